@@ -1,0 +1,1 @@
+"""A terminal cockpit from which one person runs an AI holding."""

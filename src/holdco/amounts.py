@@ -1,0 +1,76 @@
+"""The six dimensions of a budget. Inside holdco every amount is an integer."""
+
+import re
+from decimal import Decimal
+from enum import StrEnum
+
+from holdco.refusal import Refusal, nearest
+from holdco.text import counted
+
+LARGEST_FIGURE = 10**12
+
+_GROUPED = re.compile(r"\d{1,3}(,\d{3})+\.\d+|\d{1,3}(,\d{3}){2,}")
+_AMBIGUOUS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_PLAIN = re.compile(r"\d+\.?\d*|\.\d+")
+
+
+class Dimension(StrEnum):
+    USD = "usd"  # in micro-dollars
+    TOKENS = "tokens"
+    CALLS = "calls"
+    HOURS = "hours"  # in milliseconds
+    AGENTS = "agents"  # roles at work at once: held while a task has a slot, never spent
+    TASKS = "tasks"
+
+    @classmethod
+    def named(cls, name: str) -> "Dimension":
+        try:
+            return cls(name.strip().lower())
+        except ValueError:
+            hint = nearest(name, list(cls))
+            raise Refusal("unknown_dimension", f"A budget has no dimension {name!r}.{hint}") from None
+
+    @property
+    def scale(self) -> int:
+        return {Dimension.USD: 1_000_000, Dimension.HOURS: 3_600_000}.get(self, 1)
+
+    def amount(self, figure: float | Decimal) -> int:
+        """From the figure that people write."""
+        return round(Decimal(str(figure)) * self.scale)
+
+    def figure(self, amount: int) -> int | float:
+        whole, part = divmod(amount, self.scale)
+        return amount / self.scale if part else whole
+
+    def parse(self, typed: str) -> int:
+        """Read `25`, `$25`, `12,50` or `1,250.00`."""
+        digits = re.sub(r"[\s_]", "", typed)
+        if self is Dimension.USD:
+            digits = digits.strip("$")
+        if _GROUPED.fullmatch(digits) or (self.scale == 1 and _AMBIGUOUS.fullmatch(digits)):
+            digits = digits.replace(",", "")
+        elif _AMBIGUOUS.fullmatch(digits):
+            whole, part = digits.replace(",", ""), digits.replace(",", ".")
+            raise Refusal("ambiguous_amount", f"{typed!r} can be read in two ways. Write {whole} or {part}.")
+        digits = digits.replace(",", ".")
+        if not _PLAIN.fullmatch(digits) or Decimal(digits) > LARGEST_FIGURE:
+            raise Refusal(
+                "bad_amount", f"{typed!r} is not an amount of {self}. Write a number from 0 to a trillion."
+            )
+        if self.scale == 1 and Decimal(digits) % 1:
+            raise Refusal("bad_amount", f"{self} are counted in whole numbers, and {typed!r} is not one.")
+        return self.amount(Decimal(digits))
+
+    def show(self, amount: int) -> str:
+        if self is Dimension.USD:
+            return dollars(amount)
+        if self is Dimension.HOURS:
+            return f"{amount / 1000:.1f} s" if abs(amount) < 360_000 else f"{amount / self.scale:,.2f} h"
+        return counted(amount, self.removesuffix("s"))
+
+
+def dollars(micros: int) -> str:
+    """Cents, with more places for small sums, where cents would hide the difference."""
+    size = abs(micros)
+    places = 2 if size >= 1_000_000 or size % 10_000 == 0 else 4 if size >= 100 else 6
+    return f"{'-' if micros < 0 else ''}${Decimal(size) / 1_000_000:,.{places}f}"

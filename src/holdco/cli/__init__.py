@@ -1,0 +1,1 @@
+"""The commands. They parse, call a rule or a view, and print."""

@@ -1,0 +1,1 @@
+"""The rules: plain synchronous functions over one transaction."""

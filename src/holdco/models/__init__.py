@@ -1,0 +1,1 @@
+"""The providers that answer a model call, and their prices."""

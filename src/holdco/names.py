@@ -1,0 +1,44 @@
+"""How units, tasks and cards are named."""
+
+import re
+from functools import lru_cache
+
+from holdco.refusal import Refusal
+
+HOLDING = "holding"
+FOUNDER = "founder"
+RUNTIME = "runtime"
+
+
+@lru_cache(maxsize=4096)
+def lineage(unit: str) -> tuple[str, ...]:
+    """A unit and its ancestors, nearest first. A team is named by its path: `site/engineering`."""
+    if unit == HOLDING:
+        return (HOLDING,)
+    return (unit, *lineage(unit.rpartition("/")[0] or HOLDING))
+
+
+def direction_of(unit: str) -> str:
+    return unit.partition("/")[0]
+
+
+def task_label(task: int) -> str:
+    return f"T-{task:04}"
+
+
+def card_label(card: int) -> str:
+    return f"Q-{card:03}"
+
+
+def task_number(label: str) -> int:
+    return _number(label, "T", "a task id, such as T-0001")
+
+
+def card_number(label: str) -> int:
+    return _number(label, "Q", "a card id, such as Q-001")
+
+
+def _number(label: str, letter: str, expected: str) -> int:
+    if found := re.fullmatch(rf"(?:{letter}-?)?(\d{{1,12}})", label.strip(), re.IGNORECASE):
+        return int(found[1])
+    raise Refusal("bad_id", f"{label!r} is not {expected}.")

@@ -1,0 +1,1 @@
+"""What keeps work moving: the dispatcher, the run loop and the gate."""

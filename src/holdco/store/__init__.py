@@ -1,0 +1,1 @@
+"""SQLite: transactions, migrations, the journal and artifacts."""

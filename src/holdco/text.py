@@ -1,0 +1,37 @@
+"""Outside text: reading it, and making it safe to show."""
+
+import re
+
+# Control and bidirectional characters, and lone surrogates. Tab and line feed are layout.
+_UNSAFE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+def printable(text: str) -> str:
+    """Spell out whatever a terminal would act on, so that nothing is hidden and nothing runs."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str, width: int = 200) -> str:
+    line = " ".join(printable(text[: width * 4]).split())
+    return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def cut_middle(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    half = limit // 2
+    return f"{text[:half]}\n[... {len(text) - 2 * half:,} characters left out ...]\n{text[-half:]}"
+
+
+def decode(raw: bytes) -> str | None:
+    """The text of a file that a person saved, or None if it is not text."""
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(raw, preemptive_behaviour=False).best()
+    return None if best is None else str(best).replace("\r\n", "\n")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

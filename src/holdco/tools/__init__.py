@@ -1,0 +1,1 @@
+"""What roles do to the outside world: files, commands and actions."""

@@ -1,0 +1,1 @@
+"""Typed read models, shared by the cockpit and the commands."""

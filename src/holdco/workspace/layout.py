@@ -1,0 +1,108 @@
+"""Where things are in a workspace."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from holdco.names import HOLDING
+from holdco.refusal import Refusal
+
+HOLDING_FILE = "holding.toml"
+
+
+def valid_name(name: str) -> str:
+    if name == HOLDING or not re.fullmatch(r"[^\W_][\w-]{0,47}", name):
+        raise ValueError(f"{name!r} cannot be a name: use up to 48 letters, digits, - and _, and not `holding`")
+    return name
+
+
+def direction_file(direction: str) -> str:
+    return f"directions/{direction}/direction.toml"
+
+
+def shipped(folder: str) -> Path:
+    """`themes` or `sample_workspace`: inside the package in a wheel, at the top of a checkout."""
+    package = Path(__file__).parents[1]
+    return package / folder if (package / folder).is_dir() else package.parents[1] / folder
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @classmethod
+    def at(cls, folder: Path) -> "Workspace":
+        if not (folder / HOLDING_FILE).is_file() and not cls(folder).store.is_file():
+            raise Refusal("no_workspace", f"{folder} has no {HOLDING_FILE}. Create one with `holdco init`.")
+        return cls(folder.resolve())
+
+    @classmethod
+    def nearest(cls, start: Path) -> "Workspace":
+        start = start.resolve()
+        found = [folder for folder in (start, *start.parents) if (folder / HOLDING_FILE).is_file()]
+        # A role could have written a holding.toml inside another workspace's work or state.
+        reachable = [outer / part for outer in found for part in ("directions", ".holdco")]
+        for folder in found:
+            if not any(folder.is_relative_to(place) for place in reachable):
+                return cls(folder)
+        raise Refusal(
+            "no_workspace",
+            f"There is no {HOLDING_FILE} here or above. Run `holdco init`, name a workspace with -w, "
+            "or try `holdco demo`.",
+        )
+
+    @property
+    def state(self) -> Path:
+        return self.root / ".holdco"
+
+    @property
+    def store(self) -> Path:
+        return self.state / "store.db"
+
+    @property
+    def has_run_marker(self) -> Path:
+        """Outside `.holdco/`, so that it outlives a lost store and travels with a clone."""
+        return self.root / "office" / ".has-run"
+
+    def work(self, direction: str) -> Path:
+        return self.root / "directions" / direction / "work"
+
+    def repository(self, direction: str) -> Path:
+        return self.state / "repositories" / f"{direction}.git"
+
+    @property
+    def worktrees(self) -> Path:
+        return self.state / "worktrees"
+
+    def make_state_folder(self) -> None:
+        self.state.mkdir(mode=0o700, exist_ok=True)
+        if not (self.state / ".gitignore").exists():
+            (self.state / ".gitignore").write_text("*\n")
+
+    def settings_folders(self) -> list[Path]:
+        directions = [self.root / "directions" / name for name in self._listing("directions")]
+        folders = [self.root, self.root / "roles", self.root / "directions", *directions]
+        return [folder for folder in (*folders, *(d / "roles" for d in directions)) if folder.is_dir()]
+
+    def settings_stamps(self) -> dict[str, str]:
+        """Each settings file with a stamp that changes when it does. Reads no file."""
+        directions = self._listing("directions")
+        paths = [HOLDING_FILE, *map(direction_file, directions)]
+        for folder in ("roles", *(f"directions/{name}/roles" for name in directions)):
+            paths += [f"{folder}/{name}" for name in self._listing(folder) if name.endswith(".toml")]
+        stamps = {}
+        for path in paths:
+            try:
+                stat = os.stat(f"{self.root}/{path}")  # noqa: PTH116 - pathlib triples the cost
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            stamps[path] = f"{stat.st_ino}:{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
+        return stamps
+
+    def _listing(self, folder: str) -> list[str]:
+        try:
+            names = os.listdir(f"{self.root}/{folder}")  # noqa: PTH208
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        return sorted(name for name in names if not name.startswith("."))

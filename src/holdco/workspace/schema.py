@@ -1,0 +1,220 @@
+"""What the founder's files may say. The descriptions here are the settings reference."""
+
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from holdco.amounts import LARGEST_FIGURE
+from holdco.capabilities import Capability, path_glob
+from holdco.workspace.layout import valid_name
+
+
+def _capability(text: str) -> str:
+    Capability.parse(text)
+    return text
+
+
+def _time_zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"{name!r} is not a time zone. Write one such as Europe/Berlin") from None
+    return name
+
+
+def _whole(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+Figure = Annotated[float, Field(ge=0, le=LARGEST_FIGURE, allow_inf_nan=False)]
+Count = Annotated[int, Field(ge=0, le=LARGEST_FIGURE), BeforeValidator(_whole)]
+Positive = Annotated[int, Field(ge=1, le=10**9)]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+Capabilities = list[Annotated[str, AfterValidator(_capability)]]
+Name = Annotated[str, AfterValidator(valid_name)]
+ToolName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$")]
+Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
+Command = Annotated[list[str], Field(min_length=1)]
+Glob = Annotated[str, AfterValidator(path_glob)]
+Duty = Literal["plan", "execute", "verify", "review"]
+CardClass = Literal["reversible", "canon", "budget", "publication", "irreversible"]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
+
+
+class Budget(Table):
+    usd: Figure | None = Field(None, description="Dollars")
+    tokens: Count | None = Field(None, description="Tokens in and out, cached ones included")
+    calls: Count | None = Field(None, description="Model calls that were answered or charged")
+    hours: Figure | None = Field(None, description="Time in model calls, commands, checks and actions")
+    agents: Count | None = Field(None, description="Roles at work at the same time")
+    tasks: Count | None = Field(None, description="Tasks started")
+    per: Literal["day", "week", "month"] | None = Field(None, description="Renews it, with no carry-over")
+
+
+class Rules(Table):
+    wip_production: Positive = Field(3, description="Slots per direction")
+    fix_slots: Count = Field(1, description="Of those, kept for fixes; never the only slot")
+    rework_rounds: Count = Field(3, description="Times a task may come back from its checks or review")
+    attempts_per_step: Positive = Field(3, description="Attempts at a step before a card")
+    steps_per_task: Positive = Field(20, description="Steps in a plan")
+    turns_per_run: Positive = Field(40, description="Model replies in one run")
+    usd_per_task: Figure = Field(5, description="Ceiling for one task")
+    usd_per_day: Figure = Field(25, description="Ceiling for one direction in one day")
+    command_seconds: Seconds = Field(300, description="Time limit of one command or check")
+    command_memory_mb: Positive = Field(2048, description="Memory limit of one command or check")
+    command_processes: Positive = Field(256, description="Process limit of one command or check")
+
+
+class HoldingRules(Rules):
+    concurrent_calls: Positive = Field(16, description="Model calls in flight, across the holding")
+    team_depth: Count = Field(3, description="Levels of teams inside a direction")
+    founder_open_cards: Positive = Field(5, description="Accepted, not yet enforced")
+    founder_open_actions: Positive = Field(3, description="Accepted, not yet enforced")
+    founder_open_packs: Positive = Field(1, description="Accepted, not yet enforced")
+
+
+class Price(Table):
+    input: Figure = Field(description="Dollars per million tokens")
+    output: Figure = Field(description="Dollars per million tokens")
+    cache_read: Figure | None = Field(None, description="0.1 x input when left out")
+    cache_write_5m: Figure | None = Field(None, description="1.25 x input when left out")
+    cache_write_1h: Figure | None = Field(None, description="2 x input when left out")
+
+
+class Model(Table):
+    provider: Literal["anthropic", "script"] = Field(description="Who answers")
+    name: str = Field("", description="The provider's id for the model")
+    api_key_env: Variable = Field("ANTHROPIC_API_KEY", description="The variable that holds the key")
+    base_url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = Field(
+        None, description="Another server that speaks the same protocol"
+    )
+    max_output_tokens: Positive = Field(8000, description="Longest reply; every call reserves this much")
+    effort: Literal["low", "medium", "high", "max"] | None = Field(None, description="How hard it thinks")
+    timeout_seconds: Seconds = Field(600, description="Time limit of one call")
+    price: Price | None = Field(None, description="Needed unless the model is well known or a script")
+    path: str = Field("", description="A script's file, from the workspace folder")
+    pace_seconds: Annotated[float, Field(ge=0, le=3600)] = Field(0, description="A script's time per reply")
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        needed = "path" if self.provider == "script" else "name"
+        if not getattr(self, needed):
+            raise ValueError(f"the {self.provider} provider needs a {needed}")
+        return self
+
+    @property
+    def label(self) -> str:
+        return "script" if self.provider == "script" else self.name
+
+    @property
+    def is_free(self) -> bool:
+        return self.provider == "script" if self.price is None else not any(self.price.model_dump().values())
+
+
+class Action(Table):
+    description: str = Field("", description="What roles are told about it")
+    params: dict[ToolName, Literal["string", "number", "boolean", "file"]] = Field(
+        {}, description="Its arguments. A capability's pattern applies to the first"
+    )
+    command: Command = Field(description="Runs in the workspace folder, with the arguments as JSON on stdin")
+    card_class: CardClass = Field(
+        "irreversible", alias="class", description="Only a reversible action runs without a card"
+    )
+    secrets: list[Variable] = Field([], description="The variables it receives, as its direction binds them")
+    timeout_seconds: Seconds = Field(300, description="After this it is cut, and its outcome is unknown")
+
+
+class Secret(Table):
+    env: Variable | None = Field(None, description="A variable of holdco's own environment")
+    file: str | None = Field(None, description="A file, from the workspace folder")
+    command: Command | None = Field(None, description="A command that prints it")
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if sum(source is not None for source in (self.env, self.file, self.command)) != 1:
+            raise ValueError("give exactly one of env, file and command")
+        return self
+
+
+class Grant(Table):
+    budget: Budget = Field(Budget.model_construct(), description="A dimension left out draws on the parent's")
+    capabilities: Capabilities = Field([], description="Cut down to those of every unit above")
+    when_exhausted: Literal["escalate", "stop", "fallback", "request"] = Field(
+        "escalate", description="What happens when the budget runs out; only a team can `request`"
+    )
+    fallback_model: Name | None = Field(None, description="The cheaper model for `fallback`")
+
+    @model_validator(mode="after")
+    def _can_act_when_exhausted(self) -> Self:
+        if self.when_exhausted == "fallback" and not self.fallback_model:
+            raise ValueError('when_exhausted = "fallback" needs a fallback_model')
+        if self.when_exhausted == "request" and not isinstance(self, Team):
+            raise ValueError('when_exhausted = "request" works only in a team, inside a direction')
+        return self
+
+
+class Mandate(Grant):
+    goals: list[str] = Field([], description="What the holding is for")
+    exclusions: Capabilities = Field([], description="Never granted, whatever else says so")
+    escalate_above: Annotated[float, Field(ge=0, le=1)] = Field(
+        0.25, description="A team's requests for more than this share of the budget are a card"
+    )
+
+
+class Team(Grant):
+    title: str = Field("", description="Shown beside its name")
+    goal: str = Field("", description="Told to its roles")
+    teams: dict[Name, "Team"] = Field({}, description="Teams inside it")
+
+
+class TaskOrder(Table):
+    """What the founder says of a new task, in a file, a command or a dialog."""
+
+    title: str = Field(description="One line")
+    brief: str = Field("", description="The goal in full")
+    kind: Literal["feature", "fix", "critical", "polish"] = Field("feature", description="Sets its priority")
+    route: str = Field("planned", description="`planned` or `direct`")
+    role: Name | None = Field(None, description="The executor, where there are several")
+    criteria: list[str] = Field([], description="What the reviewer holds it to")
+    checks: list[str] = Field([], description="Commands that must exit 0 on the result")
+    write: list[Glob] = Field([], description="What it may change; everything when empty")
+    protect: list[Glob] = Field([], description="What it may not change")
+
+
+class HoldingFile(Table):
+    revision: Count = Field(0, description="Stamped by holdco when it writes the file")
+    name: str = Field("Holding", description="Shown in the header")
+    timezone: Annotated[str, AfterValidator(_time_zone)] | None = Field(
+        None, description="Where days and months begin; the machine's when left out"
+    )
+    unconfined: Literal["nothing", "checks", "everything"] = Field(
+        "nothing", description="What may run when there is no working sandbox"
+    )
+    mandate: Mandate = Field(Mandate.model_construct(), description="The holding's goals and grant")
+    rules: HoldingRules = Field(HoldingRules.model_construct(), description="Limits on all work")
+    models: dict[Name, Model] = Field(description="Must include `default`")
+    actions: dict[ToolName, Action] = Field({}, description="Each becomes a tool and a capability")
+
+
+class DirectionFile(Grant):
+    revision: Count = Field(0, description="Stamped by holdco when it writes the file")
+    title: str = Field("", description="Shown beside its name")
+    goal: str = Field("", description="Told to its roles")
+    rules: Rules = Field(Rules.model_construct(), description="Replaces the holding's, key by key")
+    secrets: dict[Variable, Secret] = Field({}, description="Values for the actions that name them")
+    teams: dict[Name, Team] = Field({}, description="Units inside it, each with its own grant")
+    first_tasks: list[TaskOrder] = Field([], description="Added once, when the direction opens")
+
+
+class RoleFile(Table):
+    revision: Count = Field(0, description="Stamped by holdco when it writes the file")
+    duty: Duty = Field(description="The stage of work that it does")
+    instructions: str = Field(description="Its system prompt")
+    model: Name = Field("default", description="A model from holding.toml")
+    capabilities: Capabilities | None = Field(None, description="All of its unit's when left out")
+    criteria: list[str] = Field([], description="The quality that its work is held to")
+    usd_per_day: Figure | None = Field(None, description="Ceiling for this role in one direction in one day")

@@ -1,0 +1,91 @@
+"""Reading a TOML file against a schema, with errors that name the file, the key and the likely fix."""
+
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar, get_args, get_origin
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from holdco.refusal import Refusal, nearest
+from holdco.text import decode, one_line
+
+LARGEST_FILE_BYTES = 2_000_000
+
+Schema = TypeVar("Schema", bound=BaseModel)
+
+
+def invalid(label: str, problem: str) -> Refusal:
+    return Refusal("invalid_settings", f"{label}: {problem}")
+
+
+def read_text(file: Path, label: str) -> str:
+    try:
+        with file.open("rb") as opened:
+            raw = opened.read(LARGEST_FILE_BYTES + 1)
+    except OSError as error:
+        raise invalid(label, f"cannot be read: {error.strerror}.") from None
+    if len(raw) > LARGEST_FILE_BYTES:
+        raise invalid(label, f"is larger than the limit of {LARGEST_FILE_BYTES:,} bytes.")
+    if (text := decode(raw)) is None:
+        raise invalid(label, "is not a text file.")
+    return text
+
+
+def parse_toml(text: str, label: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        hint = ' TOML needs straight quotes (").' if "“" in text else ""
+        raise invalid(label, f"is not valid TOML: {error}.{hint}") from None
+    except RecursionError:
+        raise invalid(label, "is nested too deeply.") from None
+
+
+def validate(schema: type[Schema], data: Any, label: str) -> Schema:
+    try:
+        return schema.model_validate(data)
+    except ValidationError as error:
+        problems = [f"{label}: {_explain(schema, detail)}" for detail in error.errors()[:10]]
+        raise Refusal("invalid_settings", "\n".join(problems)) from None
+
+
+def _explain(schema: type[BaseModel], detail: ErrorDetails) -> str:
+    place = [part for part in detail["loc"] if part != "[key]"]
+    key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(".")
+    match detail["type"]:
+        case "extra_forbidden":
+            return f"unknown key {key}.{nearest(str(place[-1]), _keys_at(schema, place[:-1]))}"
+        case "missing":
+            return f"{key} is missing."
+        case "literal_error":
+            choices = detail["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+            value = one_line(str(detail["input"]), 60)
+            return f"{key} cannot be {value!r}.{nearest(value, choices)}"
+        case "value_error":
+            problem = str(detail["ctx"]["error"])
+        case "model_type" | "dict_type":
+            problem = "should be a table, such as { key = value }"
+        case "string_pattern_mismatch":
+            # The value is left out: it may be a key pasted where its variable's name belongs.
+            problem = f"should match {detail['ctx']['pattern']}"
+        case _:
+            problem = detail["msg"].removeprefix("Input ")
+    return f"{key}: {problem}." if key else f"{problem}."
+
+
+def _keys_at(schema: type[BaseModel], place: list[int | str]) -> list[str]:
+    fields = {field.alias or name: field for name, field in schema.model_fields.items()}
+    if not place:
+        return list(fields)
+    annotation = fields[str(place[0])].annotation
+    skipped = 2 if get_origin(annotation) in (dict, list) else 1
+    return _keys_at(next(tables_in(annotation)), place[skipped:])
+
+
+def tables_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from tables_in(argument)

@@ -1,0 +1,23 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+
+# No test may reach a hosted model, and none may depend on the terminal that started it.
+for name in list(os.environ):
+    if name.startswith(("ANTHROPIC_", "OPENAI_", "TEXTUAL")) or name in ("NO_COLOR", "FORCE_COLOR"):
+        del os.environ[name]
+os.environ["TZ"] = "UTC"
+os.environ["NO_PROXY"] = os.environ["no_proxy"] = "127.0.0.1,localhost"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("HOLDCO_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"This run allows no skipped test: {report.longrepr}"
+    return report
