@@ -167,7 +167,8 @@ def _regex(glob: str) -> re.Pattern[str]:
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
     expression, _ = GitIgnoreSpecPattern.pattern_to_regex("\\" + glob if glob.startswith("#") else glob)
-    return re.compile(expression or re.escape(glob.lstrip("/")).join("^$"), re.DOTALL)
+    expression = expression or "^" + re.escape(glob.lstrip("/")) + "$"
+    return re.compile(re.sub(r"(?<!\\)\$", r"\\Z", expression), re.DOTALL)  # `$` would let a newline follow
 
 
 def _folded(text: str) -> str:
