@@ -1,0 +1,71 @@
+"""What every way of running a command shares: the shell, the environment, the limits."""
+
+import asyncio
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from holdco.tools.processes import Finished, Limits, Mask, run_process
+from holdco.tools.sandbox.port import Command
+
+# Models write bash, whatever they are told.
+SHELL = "/bin/bash" if Path("/bin/bash").exists() else "/bin/sh"
+
+
+def environment(search_path: str, home: Path, temporary: Path) -> dict[str, str]:
+    return {
+        "PATH": search_path,
+        "HOME": str(home),
+        "TMPDIR": str(temporary),
+        "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
+        "TERM": "dumb",
+        "NO_COLOR": "1",
+        "PYTHONUNBUFFERED": "1",
+        "PYTHONDONTWRITEBYTECODE": "1",  # __pycache__ would count as a change to the task's files
+    }
+
+
+async def launch(
+    wrapper: Sequence[str],
+    env: Mapping[str, str],
+    command: Command,
+    mask: Mask,
+    on_output: Callable[[str], None] | None,
+    wrapper_processes: int = 0,
+) -> Finished:
+    return await run_process(
+        [*wrapper, SHELL, "-c", "--", command.shell],
+        cwd=command.folder,
+        env=env,
+        timeout_seconds=command.seconds,
+        mask=mask,
+        on_output=on_output,
+        limits=Limits(command.memory_mb, command.processes, wrapper_processes=wrapper_processes),
+    )
+
+
+@asynccontextmanager
+async def scratch(*names: str) -> AsyncIterator[Path]:
+    """A folder of the named empty folders, removed afterwards."""
+    root = Path(tempfile.mkdtemp(prefix="holdco-")).resolve()
+    try:
+        for name in names:
+            (root / name).mkdir()
+        yield root
+    finally:
+        # A large one goes on being removed after we return, so that it cannot hold up a stop.
+        await asyncio.wait([asyncio.get_running_loop().run_in_executor(None, _remove, root)], timeout=0.1)
+
+
+def _remove(root: Path) -> None:
+    # TemporaryDirectory follows a command's links when it resets permissions, before Python 3.11.8.
+    for parent, folders, _ in os.walk(root):
+        for folder in (Path(parent, name) for name in folders):
+            with suppress(OSError):
+                if not folder.is_symlink():
+                    folder.chmod(0o700)
+    shutil.rmtree(root, ignore_errors=True)
