@@ -20,14 +20,16 @@ _SYSTEM = (
 )
 _NOT_SYSTEM = ("/usr/local/etc", "/usr/local/var", "/opt/homebrew/etc", "/opt/homebrew/var")
 
-# Of sysctl, only facts about the machine: other names tell of other programs and their environments.
+# Other programs' environments can be read through sysctl and through process-info, and "deny default"
+# is reported not to cover the second.
 _FIXED_RULES = """\
 (version 1)
 (deny default)
 (allow process-fork)
 (allow process-exec)
 (allow signal (target same-sandbox))
-(allow process-info* (target same-sandbox))
+(deny process-info*)
+(allow process-info* (target self))
 (allow ipc-posix-sem)
 (allow sysctl-read
   (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.") (sysctl-name-prefix "kern.os")
