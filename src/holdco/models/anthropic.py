@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 import aiohttp
 import anthropic
@@ -44,7 +45,8 @@ _UNSENT = (
     aiohttp.ClientHttpProxyError,
     aiohttp.InvalidURL,
 )
-_NO_FUNDS = re.compile(r"credit balance|usage limits|spend.limit|billing", re.IGNORECASE)
+_NO_FUNDS = re.compile(r"credit balance|usage limits|spend limit|billing_error", re.IGNORECASE)
+_ACCOUNT_CODES = re.compile(r"organization|billing|inference_geo|cmek")
 _TOO_LONG = re.compile(r"prompt is too long|exceeds? (the )?context|exceed_context_size", re.IGNORECASE)
 
 
@@ -55,6 +57,9 @@ class AnthropicProvider:
         # Shorter than the call's own limit, at which the outcome would be unknown and charged.
         connect_seconds = min(CONNECT_SECONDS, model.timeout_seconds / 2)
         try:
+            address = urlsplit(model.base_url or BASE_URL)
+            if not address.hostname or address.port == 0 or "@" in address.netloc:
+                raise ValueError("its address needs a host, and cannot hold a user or a password")
             self._client = anthropic.AsyncAnthropic(
                 api_key=key,
                 base_url=model.base_url or BASE_URL,
@@ -119,10 +124,10 @@ class AnthropicProvider:
             kind = FaultKind.CONTEXT_FULL
         elif _NO_FUNDS.search(signs):
             remedy = "Add credit or raise the account's limit."
-        else:
+        elif not _ACCOUNT_CODES.search(error.error_code or ""):
             kind = FaultKind.REJECTED
-        wait = self._client._parse_retry_after_header(error.response.headers)
-        wait = min(wait, LONGEST_RETRY_SECONDS) if kind is FaultKind.OUTAGE and wait and wait > 0 else None
+        asked = error.response.headers.get("retry-after", "")
+        wait = min(float(asked), LONGEST_RETRY_SECONDS) if re.fullmatch(r"\d+(\.\d+)?", asked) else None
         return self._fault(kind, f"answered with status {status}", said, remedy, retry_after_seconds=wait)
 
     def _lost(self, error: Exception) -> ModelFault:
@@ -134,7 +139,7 @@ class AnthropicProvider:
         return self._fault(FaultKind.OUTAGE, "gave no whole reply", detail, charged=True)
 
     def _fault(self, kind: FaultKind, what: str, detail: object, remedy: str = "", **more: Any) -> ModelFault:
-        # Masked before it is cut, or the front of the key could survive. A URL can hold a password.
+        # Masked before it is cut, or the front of the key could survive. A proxy's URL can hold a password.
         masked = re.sub(r"(?<=://)[^/\s]*@", "", str(detail).replace(self._key, "[key]"))
         sentence = f"{self._model.label} {what}: {one_line(masked, 300).rstrip('.')}. {remedy}"
         return ModelFault(Fault(kind, sentence.rstrip(), **more))

@@ -123,9 +123,9 @@ class ScriptProvider:
             if stamp != self._stamp:
                 self._runs = validate(ScriptFile, parse_toml(read_text(self._file, label), label), label).run
                 self._stamp = stamp
-        except OSError as error:
+        except (OSError, ValueError) as error:
             sentence = (
-                f"The script {label} cannot be read: {error.strerror}. "
+                f"The script {one_line(label)} cannot be read: {getattr(error, 'strerror', error)}. "
                 "Create it, or correct the model's path in holding.toml."
             )
             raise ModelFault(Fault(FaultKind.SETUP, sentence)) from None
