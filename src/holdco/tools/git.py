@@ -1,0 +1,160 @@
+"""The git command line, cut off from every setting that the machine or a role could give it."""
+
+import errno
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import IO
+
+from holdco.refusal import Refusal
+from holdco.text import one_line
+
+OLDEST_VERSION = (2, 38)  # the first with `merge-tree --write-tree`
+
+_SETTINGS = {
+    "core.hooksPath": os.devnull,
+    "core.excludesFile": os.devnull,
+    "core.attributesFile": os.devnull,
+    "core.fsmonitor": "false",
+    "core.fsync": "committed,reference,pack-metadata",
+    "core.fsyncMethod": "fsync",
+    "core.quotePath": "false",
+    # `folder_scan.is_git_name` refuses these spellings on every system, before git sees them.
+    "core.protectNTFS": "false",
+    "core.protectHFS": "false",
+    "gc.auto": "0",
+    "maintenance.auto": "false",
+    # Otherwise a merge may move a new file out of the folder that its role was allowed to write.
+    "merge.directoryRenames": "false",
+}
+_NO_SPACE = re.compile(r"(No space left on device|Dis[kc] quota exceeded|Out of diskspace)$", re.MULTILINE)
+_NEARLY_FULL_BYTES = 256 * 1024
+
+
+class GitError(Exception):
+    """git failed, for a reason other than a full disk."""
+
+
+def require_git() -> None:
+    wanted = ".".join(map(str, OLDEST_VERSION))
+    try:
+        said = subprocess.run(["git", "--version"], capture_output=True, env=_environment()).stdout
+    except OSError:
+        said = b""
+    found = re.search(r"git version (\d+)\.(\d+)", said.decode(errors="replace"))
+    if not found:
+        raise Refusal("git_missing", f"holdco keeps work in git. Install git {wanted} or later.")
+    if (int(found[1]), int(found[2])) < OLDEST_VERSION:
+        raise Refusal("git_too_old", f"This git is {found[1]}.{found[2]}. Install git {wanted} or later.")
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    name: str
+    email: str
+
+
+def founder_identity() -> Identity:
+    return _identity(os.environ.get("HOME", ""), os.environ.get("XDG_CONFIG_HOME", ""))
+
+
+@lru_cache(maxsize=8)
+def _identity(home: str, config_home: str) -> Identity:
+    def setting(key: str, default: str) -> str:
+        places = {"PATH": os.environ.get("PATH", os.defpath), "HOME": home, "XDG_CONFIG_HOME": config_home}
+        asked = subprocess.run(
+            ["git", "config", "--get", key], capture_output=True, env=places | {"GIT_DIR": os.devnull}
+        )
+        value = one_line(re.sub("[<>]", "", asked.stdout.decode(errors="replace")))
+        return value if any(map(str.isalnum, value)) else default
+
+    return Identity(setting("user.name", "holdco"), setting("user.email", "holdco@localhost"))
+
+
+@dataclass(frozen=True, slots=True)
+class Git:
+    git_dir: Path
+    work_tree: Path | None = None
+
+    def run(
+        self,
+        *arguments: str,
+        feed: bytes = b"",
+        accept: tuple[int, ...] = (0,),
+        variables: Mapping[str, str] | None = None,
+    ) -> bytes:
+        with self._start(arguments, variables or {}) as process:
+            output, complaint = process.communicate(feed)
+        if process.returncode not in accept:
+            raise self._failure(arguments[0], process.returncode, complaint)
+        return output
+
+    @contextmanager
+    def converse(self, *arguments: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+        """git's input and output, for more than should be held in memory. Read the output to its end."""
+        with self._start(arguments, {}) as process:
+            assert process.stdin and process.stdout and process.stderr
+            cut_short = False
+            try:
+                yield process.stdin, process.stdout
+            except (BrokenPipeError, EOFError):
+                cut_short = True  # git has died, and its own complaint says why
+            except BaseException:
+                process.kill()
+                raise
+            finally:
+                with suppress(BrokenPipeError):
+                    process.stdin.close()
+            complaint = process.stderr.read()
+        if process.returncode or cut_short:
+            raise self._failure(arguments[0], process.returncode, complaint)
+
+    def _start(self, arguments: tuple[str, ...], variables: Mapping[str, str]) -> subprocess.Popen[bytes]:
+        places = {"GIT_DIR": str(self.git_dir)}
+        if self.work_tree:
+            places["GIT_WORK_TREE"] = str(self.work_tree)
+        return subprocess.Popen(
+            ["git", *arguments],
+            cwd=self.work_tree or self.git_dir,
+            env={**_environment(), **places, **variables},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,  # Ctrl-C is for holdco to handle, and must not fail a commit
+        )
+
+    def _failure(self, command: str, status: int, complaint: bytes) -> Exception:
+        said = complaint.decode(errors="replace")
+        place = self.work_tree or self.git_dir
+        # Some of git's write errors, such as those of a checkout, do not name their cause.
+        if _NO_SPACE.search(said) or shutil.disk_usage(place).free < _NEARLY_FULL_BYTES:
+            return OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(place))
+        return GitError(f"git {command} ended with status {status}: {one_line(said, 500)}")
+
+
+def records(output: bytes) -> list[str]:
+    """The fields of `-z` output."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def _environment() -> dict[str, str]:
+    environment = {
+        "PATH": os.environ.get("PATH", os.defpath),
+        "LC_ALL": "C",
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_ATTR_NOSYSTEM": "1",
+        "GIT_LITERAL_PATHSPECS": "1",
+        "GIT_NO_REPLACE_OBJECTS": "1",
+        "GIT_TERMINAL_PROMPT": "0",
+        "GIT_CONFIG_COUNT": str(len(_SETTINGS)),
+    }
+    for number, (key, value) in enumerate(_SETTINGS.items()):
+        environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return environment

@@ -1,0 +1,222 @@
+"""A direction's history: a bare git repository that only the runtime can reach."""
+
+import os
+import re
+import threading
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from holdco.text import printable
+from holdco.tools import diff_text
+from holdco.tools.folder_scan import EXECUTABLE, FILE, Tree, erase, sync
+from holdco.tools.git import Git, GitError, founder_identity, records
+
+# This file outranks every .gitattributes, so none can change bytes, hide a diff or steer a merge.
+_ATTRIBUTES = "* -text -crlf -ident !eol !filter !working-tree-encoding !diff !merge !conflict-marker-size\n"
+
+# A merge labels its markers, and any file that it has to move aside, with a parent's id.
+_MARKER = re.compile(rb"^(?:<{7,}|>{7,}) ([0-9a-f]{40})\b", re.MULTILINE)
+_MOVED_ASIDE = re.compile(r"~([0-9a-f]{40})(?:_\d+)?\Z")
+_BRANCH = re.compile(r"[\w-]+(?:[./][\w-]+)*")
+_STATUS = {"A": "added", "D": "deleted"}
+
+_creating = threading.Lock()
+_moving_branch = threading.Lock()
+
+
+@dataclass(frozen=True, slots=True)
+class Merge:
+    commit: str
+    conflicts: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Diff:
+    text: str
+    paths: tuple[str, ...]
+    added: int
+    removed: int
+
+
+class Repository:
+    """Safe to share among threads. Paths in results are `printable`, so they can be stored and shown."""
+
+    def __init__(self, git_dir: Path) -> None:
+        self.git_dir = git_dir.absolute()
+
+    def git(self, work_tree: Path | None = None) -> Git:
+        if not (self.git_dir / "HEAD").exists():
+            self._create()
+        return Git(self.git_dir, work_tree)
+
+    def merge(self, head: str, candidate: str, message: str) -> Merge:
+        """A commit with both as parents. Where they conflict, it holds the files with markers."""
+        git = self.git()
+        head, candidate = self._id(head), self._id(candidate)
+        options = ("--write-tree", "-z", "--name-only", "--no-messages")
+        merged = records(git.run("merge-tree", *options, head, candidate, accept=(0, 1)))
+        if not merged:
+            raise GitError(f"git could not merge {candidate} into {head}")
+        founder = founder_identity()
+        people = {
+            f"GIT_{part}_{detail}": value
+            for part in ("AUTHOR", "COMMITTER")
+            for detail, value in (("NAME", founder.name), ("EMAIL", founder.email))
+        }
+        lineage = ("-p", head, "-p", candidate)
+        commit = git.run("commit-tree", merged[0], *lineage, feed=_message(message), variables=people)
+        return Merge(commit.decode().strip(), tuple(printable(path) for path in merged[1:] if path))
+
+    def conflict_markers(self, old: str, new: str) -> list[str]:
+        """The paths changed between the two that still hold something left by `merge`."""
+        before, labels = self.tree(old), {}
+        with self.contents() as content_of:
+            for path, entry in self.tree(new).items():
+                if before.get(path) != entry:
+                    marked = {label.decode() for label in _MARKER.findall(content_of(entry))}
+                    labels[path] = marked.union(_MOVED_ASIDE.findall(path))
+        asked = "".join(f"{label}\n" for label in set().union(*labels.values()))
+        answers = self.git().run("cat-file", "--batch-check", feed=asked.encode()).decode()
+        ours = set(re.findall(r"^(\w+) commit ", answers, re.MULTILINE))
+        return [printable(path) for path, found in labels.items() if found & ours]
+
+    def diff(self, old: str, new: str, may_see: Callable[[str], bool]) -> Diff:
+        git = self.git()
+        # Following a rename would show a hidden file's content under its new name.
+        compare, commits = ("diff-tree", "-r", "--no-renames"), ("--end-of-options", old, new, "--")
+        fields = records(git.run(*compare, "-z", "--raw", "--numstat", *commits))
+        count = len(fields) // 3
+        changes = []
+        for raw, numbers in zip(fields[: 2 * count : 2], fields[2 * count :], strict=True):
+            added, removed, path = numbers.split("\t", 2)
+            binary = added == "-"
+            lines = (0, 0) if binary else (int(added), int(removed))
+            status = _STATUS.get(raw[-1], "changed")
+            changes.append(diff_text.FileChange(path, status, *lines, binary, may_see(path)))
+        with git.converse(*compare, "--patch", *commits) as (_, patch):
+            text = diff_text.render(changes, patch)
+        paths = tuple(printable(change.path) for change in changes)
+        return Diff(text, paths, sum(c.added for c in changes), sum(c.removed for c in changes))
+
+    def read(self, commit: str, path: str) -> bytes | None:
+        """The content of a regular file, or None."""
+        if "\0" in path or {"", ".", ".."} & set(path.split("/")):
+            return None
+        git = self.git()
+        for record in records(git.run("ls-tree", "-z", self._id(commit), "--", path)):
+            mode, _, blob = record.partition("\t")[0].split()
+            if mode in (FILE, EXECUTABLE):
+                return git.run("cat-file", "blob", blob)
+        return None
+
+    def set_branch(self, name: str, commit: str) -> None:
+        if not _BRANCH.fullmatch(name):
+            raise GitError(f"{name!r} is not a branch name")
+        git = self.git()
+        with _moving_branch:
+            # Only one runtime uses a repository, so a lock found here was left by a crash.
+            erase([self.git_dir / "HEAD.lock", self.git_dir / f"refs/heads/{name}.lock"])
+            git.run("update-ref", "--end-of-options", f"refs/heads/{name}", commit)
+
+    def log(self, old: str, new: str) -> list[str]:
+        """The commits that `new` has and `old` lacks, oldest first."""
+        options = ("-z", "--reverse", "--topo-order", "--format=%h %s", "--end-of-options")
+        return [printable(line) for line in records(self.git().run("log", *options, f"{old}..{new}", "--"))]
+
+    def tree(self, commit: str | None) -> Tree:
+        if commit is None:
+            return {}
+        listed = records(self.git().run("ls-tree", "-r", "-z", "--end-of-options", commit))
+        split = (record.partition("\t") for record in listed)
+        return {path: entry for entry, _, path in split if " blob " in entry}
+
+    @contextmanager
+    def contents(self) -> Iterator[Callable[[str], bytes]]:
+        """A function from an entry of a tree to its content."""
+        with self.git().converse("cat-file", "--batch") as (questions, answers):
+
+            def content_of(entry: str) -> bytes:
+                questions.write(entry.split()[2].encode() + b"\n")
+                questions.flush()
+                heading = answers.readline().split()
+                if heading[1:] == [b"missing"]:
+                    raise GitError(f"{self.git_dir} has lost the object {heading[0].decode()}")
+                content = answers.read(int(heading[2])) if heading else b""
+                if not answers.read(1):
+                    raise EOFError
+                return content
+
+            yield content_of
+
+    def commit(
+        self,
+        parent: str | None,
+        message: str,
+        deleted: Collection[str],
+        written: Iterable[tuple[str, str, bytes]],
+    ) -> str:
+        """Commit exactly these (path, mode, content); `parent` itself if there is nothing to commit.
+
+        fast-import needs no index and, with its branch reset, no lock.
+        """
+        written = iter(written)
+        first = next(written, None)
+        if parent and not deleted and first is None:
+            return parent
+        founder, text = founder_identity(), _message(message)
+        with self.git().converse("fast-import", "--quiet", "--done", "--date-format=now") as (stream, answer):
+            stream.write(b"commit refs/unnamed\nmark :1\n")
+            stream.write(f"committer {founder.name} <{founder.email}> now\n".encode())
+            stream.write(b"data %d\n%b\n" % (len(text), text))
+            if parent:
+                stream.write(b"from %b\n" % parent.encode())
+            stream.writelines(b"D %b\n" % _quoted(path) for path in deleted)
+            for path, mode, content in chain([first] if first else [], written):
+                stream.write(b"M %b inline %b\ndata %d\n" % (mode.encode(), _quoted(path), len(content)))
+                stream.write(content)
+            stream.write(b"\nget-mark :1\nreset refs/unnamed\n\ndone\n")
+            stream.flush()
+            return answer.read().decode().strip()
+
+    def ignored(self, root: Path, paths: Collection[str]) -> set[str]:
+        """Those of the paths that the .gitignore files under root leave out."""
+        if not paths:
+            return set()
+        # check-ignore refuses literal pathspecs. It expands no globs, and "./" stops any magic.
+        found = self.git(root).run(
+            *("check-ignore", "--no-index", "-z", "--stdin"),
+            feed=b"".join(b"./%b\0" % os.fsencode(path) for path in paths),
+            accept=(0, 1),
+            variables={"GIT_LITERAL_PATHSPECS": "0"},
+        )
+        return {path.removeprefix("./") for path in records(found)}
+
+    def _id(self, commit: str) -> str:
+        found = self.git().run("rev-parse", "--verify", "--end-of-options", f"{commit}^{{commit}}")
+        return found.decode().strip()
+
+    def _create(self) -> None:
+        """Build it aside and rename it, so that a crash leaves all of it or none."""
+        with _creating:
+            if (self.git_dir / "HEAD").exists():
+                return
+            draft = self.git_dir.with_name(self.git_dir.name + ".new")
+            erase([draft])
+            (draft / "info").mkdir(parents=True)
+            Git(draft).run("init", "--bare", "--template=", "--initial-branch=main", "--object-format=sha1")
+            (draft / "info/attributes").write_text(_ATTRIBUTES)
+            for part in ("HEAD", "config", "info/attributes", "info", ""):
+                sync(draft / part)
+            draft.rename(self.git_dir)
+            sync(self.git_dir.parent)
+
+
+def _message(text: str) -> bytes:
+    return printable(text).strip().encode() + b"\n"
+
+
+def _quoted(path: str) -> bytes:
+    return b'"%b"' % re.sub(rb'[\x00-\x1f"\\]', lambda found: b"\\%03o" % found[0][0], os.fsencode(path))
