@@ -13,7 +13,9 @@ HOLDING_FILE = "holding.toml"
 
 def valid_name(name: str) -> str:
     if name == HOLDING or not re.fullmatch(r"[^\W_][\w-]{0,47}", name):
-        raise ValueError(f"{name!r} cannot be a name: use up to 48 letters, digits, - and _, and not `holding`")
+        raise ValueError(
+            f"{name!r} cannot be a name: use up to 48 letters, digits, - and _, and not `holding`"
+        )
     return name
 
 

@@ -1,0 +1,55 @@
+"""Ceilings cap what a task, a direction's day or a role's day may draw. They move no money."""
+
+from typing import NamedTuple
+
+from holdco.amounts import Dimension
+from holdco.company.periods import day_of
+from holdco.company.settings import Settings
+from holdco.company.tasks import Task
+from holdco.store.transaction import Tx, marks
+
+
+class Ceiling(NamedTuple):
+    account: str
+    limit: int | None
+    subject: str
+    is_daily: bool
+
+
+class Tally(NamedTuple):
+    spent: int = 0
+    reserved: int = 0
+    extra: int = 0  # added by the founder, for this account alone
+
+
+def task_account(task: int) -> str:
+    return f"task:{task}"
+
+
+def over(settings: Settings, task: Task, role: str, now: int) -> list[Ceiling]:
+    rules, day = settings.rules(task.direction), day_of(now, settings.holding.timezone)
+    found = settings.roles(task.direction).get(role)
+    by_role = found.file.usd_per_day if found else None
+    return [
+        Ceiling(task_account(task.id), _micros(rules.usd_per_task), task.label, False),
+        Ceiling(f"day:{day}:{task.direction}", _micros(rules.usd_per_day), task.direction, True),
+        Ceiling(f"role:{day}:{task.direction}:{role}", _micros(by_role), f"The role {role}", True),
+    ]
+
+
+def tallies(tx: Tx, accounts: list[str]) -> dict[str, Tally]:
+    rows = tx.rows(f"SELECT * FROM tallies WHERE account IN ({marks(accounts)})", *accounts)
+    return dict.fromkeys(accounts, Tally()) | {row[0]: Tally._make(row[1:]) for row in rows}
+
+
+def count(tx: Tx, accounts: list[str], *, spent: int = 0, reserved: int = 0, extra: int = 0) -> None:
+    tx.run_each("INSERT OR IGNORE INTO tallies (account) VALUES (?)", [(account,) for account in accounts])
+    tx.run(
+        "UPDATE tallies SET spent = spent + ?, reserved = reserved + ?, extra = extra + ?"
+        f" WHERE account IN ({marks(accounts)})",
+        *(spent, reserved, extra, *accounts),
+    )
+
+
+def _micros(usd: float | None) -> int | None:
+    return None if usd is None else round(usd * Dimension.USD.scale)

@@ -1,0 +1,82 @@
+"""What settings files must agree on, beyond each one's own schema."""
+
+from pathlib import Path, PurePath
+
+from holdco.capabilities import BUILT_IN, Capability
+from holdco.company.settings import Settings, built_in_roles, place_of, schema_of
+from holdco.names import HOLDING
+from holdco.refusal import nearest
+from holdco.workspace.layout import HOLDING_FILE, direction_file, valid_name
+from holdco.workspace.schema import HoldingFile, RoleFile
+from holdco.workspace.validation import invalid
+
+# Tool names that an action cannot take.
+RESERVED_NAMES = (
+    *BUILT_IN,
+    *("edit_file", "delete_file", "list_files", "search_files", "read_attachment"),
+    *("ask_founder", "request_authority", "submit_plan", "submit_result", "submit_verdict"),
+)
+
+
+def check_path(path: str) -> None:
+    names = [PurePath(path).stem] if schema_of(path) is RoleFile else []
+    for name in names + (path.split("/")[1:2] if path.startswith("directions/") else []):
+        try:
+            valid_name(name)
+        except ValueError as error:
+            raise invalid(path, f"{error}.") from None
+
+
+def check(settings: Settings, edited: dict[str, str]) -> None:
+    """`edited` maps each changed file to the JSON that it replaces."""
+    holding = settings.holding
+    _check_holding(holding)
+    models = list(holding.models)
+    units = [HOLDING, *(unit for name in settings.directions for unit, _ in settings.declared(name))]
+    for unit in units:
+        grant, (path, keys) = settings.grant(unit), place_of(unit)
+        if grant.fallback_model and grant.fallback_model not in models:
+            problem = f"there is no model {grant.fallback_model}.{nearest(grant.fallback_model, models)}"
+            raise invalid(path, f"{'.'.join((*keys, 'fallback_model'))}: {problem}")
+        if path in edited:
+            _check_names(holding, path, ".".join((*keys, "capabilities")), grant.capabilities, edited[path])
+            if unit.count("/") > holding.rules.team_depth:
+                raise invalid(path, f"{unit} is deeper than rules.team_depth ({holding.rules.team_depth}).")
+    if HOLDING_FILE in edited:
+        _check_names(
+            holding, HOLDING_FILE, "mandate.exclusions", holding.mandate.exclusions, edited[HOLDING_FILE]
+        )
+    for role in settings.role_files():
+        path = role.path or ""
+        if role.file.model not in models:
+            problem = f"there is no model {role.file.model} in {HOLDING_FILE}."
+            raise invalid(path, f"model: {problem}{nearest(role.file.model, models)}")
+        if (original := built_in_roles().get(role.name)) and original.file.duty != role.file.duty:
+            raise invalid(path, f"duty: a role named {role.name} must keep the duty {original.file.duty}.")
+        if path in edited:
+            _check_names(holding, path, "capabilities", role.file.capabilities or [], edited[path])
+    for name in settings.directions:
+        for variable, secret in settings.direction(name).secrets.items():
+            parts = Path(secret.file or "").parts
+            if any(parts[at] == "directions" and parts[at + 2] == "work" for at in range(len(parts) - 2)):
+                problem = "a secret cannot be kept in a work folder, where roles can change it."
+                raise invalid(direction_file(name), f"secrets.{variable}.file: {problem}")
+
+
+def _check_holding(holding: HoldingFile) -> None:
+    if "default" not in holding.models:
+        raise invalid(HOLDING_FILE, "models.default is missing.")
+    if holding.mandate.budget.usd is None and not all(model.is_free for model in holding.models.values()):
+        raise invalid(HOLDING_FILE, "mandate.budget.usd is missing. It is needed unless every model is free.")
+    for name in holding.actions:
+        if name in RESERVED_NAMES:
+            raise invalid(HOLDING_FILE, f"actions.{name}: a built-in tool has that name. Choose another.")
+
+
+def _check_names(holding: HoldingFile, path: str, key: str, listed: list[str], before: str) -> None:
+    """Only new names are checked, so that taking an action away never makes another file invalid."""
+    known = [*BUILT_IN, *holding.actions]
+    for name in (Capability.parse(text).name for text in listed):
+        if name not in known and f'"{name}"' not in before and f'"{name}(' not in before:
+            problem = f"{name} is neither a built-in capability nor an action in {HOLDING_FILE}."
+            raise invalid(path, f"{key}: {problem}{nearest(name, known)}")

@@ -1,0 +1,143 @@
+"""What the founder's decision on a card does. The decision and its effect commit together."""
+
+from typing import assert_never
+
+from holdco.amounts import Dimension
+from holdco.company import (
+    actions,
+    authority,
+    cards,
+    ceilings,
+    dependencies,
+    grants,
+    halting,
+    notes,
+    organisation,
+    recovery,
+    tasks,
+    troubles,
+)
+from holdco.company.actions import ActionState
+from holdco.company.cards import Body, Card, Kind
+from holdco.company.events import Event, record
+from holdco.names import FOUNDER
+from holdco.refusal import Refusal, nearest
+from holdco.store.transaction import Tx
+from holdco.workspace.layout import HOLDING_FILE
+
+LONGEST_NOTE = 20_000
+
+
+def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None) -> None:
+    card = _open_card(tx, card_id, note)
+    body = cards.body_of(tx, card)
+    option = _chosen(card, body, option)
+    _close(tx, card, Event.CARD_APPROVED, tx.actor, note, option)
+    match kind := Kind(card.kind):
+        case Kind.ACTION:
+            tx.update("actions", body.terms["action"], {"state": ActionState.APPROVED.value})
+        case Kind.UNKNOWN_OUTCOME:
+            _settle_unknown(tx, actions.get(tx, body.terms["action"]), option)
+        case Kind.QUESTION:
+            if card.topic == recovery.RESTORE_TOPIC:
+                recovery.book_spending_since_backup(tx, note)
+        case Kind.STUCK:
+            task = tasks.update(tx, tasks.get(tx, card.task or 0), failures=0, misfires=0, returns=0)
+            dependencies.drop_cancelled(tx, task)
+            dependencies.hold_back(tx, task)
+        case Kind.BUDGET:
+            _add_money(tx, card, body)
+        case Kind.MODEL:
+            troubles.retry(tx, body.terms["model"])
+        case Kind.SANDBOX:
+            if option:
+                organisation.amend(tx, {(HOLDING_FILE, ("unconfined",)): option})
+        case Kind.AUTHORITY:
+            authority.grant(tx, body.terms["capability"], body.terms["holders"])
+        case Kind.OVERRUN:
+            halting.resume(tx, card.unit)
+        case _:
+            assert_never(kind)
+    if note.strip() and card.task and kind is not Kind.QUESTION:
+        notes.add(tx, tasks.get(tx, card.task), notes.NoteKind.FOUNDER, FOUNDER, note)
+    tasks.wake(tx, card.topic)
+
+
+def reject(tx: Tx, card_id: int, note: str = "") -> None:
+    card = _open_card(tx, card_id, note)
+    _close(tx, card, Event.CARD_REJECTED, tx.actor, note, None)
+    if card.kind == Kind.STUCK and card.task:
+        halting.cancel(tx, card.task, f"{card.label} was rejected")
+    elif card.kind in (Kind.ACTION, Kind.UNKNOWN_OUTCOME):
+        action = actions.get(tx, cards.body_of(tx, card).terms["action"])
+        if card.kind == Kind.ACTION:
+            actions.conclude(tx, action, ActionState.REJECTED, f"The founder rejected it. {note}".strip())
+        else:
+            outcome = f"Nobody knows whether it happened, and it will not be run again. {note}"
+            actions.conclude(tx, action, ActionState.ABANDONED, outcome.strip())
+    if card.kind in (Kind.BUDGET, Kind.MODEL, Kind.SANDBOX):
+        for task in tasks.where(tx, "wait = ? AND +state = 'blocked'", card.topic):
+            sentence = f"{card.label} was rejected. {cards.body_of(tx, card).if_rejected}"
+            tasks.block(tx, task, card.topic, sentence)
+    else:
+        tasks.wake(tx, card.topic)
+
+
+def apply_defaults(tx: Tx) -> None:
+    for card_id in tx.column("SELECT id FROM cards WHERE state = 'open' AND default_at <= ?", tx.now):
+        card = cards.get(tx, card_id)
+        _close(
+            tx, card, Event.CARD_DEFAULTED, cards.DEFAULT, cards.body_of(tx, card).recommendation or "", None
+        )
+        tasks.wake(tx, card.topic)
+
+
+def _open_card(tx: Tx, card_id: int, note: str) -> Card:
+    card = cards.get(tx, card_id)
+    if card.state != "open":
+        raise Refusal("decided", f"{card.label} has already been {card.state}. Nothing was changed.")
+    if len(note) > LONGEST_NOTE:
+        raise Refusal("too_long", f"A note holds at most {LONGEST_NOTE:,} characters.")
+    return card
+
+
+def _chosen(card: Card, body: Body, option: str | None) -> str | None:
+    if option is None:
+        if body.needs_option:
+            raise Refusal("needs_option", f"{card.label} needs an option: {' or '.join(body.options)}.")
+        return None
+    alike = [name for name in body.options if name.casefold() == option.strip().casefold()]
+    if option not in body.options and not alike:
+        hint = nearest(option, list(body.options))
+        raise Refusal("unknown_option", f"{card.label} has no option {option!r}.{hint}")
+    return option if option in body.options else alike[0]
+
+
+def _close(tx: Tx, card: Card, event: Event, decider: str, note: str, option: str | None) -> None:
+    state = "rejected" if event is Event.CARD_REJECTED else "approved"
+    note = tx.clean(note.strip())
+    tx.update("cards", card.id, {"state": state, "decided_by": decider, "option": option, "note": note})
+    said = ". ".join(filter(None, (option, note)))
+    record(tx, event, card.unit, task=card.task, card=card.id, inputs=card.body, checker=decider, text=said)
+    tx.stirred = True
+
+
+def _settle_unknown(tx: Tx, action: actions.Record, option: str | None) -> None:
+    if option == "happened":
+        actions.conclude(
+            tx, action, ActionState.DONE, "It was interrupted. The founder confirms that it happened."
+        )
+    elif (task := tasks.get(tx, action.task)).state in tasks.FINISHED:
+        raise Refusal(
+            "finished", f"{task.label} is {task.state}, so nothing can run for it. Reject the card."
+        )
+    else:
+        tx.update("actions", action.id, {"state": ActionState.APPROVED.value})
+
+
+def _add_money(tx: Tx, card: Card, body: Body) -> None:
+    if "ceiling" in body.terms:
+        ceilings.count(tx, [body.terms["ceiling"]], extra=body.terms["amount"])
+        record(tx, Event.CEILING_RAISED, card.unit, task=card.task, figures={"amount": body.terms["amount"]})
+    else:
+        grants.add_to_budgets(tx, Dimension(body.terms["dimension"]), body.terms["additions"])

@@ -1,0 +1,72 @@
+"""One look at the whole holding: what is due, what must be cut, and what can start. It calls no model."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from holdco.company import decisions, grants, halting, settings, slots, tasks, troubles
+from holdco.company.settings import Settings
+from holdco.names import lineage
+from holdco.store.chores import NEXT_DUE_QUERY, UNWRITTEN_QUERY
+from holdco.store.transaction import Tx, marks
+
+
+@dataclass(frozen=True)
+class Orders:
+    start: list[int]
+    cut: list[int]
+    look_again_at: int | None
+    is_idle: bool
+    shutdown_asked: bool
+    has_unwritten_settings: bool
+    settings: Settings
+
+
+def dispatch(tx: Tx, driven: Collection[int], may_start: bool) -> Orders:
+    """`driven` are the tasks that the runtime has in hand."""
+    stirred = tx.stirred
+    catch_up(tx)
+    troubles.wake_probes(tx)
+    halting.finish_closing(tx)
+    shutdown_asked, idle_before = tx.rows("SELECT shutdown_asked, idle_at_seq FROM holding")[0]
+    start = slots.fill(tx) if may_start and not shutdown_asked else []
+    in_trouble = troubles.every(tx)
+    is_idle = not (start or driven or any(map(troubles.ends_soon, in_trouble)))
+    if (idle_at := tx.head.seq if is_idle else None) != idle_before:
+        tx.run("UPDATE holding SET idle_at_seq = ?", idle_at)
+    alarms = [next_due(tx), *(trouble.wake_at for trouble in in_trouble)]
+    tx.stirred = stirred  # its own changes need no second look
+    return Orders(
+        start=start,
+        cut=_to_cut(tx, list(driven)),
+        look_again_at=min((alarm for alarm in alarms if alarm is not None), default=None),
+        is_idle=is_idle,
+        shutdown_asked=bool(shutdown_asked),
+        has_unwritten_settings=bool(tx.value(UNWRITTEN_QUERY)),
+        settings=settings.current(tx),
+    )
+
+
+def catch_up(tx: Tx) -> None:
+    """Do whatever the clock alone has made due."""
+    if (due := next_due(tx)) is not None and due <= tx.now:
+        grants.renew_due(tx)
+        decisions.apply_defaults(tx)
+        for task in tasks.where(tx, "wake_at <= ?", tx.now):
+            tasks.wake_one(tx, task)
+
+
+def next_due(tx: Tx) -> int | None:
+    due: int | None = tx.value(NEXT_DUE_QUERY)
+    return due
+
+
+def _to_cut(tx: Tx, driven: list[int]) -> list[int]:
+    if not driven:
+        return []
+    stopped = set(
+        tx.column("SELECT name FROM units WHERE state != 'active' AND state IN ('stopped', 'closing')")
+    )
+    rows = tx.rows(f"SELECT id, unit, state FROM tasks WHERE id IN ({marks(driven)})", *driven)
+    return [
+        task for task, unit, state in rows if state == "cancelled" or not stopped.isdisjoint(lineage(unit))
+    ]

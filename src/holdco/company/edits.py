@@ -1,0 +1,186 @@
+"""Keeping the founder's files and the store in step: applying edits, and writing decisions back."""
+
+import json
+from dataclasses import dataclass
+from hashlib import sha256
+
+from holdco.company import coherence, organisation, units
+from holdco.company.events import Event, record
+from holdco.company.settings import schema_of
+from holdco.names import FOUNDER, HOLDING
+from holdco.refusal import Refusal
+from holdco.store.transaction import Tx
+from holdco.workspace.layout import HOLDING_FILE, Workspace, direction_file
+from holdco.workspace.revisions import Data, merge, replace_file, rewritten
+from holdco.workspace.schema import DirectionFile, RoleFile
+from holdco.workspace.validation import invalid, parse_toml, read_text, validate
+
+LOST_STORE = "this workspace has run before and its store is gone, so earlier spending is not counted"
+
+
+@dataclass(frozen=True)
+class Edit:
+    path: str
+    text_hash: str
+    revision: int  # the one that it is compared with
+    said: Data
+    merged: Data
+
+
+def synchronise(tx: Tx, workspace: Workspace) -> None:
+    """Apply every valid edit. An invalid file keeps its last good version, and a note of its problem."""
+    is_first = not tx.value("SELECT 1 FROM units")
+    actor, tx.actor = tx.actor, FOUNDER
+    try:
+        problems = _apply_edits(tx, workspace, is_first)
+    finally:
+        tx.actor = actor
+    if is_first and workspace.has_run_marker.exists():
+        units.pause(tx, HOLDING, LOST_STORE)
+    for path in tx.column("SELECT path FROM settings_files WHERE unwritten AND stamp IS NOT NULL"):
+        if path not in problems:
+            try:
+                _write_back(tx, workspace, path)
+            except OSError as error:
+                problems[path] = (
+                    f"{path}: a change is in force but cannot be written to it: {error.strerror}."
+                )
+    for path, old in tx.rows("SELECT path, problem FROM settings_files"):
+        if (problem := problems.get(path) and tx.clean(problems[path])) != old:
+            tx.run("UPDATE settings_files SET problem = ? WHERE path = ?", problem, path)
+            if problem:
+                record(tx, Event.SETTINGS_REFUSED, HOLDING, text=problem)
+
+
+def _apply_edits(tx: Tx, workspace: Workspace, is_first: bool) -> dict[str, str]:
+    stamps = workspace.settings_stamps()
+    known = {row[0]: row[1:] for row in tx.rows("SELECT path, stamp, problem FROM settings_files")}
+    problems: dict[str, str] = {}
+    edits: list[Edit] = []
+    if HOLDING_FILE not in stamps:
+        problems[HOLDING_FILE] = f"{HOLDING_FILE}: is missing."
+    for path in known.keys() - stamps.keys():
+        _note_missing(tx, path, was_there=known[path][0] is not None)
+    for path, stamp in stamps.items():
+        if known.get(path) == (stamp, None):
+            continue
+        tx.run(
+            "INSERT INTO settings_files (path, stamp) VALUES (?1, ?2)"
+            " ON CONFLICT DO UPDATE SET stamp = ?2 WHERE stamp IS NOT ?2",
+            *(path, stamp),
+        )
+        try:
+            edits += _read_edit(tx, workspace, path)
+        except Refusal as refusal:
+            problems[path] = refusal.sentence
+    if not (is_first and HOLDING_FILE in problems):
+        problems |= _apply_what_fits(tx, edits)
+    if is_first and HOLDING_FILE in problems:
+        raise Refusal("invalid_settings", "\n".join(problems.values()))
+    for path in stamps:
+        if schema_of(path) is DirectionFile and known.get(path, (None,))[0] is None:
+            for unit in units.subtree(tx, path.split("/")[1]):
+                organisation.note_presence(tx, unit, organisation.is_declared(tx, unit))
+    return problems
+
+
+def _note_missing(tx: Tx, path: str, was_there: bool) -> None:
+    if schema_of(path) is RoleFile or not tx.value(
+        "SELECT in_force FROM settings_files WHERE path = ?", path
+    ):
+        if organisation.in_force(tx, path):
+            organisation.put_in_force(tx, {path: None})
+        tx.run("DELETE FROM settings_files WHERE path = ?", path)
+        tx.run("DELETE FROM settings_revisions WHERE path = ?", path)
+    elif was_there:
+        tx.run("UPDATE settings_files SET stamp = NULL WHERE path = ?", path)
+        if path != HOLDING_FILE:
+            organisation.note_presence(tx, path.split("/")[1], declared=False)
+
+
+def _read_edit(tx: Tx, workspace: Workspace, path: str) -> list[Edit]:
+    coherence.check_path(path)
+    text = read_text(workspace.root / path, path)
+    text_hash, last_revision = tx.rows("SELECT text_hash, revision FROM settings_files WHERE path = ?", path)[
+        0
+    ]
+    if _hash(text) == text_hash:
+        return []
+    said = parse_toml(text, path)
+    validate(schema_of(path), said, path)
+    carried = said.pop("revision", 0)
+    bases: dict[int, str] = dict(
+        tx.rows(
+            "SELECT revision, said FROM settings_revisions WHERE path = ? AND revision IN (?, ?)",
+            *(path, carried, last_revision),
+        )
+    )
+    base = json.loads(bases.get(carried) or bases.get(last_revision) or "{}")
+    merged = merge(organisation.in_force(tx, path), base, said)
+    validate(schema_of(path), merged, path)
+    return [Edit(path, _hash(text), int(carried), said, merged)]
+
+
+def _apply_what_fits(tx: Tx, edits: list[Edit]) -> dict[str, str]:
+    """Together if they can be, since one may need another; else each that can stand alone."""
+    if not edits or _try(tx, edits) is None:
+        return {}
+    while True:
+        problems = {edit.path: problem for edit in edits if (problem := _try(tx, [edit]))}
+        if len(problems) in (0, len(edits)):
+            return problems
+        edits = [edit for edit in edits if edit.path in problems]
+
+
+def _try(tx: Tx, edits: list[Edit]) -> str | None:
+    try:
+        with tx.savepoint():
+            for edit in edits:
+                _check_owner(tx, edit.path, [each.path for each in edits])
+            if changed := {e.path: e.merged for e in edits if _differs(tx, e)}:
+                organisation.put_in_force(tx, changed)
+            for edit in edits:
+                _remember(tx, edit.path, edit.text_hash, edit.revision, edit.said, edit.merged != edit.said)
+    except Refusal as refusal:
+        named = refusal.code == "invalid_settings"
+        return refusal.sentence if named else f"{edits[0].path}: {refusal.sentence}"
+    return None
+
+
+def _differs(tx: Tx, edit: Edit) -> bool:
+    stored = tx.value("SELECT in_force FROM settings_files WHERE path = ?", edit.path)
+    return stored is None or json.loads(stored) != edit.merged
+
+
+def _check_owner(tx: Tx, path: str, together: list[str]) -> None:
+    parts = path.split("/")
+    for owner in (HOLDING_FILE, *([direction_file(parts[1])] if len(parts) == 4 else [])):
+        if owner not in together and not tx.value(
+            "SELECT in_force FROM settings_files WHERE path = ?", owner
+        ):
+            raise invalid(path, f"waits for a valid {owner}.")
+
+
+def _write_back(tx: Tx, workspace: Workspace, path: str) -> None:
+    file = workspace.root / path
+    text = read_text(file, path)
+    if _hash(text) != tx.value("SELECT text_hash FROM settings_files WHERE path = ?", path):
+        return  # saved again this very moment: that edit is applied first
+    data = organisation.in_force(tx, path)
+    revision = 1 + tx.value("SELECT max(revision) FROM settings_revisions WHERE path = ?", path)
+    text = rewritten(text, data, revision)
+    replace_file(file, text)
+    _remember(tx, path, _hash(text), revision, data, unwritten=False)
+    record(tx, Event.SETTINGS_WRITTEN, HOLDING, text=path, figures={"revision": revision})
+
+
+def _remember(tx: Tx, path: str, text_hash: str, revision: int, said: Data, unwritten: bool) -> None:
+    tx.run("INSERT OR REPLACE INTO settings_revisions VALUES (?, ?, ?)", path, revision, json.dumps(said))
+    tx.run(
+        "UPDATE settings_files SET text_hash = ?, revision = ?, unwritten = ? WHERE path = ?",
+        *(text_hash, revision, unwritten, path),
+    )
+
+
+def _hash(text: str) -> str:
+    return sha256(text.encode()).hexdigest()

@@ -1,0 +1,107 @@
+"""Every kind of journal entry, declared once with the sentence that it reads as."""
+
+from enum import Enum
+from typing import Any
+
+from holdco.store.journal import compact_json
+from holdco.store.transaction import Tx
+
+
+class Event(Enum):
+    SETTINGS_APPLIED = "applied {text}"
+    SETTINGS_REFUSED = "kept the last good settings: {text}"
+    SETTINGS_WRITTEN = "wrote revision {revision} of {text}"
+    UNIT_OPENED = "opened {unit}"
+    UNIT_PAUSED = "paused {unit}{because}"
+    UNIT_STOPPED = "stopped {unit}{because}"
+    UNIT_RESUMED = "resumed {unit}"
+    UNIT_CLOSING = "began to close {unit}"
+    UNIT_CLOSED = "closed {unit}, returning {amount}"
+    AUTHORITY_SET = "{unit} may now use: {text}"
+    BUDGET_SET = "set the budget of {unit} to {limit} (was {before})"
+    BUDGET_REQUESTED = "{unit} took {amount} more from its parent"
+    BUDGET_RENEWED = "renewed the budget of {unit} by {amount}"
+    BUDGET_BOOKED = "booked {amount} that {unit} spent since the backup"
+    CEILING_RAISED = "raised the ceiling of {task} by {amount}"
+    TASK_ADDED = "added {task}: {text}"
+    TASK_STARTED = "started {task}"
+    TASK_RESUMED = "resumed {task}"
+    TASK_BLOCKED = "{task} is blocked: {text}"
+    TASK_WOKEN = "{task} can go on"
+    TASK_YIELDED = "{task} gave up its slot{because}"
+    TASK_CANCELLED = "cancelled {task}{because}"
+    TASK_PLANNED = "planned {task}: {text}"
+    STEP_SUBMITTED = "finished {task} step {step}: {text}"
+    STEP_ACCEPTED = "accepted {task} step {step}: {text}"
+    STEP_REJECTED = "rejected {task} step {step}: {text}"
+    CHECKS_PASSED = "the checks of {task} passed"
+    TASK_RETURNED = "returned {task}: {text}"
+    TASK_ACCEPTED = "accepted {task}: {text}"
+    TASK_LANDING = "began to land {task}"
+    TASK_DONE = "{task} is done{because}"
+    FILES_CAPTURED = "recorded the files in work/ as commit {commit:.8}"
+    WORKTREE_OPENED = "{task} starts from commit {commit:.8}"
+    RUN_FAILED = "the run on {task} failed: {text}"
+    RUN_HANDED_OFF = "handed {task} to a fresh run{because}"
+    CALL_RESERVED = "reserved {amount} to call {model} for {task}"
+    CALL_SETTLED = "{model} answered for {task} ({tokens:,} tokens)"
+    CALL_FAILED = "the call to {model} for {task} failed: {text}"
+    CALL_OVERRAN = "{model} billed more for {task} than was reserved"
+    TIME_RESERVED = "reserved time for {task}"
+    TIME_SETTLED = "{task} used {hours} ms"
+    MODEL_FALLBACK = "{task} falls back to {model}"
+    MODEL_BACKING_OFF = "waits {seconds} s before it tries {model} again"
+    MODEL_PAUSED = "paused {model}: {text}"
+    MODEL_RESUMED = "{model} is in use again"
+    TOOL_USED = "{task}: {text}"
+    TOOL_REFUSED = "was refused on {task}: {text}"
+    ACTION_PROPOSED = "proposed {text} for {task}"
+    ACTION_STARTED = "began {action} for {task}"
+    ACTION_DONE = "ran {action} for {task}"
+    ACTION_FAILED = "{action} failed for {task}: {text}"
+    ACTION_UNKNOWN = "does not know whether {action} happened for {task}: {text}"
+    CARD_RAISED = "raised {card}: {text}"
+    CARD_APPROVED = "approved {card}{because}"
+    CARD_REJECTED = "rejected {card}{because}"
+    CARD_DEFAULTED = "{card} reached its deadline and took its default{because}"
+    CARD_WITHDRAWN = "withdrew {card}{because}"
+    RECOVERED = "found that the last runtime had not ended cleanly, and put its work back in the queue"
+    RESTORED = "restored the workspace from a backup"
+
+
+# Bookkeeping that the audit log leaves out unless asked for everything.
+ROUTINE = (Event.CALL_RESERVED, Event.TIME_RESERVED, Event.TIME_SETTLED, Event.TASK_WOKEN)
+
+
+def record(
+    tx: Tx,
+    event: Event,
+    unit: str,
+    *,
+    actor: str | None = None,
+    task: int | None = None,
+    run: int | None = None,
+    card: int | None = None,
+    model: str | None = None,
+    inputs: str | None = None,
+    cost: int | None = None,
+    checker: str | None = None,
+    text: str | None = None,
+    figures: dict[Any, Any] | None = None,
+) -> int:
+    """`figures` takes ids, numbers and hashes. Free text goes in `text`, which stays outside the chain."""
+    return tx.append(
+        event._name_.lower(),
+        actor or tx.actor,
+        unit,
+        tx.value("SELECT goal FROM units WHERE name = ?", unit),
+        task,
+        run,
+        card,
+        model,
+        inputs,
+        cost,
+        checker,
+        compact_json(figures) if figures else None,
+        tx.put_text(unit, text) if text else None,
+    )

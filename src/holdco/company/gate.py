@@ -1,0 +1,187 @@
+"""The gate that every model call and tool call passes: halts, authority and budget, as of this moment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from holdco.amounts import Dimension, dollars
+from holdco.capabilities import RUN, Authority
+from holdco.company import cards, notes, progress, reservations, runs, settings, tasks, troubles, units
+from holdco.company.cards import Body, Kind
+from holdco.company.events import Event
+from holdco.company.faults import Fault, FaultKind
+from holdco.company.ledger import Amounts
+from holdco.company.reservations import Held, Purpose, Reservation, UseFallback
+from holdco.company.runs import Run
+from holdco.company.tasks import Task
+from holdco.names import RUNTIME
+from holdco.refusal import Refusal
+from holdco.store.transaction import Tx
+from holdco.transcript import Message, Reply, ToolResult
+from holdco.workspace.schema import Model
+
+CUT = "It was cut off, so its outcome is unknown and it is charged in full."
+
+
+@dataclass(frozen=True, slots=True)
+class CallPlan:
+    model: str
+    quoted_for: Model  # the settings that `worst_case` was worked out from
+    worst_case: Amounts
+    setup: bytes  # the run's instructions and tools, as JSON
+    messages: Sequence[Message]  # the whole transcript; the gate stores the end that is new
+
+
+@dataclass(frozen=True)
+class Requote:
+    """The model, or its settings, are no longer those that the plan was made for."""
+
+    model: str
+    settings: Model
+
+
+@dataclass(frozen=True)
+class ToolPermit:
+    authority: Authority
+    time: Reservation | None
+    was_started: bool  # before an interruption, so it must not be done again
+
+
+def at_work(tx: Tx, task_id: int) -> Task | None:
+    """The task, if it may go on. A halt sends it back to the queue."""
+    task = tasks.get(tx, task_id)
+    if task.state not in tasks.AT_WORK:
+        return None
+    if halted := units.halts(tx, task.unit):
+        tasks.yield_slot(tx, task, str(halted[0]))
+        return None
+    return task
+
+
+def authority_of(tx: Tx, task: Task, role: str) -> Authority:
+    granted, contract = settings.current(tx).authority(task.unit, role), tasks.contract_of(tx, task)
+    if contract.write or contract.protect:
+        return replace(granted, write_scope=tuple(contract.write), protected=tuple(contract.protect))
+    return granted
+
+
+def begin_call(tx: Tx, task_id: int, plan: CallPlan) -> Reservation | Held | Requote:
+    if not (task := at_work(tx, task_id)) or task.run is None:
+        return Held.PARKED
+    models = settings.current(tx).holding.models
+    if plan.model not in models:
+        tasks.yield_slot(tx, task, f"the model {plan.model} is gone")
+        return Held.PARKED
+    if (model := models[plan.model]) is not plan.quoted_for and model != plan.quoted_for:
+        return Requote(plan.model, model)
+    if troubles.holds_back(tx, task, plan.model):
+        return Held.PARKED
+    run = runs.get(tx, task.run)
+    if unstored := plan.messages[run.length :]:
+        first = {} if run.setup else {"setup": tx.put_bytes(task.unit, plan.setup)}
+        run, _ = runs.extend(tx, task.unit, run, unstored, interrupted=0, **first)
+    purpose = Purpose(run.role, run.id, plan.model, model.label, run.digest)
+    outcome = reservations.reserve(tx, task, plan.worst_case, purpose)
+    return Requote(outcome.model, models[outcome.model]) if isinstance(outcome, UseFallback) else outcome
+
+
+def finish_call(tx: Tx, held: Reservation, reply: Reply, used: Amounts) -> None:
+    """The reply and its cost commit together, whatever has become of the task."""
+    assert held.run and held.model
+    _, stored = runs.extend(tx, held.unit, runs.get(tx, held.run), [reply])
+    reservations.settle(tx, held, used, Event.CALL_SETTLED, reply=stored)
+    troubles.answered(tx, held.model, held.id)
+    if used[Dimension.USD] > held.usd or used[Dimension.TOKENS] > held.tokens:
+        _stop_for_overrun(tx, held, used)
+
+
+def fail_call(tx: Tx, held: Reservation, fault: Fault, milliseconds: int) -> None:
+    assert held.model
+    used = (held.amounts if fault.charged else {}) | {Dimension.HOURS: min(milliseconds, held.hours)}
+    reservations.settle(tx, held, used, Event.CALL_FAILED, fault.sentence, fault=fault.kind)
+    if fault.kind not in (FaultKind.CONTEXT_FULL, FaultKind.UNSCRIPTED):
+        troubles.report(tx, held.model, fault, held.id)
+    if fault.kind in (FaultKind.REJECTED, FaultKind.UNSCRIPTED):
+        progress.fail_run(tx, held.task, fault.sentence)
+
+
+def void_call(tx: Tx, held: Reservation) -> None:
+    reservations.settle(tx, held, {}, Event.CALL_FAILED, "It was stopped before it was sent.")
+
+
+def cannot_call(tx: Tx, task_id: int, model: str, fault: Fault) -> None:
+    """The model could not even be set up, so nothing was reserved."""
+    troubles.report(tx, model, fault, tx.head.seq + 1)
+    if task := at_work(tx, task_id):
+        troubles.holds_back(tx, task, model)
+
+
+def begin_tool(tx: Tx, task_id: int, *, once: bool, command: str | None = None) -> ToolPermit | Held:
+    """`once` records the intent first, so that an interrupted tool is reported and not replayed."""
+    if not (task := at_work(tx, task_id)) or task.run is None:
+        return Held.PARKED
+    run = runs.get(tx, task.run)
+    authority, time = authority_of(tx, task, run.role), None
+    if run.tool_started_at == run.length:
+        return ToolPermit(authority, None, was_started=True)
+    if command is not None:
+        if objection := authority.objection(RUN, command.strip()):
+            raise Refusal("not_permitted", objection)
+        seconds = settings.current(tx).rules(task.direction).command_seconds
+        outcome = reservations.reserve_time(tx, task, seconds, Purpose(run.role, run.id))
+        if isinstance(outcome, Held):
+            return outcome
+        time = outcome
+    if once:
+        tx.update("runs", run.id, {"tool_started_at": run.length})
+    return ToolPermit(authority, time, was_started=False)
+
+
+def finish_tool(
+    tx: Tx, task: Task, run_id: int, result: ToolResult, summary: str, refused: bool = False
+) -> ToolResult:
+    """Returns the result as stored, which is how the model sees it."""
+    result = replace(result, text=tx.clean(result.text))
+    run, stored = runs.extend(tx, task.unit, runs.get(tx, run_id), [result])
+    event = Event.TOOL_REFUSED if refused else Event.TOOL_USED
+    tasks.note(tx, task, event, actor=run.role, run=run.id, text=summary, figures={"result": stored})
+    return result
+
+
+def finish_command(tx: Tx, held: Reservation, milliseconds: int, evidence: str) -> None:
+    reservations.settle_time(tx, held, milliseconds)
+    notes.add(tx, tasks.get(tx, held.task), notes.NoteKind.COMMAND, held.actor, evidence)
+
+
+def begin_check(tx: Tx, task_id: int) -> Reservation | Held:
+    if not (task := at_work(tx, task_id)):
+        return Held.PARKED
+    seconds = settings.current(tx).rules(task.direction).command_seconds
+    return reservations.reserve_time(tx, task, seconds, Purpose(RUNTIME, inputs=task.accepted))
+
+
+def current_run(tx: Tx, task_id: int) -> tuple[Task, Run] | None:
+    task = at_work(tx, task_id)
+    return (task, runs.get(tx, task.run)) if task and task.run else None
+
+
+def overrun_topic(unit: str) -> str:
+    return f"overrun:{unit}"
+
+
+def _stop_for_overrun(tx: Tx, held: Reservation, used: Amounts) -> None:
+    facts = (
+        f"{held.model_label} reported {dollars(used[Dimension.USD])} and {used[Dimension.TOKENS]:,} tokens "
+        f"for a call whose worst case was {dollars(held.usd)} and {held.tokens:,} tokens"
+    )
+    tasks.note(tx, tasks.get(tx, held.task), Event.CALL_OVERRAN, model=held.model_label, text=facts)
+    if units.state_of(tx, held.unit) in (units.UnitState.CLOSING, units.UnitState.CLOSED):
+        return
+    units.stop(tx, held.unit, "a call cost more than was reserved")
+    body = Body(
+        facts=f"{facts}. The real figure is booked, and {held.unit} is stopped. Check the model's server.",
+        question=f"Resume {held.unit}?",
+        if_approved="Its work goes on. Another overrun stops it again.",
+        if_rejected=f"It stays stopped until `holdco direction resume {held.unit}`.",
+    )
+    title = f"{held.unit} is stopped: a call cost more than was reserved"
+    cards.raise_card(tx, Kind.OVERRUN, "budget", held.unit, overrun_topic(held.unit), title, body)

@@ -1,0 +1,107 @@
+"""Resuming a unit, cancelling a task, and closing a direction for good."""
+
+from holdco.amounts import Dimension
+from holdco.company import (
+    cards,
+    confinement,
+    dependencies,
+    gate,
+    grants,
+    landings,
+    organisation,
+    tasks,
+    troubles,
+    units,
+)
+from holdco.company.cards import Kind
+from holdco.company.events import Event
+from holdco.company.ledger import Book
+from holdco.company.tasks import State, Task
+from holdco.company.units import UnitState
+from holdco.names import HOLDING
+from holdco.refusal import Refusal
+from holdco.store.transaction import Tx, marks
+
+
+def resume(tx: Tx, typed: str = HOLDING) -> None:
+    """Undoes a pause or a stop. For the holding, it also tries paused models and the sandbox again."""
+    unit = units.find_open(tx, typed)
+    if not organisation.is_declared(tx, unit):
+        raise Refusal(
+            "undeclared", f"{unit} cannot resume while {units.UNDECLARED}. Put them back, or close it."
+        )
+    units.activate(tx, unit)
+    cards.withdraw(tx, gate.overrun_topic(unit), f"{unit} has been resumed")
+    for trouble in troubles.every(tx):
+        if unit == HOLDING and trouble.paused_by:
+            troubles.retry(tx, trouble.model)
+    if unit == HOLDING:
+        tasks.wake(tx, confinement.TOPIC)
+
+
+def cancel(tx: Tx, task_id: int, reason: str = "") -> None:
+    task = tasks.get(tx, task_id)
+    if task.state in tasks.FINISHED:
+        raise Refusal("finished", f"{task.label} is already {task.state}.")
+    if landings.is_landing(tx, task):
+        raise Refusal("landing", f"{task.label} has been accepted and is landing, so it cannot be cancelled.")
+    _cancel_all(tx, [task], reason)
+
+
+def close(tx: Tx, typed: str) -> str:
+    """Stops its work now. What is left goes back as soon as its open reservations have settled."""
+    unit = units.find_open(tx, typed)
+    if unit == HOLDING:
+        raise Refusal("not_a_direction", "The holding cannot be closed. Use `holdco stop`.")
+    inside = units.subtree(tx, unit)
+    for name in inside:
+        if units.state_of(tx, name) not in (UnitState.CLOSING, UnitState.CLOSED):
+            units.move(tx, name, UnitState.CLOSING, Event.UNIT_CLOSING)
+    unfinished = tasks.where(
+        tx,
+        "state IN ('backlog', 'queued', 'active', 'review', 'blocked') AND direction = ?"
+        f" AND unit IN ({marks(inside)})",
+        *(unit.partition("/")[0], *inside),
+    )
+    _cancel_all(tx, [task for task in unfinished if not landings.is_landing(tx, task)], f"{unit} was closed")
+    for card in cards.all_open(tx):
+        if card.unit in inside and card.kind != Kind.UNKNOWN_OUTCOME:
+            cards.withdraw(tx, card.topic, f"{unit} was closed")
+    finish_closing(tx)
+    return unit
+
+
+def finish_closing(tx: Tx) -> None:
+    closing = (
+        "SELECT name FROM units WHERE state != 'active' AND state = 'closing' ORDER BY length(name) DESC"
+    )
+    for unit in tx.column(closing):
+        book, inside = Book(tx), units.subtree(tx, unit)
+        accounts = [book.account(name, dimension) for name in inside for dimension in Dimension]
+        if any(account.reserved for account in accounts):
+            continue
+        own = [account for account in accounts if account.unit == unit and account.cap is not None]
+        returned = sum(max(0, account.remaining) for account in own if account.dimension == Dimension.USD)
+        if own:
+            grants.set_budgets(
+                tx, {unit: {Dimension(account.dimension): account.committed for account in own}}
+            )
+        tx.run("UPDATE units SET renews_at = NULL WHERE name = ?", unit)
+        units.move(tx, unit, UnitState.CLOSED, Event.UNIT_CLOSED, amount=returned)
+
+
+def _cancel_all(tx: Tx, doomed: list[Task], reason: str) -> None:
+    for task in doomed:
+        tasks.note(tx, task, Event.TASK_CANCELLED, text=reason)
+        tasks.finish(tx, task, State.CANCELLED)
+    ids, waits = {task.id for task in doomed}, {task.wait for task in doomed}
+    for card in cards.all_open(tx):
+        # Whether an action happened matters even when its task does not.
+        if card.kind == Kind.UNKNOWN_OUTCOME:
+            continue
+        if card.task in ids:
+            cards.withdraw(tx, card.topic, "its task was cancelled")
+        elif card.topic in waits and card.kind != Kind.MODEL:
+            cards.withdraw_if_unneeded(tx, card.topic)
+    for task in doomed:
+        dependencies.tell_followers(tx, task)

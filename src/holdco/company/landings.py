@@ -1,0 +1,80 @@
+"""Which commit of a direction is the valid one, and how an accepted task replaces it."""
+
+from typing import NamedTuple
+
+from holdco.company import dependencies, gate, tasks
+from holdco.company.events import Event, record
+from holdco.company.tasks import State, Task
+from holdco.names import FOUNDER
+from holdco.store.transaction import Tx
+
+
+class Position(NamedTuple):
+    head: str | None = None
+    landing_task: int | None = None
+    landing_commit: str | None = None
+
+
+def position(tx: Tx, direction: str) -> Position:
+    row = tx.row("SELECT head, landing_task, landing_commit FROM repositories WHERE direction = ?", direction)
+    return Position(*row or ())
+
+
+def unfinished(tx: Tx) -> list[str]:
+    return tx.column("SELECT direction FROM repositories WHERE landing_task IS NOT NULL")
+
+
+def is_landing(tx: Tx, task: Task) -> bool:
+    return position(tx, task.direction).landing_task == task.id
+
+
+def capture(tx: Tx, direction: str, head: str) -> None:
+    """The founder's own edits in work/ become the valid commit."""
+    tx.run(
+        "INSERT INTO repositories (direction, head) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET head = ?2",
+        direction,
+        head,
+    )
+    record(tx, Event.FILES_CAPTURED, direction, actor=FOUNDER, figures={"commit": head})
+
+
+def start_from(tx: Tx, task_id: int, commit: str) -> None:
+    task = tasks.update(tx, tasks.get(tx, task_id), base=commit, accepted=commit)
+    tasks.note(tx, task, Event.WORKTREE_OPENED, figures={"commit": commit})
+
+
+def begin(tx: Tx, task_id: int, commit: str) -> bool:
+    """From here the landing is finished whatever happens, by recovery if need be."""
+    if not (task := gate.at_work(tx, task_id)):
+        return False
+    tx.run(
+        "UPDATE repositories SET landing_task = ?, landing_commit = ? WHERE direction = ?",
+        *(task.id, commit, task.direction),
+    )
+    tasks.note(
+        tx, task, Event.TASK_LANDING, figures={"old": position(tx, task.direction).head, "commit": commit}
+    )
+    return True
+
+
+def finish(tx: Tx, direction: str, kept: list[str]) -> None:
+    """`kept` are the paths where the founder's newer version was left in place."""
+    _, task_id, commit = position(tx, direction)
+    assert task_id is not None
+    tx.run(
+        "UPDATE repositories SET head = landing_commit, landing_task = NULL, landing_commit = NULL"
+        " WHERE direction = ?",
+        direction,
+    )
+    remark = f"your own version was kept of {', '.join(kept[:20])}" if kept else ""
+    _mark_done(tx, tasks.get(tx, task_id), commit, remark)
+
+
+def finish_unchanged(tx: Tx, task: Task) -> None:
+    _mark_done(tx, task, None, "")
+
+
+def _mark_done(tx: Tx, task: Task, commit: str | None, remark: str) -> None:
+    reviewer = tx.value("SELECT role FROM runs WHERE task = ? ORDER BY id DESC LIMIT 1", task.id)
+    tasks.note(tx, task, Event.TASK_DONE, checker=reviewer, text=remark, figures={"commit": commit})
+    dependencies.tell_followers(tx, tasks.finish(tx, task, State.DONE))

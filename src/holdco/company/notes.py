@@ -1,0 +1,43 @@
+"""What later runs of a task are told about earlier ones."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from holdco.company.tasks import Task
+from holdco.store.transaction import Tx
+from holdco.text import cut_middle
+
+LONGEST_NOTE = 6000
+
+QUERY = (
+    "SELECT step, attempt, kind, author, CAST(body AS TEXT) FROM notes"
+    " JOIN artifacts ON hash = text AND direction = ? WHERE task = ? ORDER BY id"
+)
+
+
+class NoteKind(StrEnum):
+    REJECTION = "rejection"
+    FOUNDER = "founder"
+    COMMAND = "command"
+    ACTION = "action"
+
+
+class Note(NamedTuple):
+    step: int
+    attempt: int
+    kind: str
+    author: str
+    text: str
+
+
+def add(tx: Tx, task: Task, kind: NoteKind, author: str, text: str) -> None:
+    whole = kind is NoteKind.FOUNDER
+    stored = tx.put_text(task.unit, text if whole else cut_middle(tx.clean(text), LONGEST_NOTE))
+    tx.run(
+        "INSERT INTO notes (task, step, attempt, kind, author, text) VALUES (?, ?, ?, ?, ?, ?)",
+        *(task.id, task.step, task.attempt, kind.value, author, stored),
+    )
+
+
+def of(tx: Tx, task: Task) -> list[Note]:
+    return [Note._make(row) for row in tx.rows(QUERY, task.direction, task.id)]

@@ -1,0 +1,160 @@
+"""Bringing units, budgets and authority into line with the settings. Every change of settings ends here."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from holdco.amounts import Dimension
+from holdco.company import cards, coherence, intake, settings, tasks, troubles, units
+from holdco.company.events import Event, record
+from holdco.company.ledger import Book
+from holdco.company.periods import next_period
+from holdco.company.settings import Settings
+from holdco.company.units import UNDECLARED, UnitState
+from holdco.names import HOLDING, lineage
+from holdco.refusal import Refusal
+from holdco.store.transaction import Tx
+from holdco.workspace.layout import HOLDING_FILE, direction_file
+from holdco.workspace.revisions import Data
+from holdco.workspace.schema import Budget
+
+Keys = tuple[str, ...]
+
+
+def in_force(tx: Tx, path: str) -> Data:
+    data: Data = json.loads(tx.value("SELECT in_force FROM settings_files WHERE path = ?", path) or "{}")
+    return data
+
+
+def amend(tx: Tx, changes: Mapping[tuple[str, Keys], Any]) -> None:
+    """Change settings by a rule; None removes a key. The files are written back after the commit."""
+    files = {path: in_force(tx, path) for path, _ in changes}
+    for (path, keys), value in changes.items():
+        table = files[path]
+        for key in keys[:-1]:
+            table = table.setdefault(key, {})
+        table[keys[-1]] = value
+        if value is None:
+            del table[keys[-1]]
+    put_in_force(tx, files)
+    tx.run_each("UPDATE settings_files SET unwritten = 1 WHERE path = ?", [(path,) for path in files])
+
+
+def put_in_force(tx: Tx, files: Mapping[str, Data | None]) -> None:
+    """Apply these files together, or refuse them together. None removes a role's file."""
+    before = {path: in_force(tx, path) for path in files}
+    for path, data in files.items():
+        tx.run(
+            "UPDATE settings_files SET in_force = ? WHERE path = ?",
+            data if data is None else json.dumps(data),
+            path,
+        )
+    now = settings.reload(tx)
+    coherence.check(now, {path: json.dumps(data) for path, data in before.items()})
+
+    book, opened = Book(tx), []
+    if everything := HOLDING_FILE in files:
+        holding = now.holding
+        scripted = any(model.provider == "script" for model in holding.models.values())
+        tx.run("UPDATE holding SET timezone = ?, scripted = ?", holding.timezone, scripted)
+        _settle_unit(tx, now, book, HOLDING, holding.name)
+    for direction in now.directions:
+        if everything or direction_file(direction) in files:
+            declared = dict(now.declared(direction))
+            for name, unit in declared.items():
+                if _settle_unit(tx, now, book, name, unit.title) and name == direction:
+                    opened.append(direction)
+            for name in units.subtree(tx, direction):
+                note_presence(tx, name, name in declared and _has_file(tx, direction))
+    book.save()
+
+    for path, data in files.items():
+        owner = path.split("/")[1] if path.startswith("directions/") else HOLDING
+        record(tx, Event.SETTINGS_APPLIED, owner, inputs=tx.put_json(owner, data), text=path)
+    for direction in opened:
+        for order in now.direction(direction).first_tasks:
+            intake.add_task(tx, direction, order)
+    if everything:
+        _retry_what_changed(tx, before[HOLDING_FILE], files[HOLDING_FILE] or {})
+    tasks.wake(tx, tasks.MONEY_WAIT + "*")
+    tasks.wake(tx, tasks.CEILING_WAIT + "*")
+    tx.stirred = True
+
+
+def note_presence(tx: Tx, unit: str, declared: bool) -> None:
+    """Missing settings pause a unit. Their return lifts that pause, and no other."""
+    state, reason = tx.row("SELECT state, reason FROM units WHERE name = ?", unit) or (None, None)
+    if not declared and state == UnitState.ACTIVE:
+        units.pause(tx, unit, UNDECLARED)
+    elif declared and state == UnitState.PAUSED and reason == UNDECLARED:
+        units.activate(tx, unit)
+
+
+def is_declared(tx: Tx, unit: str) -> bool:
+    direction = unit.partition("/")[0]
+    return unit == HOLDING or (
+        _has_file(tx, direction) and unit in dict(settings.current(tx).declared(direction))
+    )
+
+
+def _has_file(tx: Tx, direction: str) -> bool:
+    return tx.value("SELECT stamp FROM settings_files WHERE path = ?", direction_file(direction)) is not None
+
+
+def _settle_unit(tx: Tx, now: Settings, book: Book, name: str, title: str) -> bool:
+    """Returns whether the unit is new."""
+    if is_new := not tx.value("SELECT 1 FROM units WHERE name = ?", name):
+        tx.run(
+            "INSERT INTO units (name, parent) VALUES (?, ?)",
+            name,
+            None if name == HOLDING else lineage(name)[1],
+        )
+        tx.run_each(
+            "INSERT INTO budgets (unit, dimension) VALUES (?, ?)", [(name, d.value) for d in Dimension]
+        )
+    slots = feature_slots = 0
+    if name != HOLDING and "/" not in name:
+        rules = now.rules(name)
+        slots, feature_slots = rules.wip_production, max(1, rules.wip_production - rules.fix_slots)
+    tx.run(
+        "UPDATE units SET title = ?, goal = ?, slots = ?, feature_slots = ? WHERE name = ?",
+        *(tx.clean(title), tx.put_text(name, now.goal(name)), slots, feature_slots, name),
+    )
+    if is_new:
+        record(tx, Event.UNIT_OPENED, name)
+    listed = [str(capability) for capability in now.authority(name).listed()]
+    if json.dumps(listed) != tx.value("SELECT capabilities FROM units WHERE name = ?", name):
+        tx.run("UPDATE units SET capabilities = ? WHERE name = ?", json.dumps(listed), name)
+        record(tx, Event.AUTHORITY_SET, name, text=", ".join(listed) or "nothing")
+    _settle_budget(tx, book, name, now.grant(name).budget, now.holding.timezone)
+    return is_new
+
+
+def _settle_budget(tx: Tx, book: Book, unit: str, budget: Budget, zone: str | None) -> None:
+    closed = units.state_of(tx, unit) is UnitState.CLOSED
+    for dimension in Dimension:
+        figure, before = getattr(budget, dimension), book.account(unit, dimension).cap
+        cap = None if figure is None else dimension.amount(figure)
+        if cap == before:
+            continue
+        if closed:
+            raise Refusal("closed", f"{unit} is closed, so its budget cannot change.")
+        book.set_cap(unit, dimension, cap)
+        record(tx, Event.BUDGET_SET, unit, figures={"dimension": dimension, "limit": cap, "before": before})
+        cards.withdraw(tx, budget_topic(unit, dimension), "the budget has changed")
+    if not closed and budget.per != tx.value("SELECT per FROM units WHERE name = ?", unit):
+        renews_at = next_period(budget.per, tx.now, zone) if budget.per else None
+        tx.run("UPDATE units SET per = ?, renews_at = ? WHERE name = ?", budget.per, renews_at, unit)
+
+
+def budget_topic(unit: str, dimension: str) -> str:
+    return f"{tasks.MONEY_WAIT}{unit}:{dimension}"
+
+
+def _retry_what_changed(tx: Tx, before: Data, after: Data) -> None:
+    for name, model in before.get("models", {}).items():
+        if after["models"].get(name) != model:
+            troubles.clear(tx, name, "its settings have changed")
+    if before.get("unconfined") != after.get("unconfined"):
+        cards.withdraw(tx, "sandbox", "the settings have changed")
+        tasks.wake(tx, "sandbox")

@@ -1,0 +1,72 @@
+"""A run's row and its transcript, which only ever grows."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+from holdco.company import tasks
+from holdco.company.contracts import STEP_STAGES, Stage
+from holdco.company.tasks import Task
+from holdco.store.transaction import Tx
+from holdco.transcript import Message, from_json, to_data
+
+TRANSCRIPT_QUERY = (
+    "SELECT artifacts.body FROM messages JOIN artifacts ON hash = messages.body AND direction = ?"
+    " WHERE run = ? ORDER BY position"
+)
+
+
+class Run(NamedTuple):
+    """The columns are explained in the store's schema."""
+
+    id: int
+    task: int
+    role: str
+    duty: str
+    step: int
+    attempt: int
+    handoffs: int
+    handoff_note: str | None
+    setup: str | None
+    length: int
+    digest: str
+    tool_started_at: int | None
+    interrupted: int
+
+
+def get(tx: Tx, run_id: int) -> Run:
+    return Run._make(tx.rows("SELECT * FROM runs WHERE id = ?", run_id)[0])
+
+
+def begin(
+    tx: Tx, task: Task, role: str, handoffs: int = 0, handoff_note: str | None = None
+) -> tuple[Task, Run]:
+    step = task.step if task.stage in STEP_STAGES else 0
+    attempt = task.attempt if step else 1 + task.misfires + (task.round if task.stage == Stage.REVIEW else 0)
+    fields = (task.id, role, task.stage, step, attempt, handoffs, handoff_note)
+    run_id = tx.run(
+        "INSERT INTO runs (task, role, duty, step, attempt, handoffs, handoff_note) VALUES (?,?,?,?,?,?,?)",
+        *fields,
+    )
+    return tasks.update(tx, task, run=run_id), Run(run_id, *fields, None, 0, "", None, 0)
+
+
+def extend(tx: Tx, unit: str, run: Run, messages: Sequence[Message], **changes: Any) -> tuple[Run, str]:
+    """Returns the run, and the artifact of the last message."""
+    length, digest, stored = run.length, changes.get("setup") or run.digest, ""
+    for message in messages:
+        stored = tx.put_json(unit, to_data(message))
+        tx.run("INSERT INTO messages VALUES (?, ?, ?)", run.id, length, stored)
+        length, digest = length + 1, sha256((digest + stored).encode()).hexdigest()
+    changes |= {"length": length, "digest": digest}
+    tx.update("runs", run.id, changes)
+    return run._replace(**changes), stored
+
+
+def transcript(tx: Tx, direction: str, run: Run) -> list[Message]:
+    return [from_json(body) for body in tx.column(TRANSCRIPT_QUERY, direction, run.id)] if run.length else []
+
+
+def call_topic(run: Run) -> str:
+    """Names the tool call that is next to be answered. A model's own ids need not be unique."""
+    return f"call:{run.id}:{run.length}"

@@ -1,0 +1,170 @@
+"""The settings in force, as the store holds them."""
+
+import json
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import holdco.workspace
+from holdco.capabilities import Authority, parse_all
+from holdco.names import HOLDING, direction_of, lineage
+from holdco.store.transaction import Tx
+from holdco.workspace.layout import HOLDING_FILE, direction_file
+from holdco.workspace.schema import (
+    DirectionFile,
+    Grant,
+    HoldingFile,
+    Mandate,
+    RoleFile,
+    Rules,
+    Secret,
+    Table,
+    Team,
+)
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    path: str | None  # None for a built-in role
+    file: RoleFile
+
+
+class Settings:
+    def __init__(self, files: dict[str, str]) -> None:
+        """`files` maps each path to its JSON."""
+        self._files = files
+        self._rules: dict[str, Rules] = {}
+        self._roles: dict[str, dict[str, Role]] = {}
+        self._authority: dict[tuple[str, str | None], Authority] = {}
+
+    @cached_property
+    def holding(self) -> HoldingFile:
+        file: HoldingFile = _parsed(HOLDING_FILE, self._files[HOLDING_FILE])
+        return file
+
+    @cached_property
+    def directions(self) -> list[str]:
+        return [path.split("/")[1] for path in self._files if schema_of(path) is DirectionFile]
+
+    def direction(self, name: str) -> DirectionFile:
+        path = direction_file(name)
+        file: DirectionFile = _parsed(path, self._files[path])
+        return file
+
+    def declared(self, direction: str) -> Iterator[tuple[str, DirectionFile | Team]]:
+        """A direction and its teams, parents first."""
+        waiting: list[tuple[str, DirectionFile | Team]] = [(direction, self.direction(direction))]
+        for name, unit in waiting:
+            yield name, unit
+            waiting += [(f"{name}/{team}", inner) for team, inner in unit.teams.items()]
+
+    def grant(self, unit: str) -> Grant:
+        """A team that its file no longer declares holds nothing."""
+        if unit == HOLDING:
+            return self.holding.mandate
+        direction, *teams = unit.split("/")
+        found: DirectionFile | Team | None = self.direction(direction)
+        for team in teams:
+            found = found and found.teams.get(team)
+        return found or Grant()
+
+    def goal(self, unit: str) -> str:
+        grant = self.grant(unit)
+        return "; ".join(grant.goals) if isinstance(grant, Mandate) else getattr(grant, "goal", "")
+
+    def rules(self, direction: str) -> Rules:
+        if direction not in self._rules:
+            own = self.direction(direction).rules.model_dump(exclude_unset=True)
+            self._rules[direction] = self.holding.rules.model_copy(update=own)
+        return self._rules[direction]
+
+    def roles(self, direction: str) -> dict[str, Role]:
+        """Nearest first: the direction's own, the shared ones, then the built-in ones."""
+        if direction not in self._roles:
+            roles: dict[str, Role] = {}
+            for folder in (f"directions/{direction}/roles/", "roles/"):
+                for role in self.role_files(folder):
+                    roles.setdefault(role.name, role)
+            for role in built_in_roles().values():
+                roles.setdefault(role.name, role)
+            self._roles[direction] = roles
+        return self._roles[direction]
+
+    def role_files(self, folder: str = "") -> list[Role]:
+        paths = [path for path in self._files if path.startswith(folder) and schema_of(path) is RoleFile]
+        return [Role(Path(path).stem, path, _parsed(path, self._files[path])) for path in sorted(paths)]
+
+    def authority(self, unit: str, role: str | None = None) -> Authority:
+        if (unit, role) not in self._authority:
+            levels = [self.grant(name).capabilities for name in lineage(unit)]
+            if role is not None:
+                found = self.roles(direction_of(unit)).get(role)
+                own = found.file.capabilities if found else []  # a deleted role holds nothing
+                levels = levels if own is None else [own, *levels]
+            exclusions = parse_all(self.holding.mandate.exclusions)
+            self._authority[unit, role] = Authority(tuple(map(parse_all, levels)), exclusions)
+        return self._authority[unit, role]
+
+    def secrets(self) -> Iterator[tuple[str, Secret]]:
+        """Everything that must be masked: the models' keys, and each direction's secrets."""
+        for model in self.holding.models.values():
+            if model.provider != "script":
+                yield model.api_key_env, Secret(env=model.api_key_env)
+        for direction in self.directions:
+            if '"secrets"' in self._files[direction_file(direction)]:
+                yield from self.direction(direction).secrets.items()
+
+
+_by_digest: dict[str, Settings] = {}
+
+
+def current(tx: Tx) -> Settings:
+    digest = tx.value("SELECT settings_digest FROM holding")
+    if (settings := _by_digest.get(digest)) is None:
+        settings = Settings(dict(_in_force(tx)))
+        _by_digest.clear()
+        _by_digest[digest] = settings
+    return settings
+
+
+def reload(tx: Tx) -> Settings:
+    """Call after changing what is in force. The digest names the content, so a rollback cannot confuse it."""
+    tx.run("UPDATE holding SET settings_digest = ?", sha256(repr(_in_force(tx)).encode()).hexdigest())
+    return current(tx)
+
+
+def schema_of(path: str) -> type[Table]:
+    if path == HOLDING_FILE:
+        return HoldingFile
+    return DirectionFile if path.startswith("directions/") and path.count("/") == 2 else RoleFile
+
+
+def place_of(unit: str) -> tuple[str, tuple[str, ...]]:
+    """The file that declares a unit, and the keys that lead to its grant."""
+    if unit == HOLDING:
+        return HOLDING_FILE, ("mandate",)
+    direction, *teams = unit.split("/")
+    return direction_file(direction), tuple(key for team in teams for key in ("teams", team))
+
+
+@cache
+def built_in_roles() -> dict[str, Role]:
+    files = sorted((Path(holdco.workspace.__file__).parent / "roles").glob("*.toml"))
+    return {
+        file.stem: Role(file.stem, None, RoleFile.model_validate(tomllib.loads(file.read_text("utf-8"))))
+        for file in files
+    }
+
+
+def _in_force(tx: Tx) -> list[tuple[str, str]]:
+    return tx.rows("SELECT path, in_force FROM settings_files WHERE in_force IS NOT NULL ORDER BY path")
+
+
+@lru_cache(maxsize=4096)
+def _parsed(path: str, stored: str) -> Any:
+    return schema_of(path).model_validate(json.loads(stored))

@@ -1,0 +1,103 @@
+"""The founder's way in, from a command or a cockpit, with or without a runtime.
+
+The rules are imported only when there is something to write, so that reading stays quick.
+"""
+
+import threading
+from collections.abc import Callable
+from types import TracebackType
+from typing import Concatenate, Self
+
+from holdco.names import FOUNDER, RUNTIME
+from holdco.runtime.lock import try_lock
+from holdco.store.chores import NEXT_DUE_QUERY
+from holdco.store.database import Arguments, Clock, Result, Store, wall_clock
+from holdco.store.transaction import Tx
+from holdco.views.reading import ImmediateReader, View
+from holdco.workspace.layout import Workspace
+from holdco.workspace.secrets import Vault
+
+
+class Desk:
+    def __init__(self, workspace: Workspace, clock: Clock = wall_clock) -> None:
+        self.workspace = workspace
+        self.vault = Vault(workspace.root)
+        workspace.make_state_folder()
+        self.store = Store(workspace.store, FOUNDER, clock, self.vault.mask)
+        self._one_at_a_time = threading.RLock()
+        try:
+            self.tidy()
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._one_at_a_time:
+            self.store.close()
+
+    def read(
+        self, view: View[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        with self._one_at_a_time:
+            return ImmediateReader(self.store.connection, self.store.clock()).read(view, *args, **kwargs)
+
+    def act(
+        self,
+        rule: Callable[Concatenate[Tx, Arguments], Result],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        """Apply edits, run the rule as the founder, then write back what it changed."""
+        with self._one_at_a_time:
+            self._apply_edits()
+            result = self.store.write(rule, *args, **kwargs)
+            self._apply_edits()
+            return result
+
+    def learn_secrets(self) -> None:
+        """Call before a rule that stores what the founder typed or attached."""
+        from holdco.company import settings
+
+        with self._one_at_a_time:
+            self.vault.learn(self.store.write(settings.current).secrets())
+
+    def tidy(self) -> None:
+        """Settle what a dead runtime left, apply edits, and do what the clock has made due."""
+        with self._one_at_a_time:
+            if self._value("SELECT runtime_pid FROM holding") and (lock := try_lock(self.workspace)):
+                from holdco.company.recovery import recover
+
+                with lock:
+                    self._as_runtime(recover)
+            self._apply_edits()
+            if (due := self._value(NEXT_DUE_QUERY)) and due <= self.store.clock():
+                from holdco.company.dispatch import catch_up
+
+                self._as_runtime(catch_up)
+
+    def _apply_edits(self) -> None:
+        rows = self.store.connection.execute(
+            "SELECT path, stamp, unwritten OR problem IS NOT NULL FROM settings_files WHERE stamp IS NOT NULL"
+        ).fetchall()
+        seen = {path: stamp for path, stamp, _ in rows}
+        if not seen or seen != self.workspace.settings_stamps() or any(pending for _, _, pending in rows):
+            from holdco.company.edits import synchronise
+
+            self.store.write(synchronise, self.workspace)
+
+    def _as_runtime(self, rule: Callable[[Tx], None]) -> None:
+        self.store.actor = RUNTIME
+        try:
+            self.store.write(rule)
+        finally:
+            self.store.actor = FOUNDER
+
+    def _value(self, query: str) -> int | None:
+        value: int | None = self.store.connection.execute(query).fetchone()[0]
+        return value

@@ -1,0 +1,17 @@
+"""One runtime per workspace. The system frees the lock when its holder dies, however it dies."""
+
+import fcntl
+from typing import IO
+
+from holdco.workspace.layout import Workspace
+
+
+def try_lock(workspace: Workspace) -> IO[str] | None:
+    """The lock, held until it is closed, or None if another has it."""
+    file = (workspace.state / "runtime.lock").open("a")
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        file.close()
+        return None
+    return file

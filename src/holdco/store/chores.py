@@ -1,0 +1,10 @@
+"""Cheap questions that tell whether the store needs attention, asked before any rule is loaded."""
+
+NEXT_DUE_QUERY = """
+SELECT min(due) FROM (
+    SELECT min(renews_at) AS due FROM units WHERE renews_at IS NOT NULL
+    UNION ALL SELECT min(wake_at) FROM tasks WHERE wake_at IS NOT NULL
+    UNION ALL SELECT min(default_at) FROM cards WHERE state = 'open'
+)"""
+
+UNWRITTEN_QUERY = "SELECT 1 FROM settings_files WHERE unwritten AND stamp IS NOT NULL AND problem IS NULL"

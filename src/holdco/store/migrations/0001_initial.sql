@@ -1,0 +1,283 @@
+-- Times are milliseconds since the epoch and amounts are integers (see amounts.py).
+-- A column marked "artifact" holds a hash in the artifacts of the row's direction.
+
+CREATE TABLE holding (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    head_seq INTEGER NOT NULL,  -- kept apart from the journal, so that a deleted last entry shows
+    head_hash TEXT NOT NULL,
+    settings_digest TEXT NOT NULL DEFAULT '',
+    timezone TEXT,
+    scripted INTEGER NOT NULL DEFAULT 0,
+    runtime_pid INTEGER,  -- still set after a crash
+    runtime_has_screen INTEGER NOT NULL DEFAULT 0,
+    shutdown_asked INTEGER NOT NULL DEFAULT 0,
+    idle_at_seq INTEGER
+) STRICT;
+INSERT INTO holding (id, head_seq, head_hash) VALUES (1, 0, '');
+
+CREATE TABLE journal (
+    seq INTEGER PRIMARY KEY,
+    at INTEGER NOT NULL,
+    event TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    unit TEXT NOT NULL,  -- whose grant
+    goal TEXT,  -- artifact
+    task INTEGER,
+    run INTEGER,
+    card INTEGER,
+    model TEXT,
+    inputs TEXT,  -- a hash of what was acted on
+    cost INTEGER,
+    checker TEXT,
+    figures TEXT,  -- JSON: ids, numbers and hashes only
+    text TEXT,  -- artifact
+    hash TEXT NOT NULL
+) STRICT;
+CREATE INDEX journal_by_task ON journal (task) WHERE task IS NOT NULL;
+
+CREATE TABLE artifacts (
+    hash TEXT NOT NULL,
+    direction TEXT NOT NULL,
+    body BLOB NOT NULL,
+    UNIQUE (hash, direction)
+) STRICT;
+
+CREATE TABLE settings_files (
+    path TEXT PRIMARY KEY,
+    in_force TEXT,  -- JSON; NULL until the file has been valid
+    text_hash TEXT,  -- of the text last applied or written
+    revision INTEGER NOT NULL DEFAULT 0,  -- the one that text carried
+    stamp TEXT,  -- NULL while the file is missing
+    problem TEXT,
+    unwritten INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX settings_unwritten ON settings_files (path) WHERE unwritten;
+
+-- What each revision of a file said, to compare a later edit of it with.
+CREATE TABLE settings_revisions (
+    path TEXT NOT NULL,
+    revision INTEGER NOT NULL,
+    said TEXT NOT NULL,
+    PRIMARY KEY (path, revision)
+) STRICT;
+
+CREATE TABLE units (
+    name TEXT PRIMARY KEY,
+    parent TEXT REFERENCES units,
+    title TEXT NOT NULL DEFAULT '',
+    goal TEXT,  -- artifact
+    state TEXT NOT NULL DEFAULT 'active'
+        CHECK (state IN ('active', 'paused', 'stopped', 'closing', 'closed')),
+    reason TEXT NOT NULL DEFAULT '',
+    slots INTEGER NOT NULL DEFAULT 0,
+    feature_slots INTEGER NOT NULL DEFAULT 0,
+    capabilities TEXT NOT NULL DEFAULT '[]',  -- for display; the gate asks the settings
+    per TEXT,
+    renews_at INTEGER
+) STRICT, WITHOUT ROWID;
+CREATE INDEX units_by_parent ON units (parent);
+CREATE INDEX units_not_active ON units (state) WHERE state != 'active';
+CREATE INDEX units_renewing ON units (renews_at) WHERE renews_at IS NOT NULL;
+
+CREATE TABLE budgets (
+    unit TEXT NOT NULL REFERENCES units,
+    dimension TEXT NOT NULL,
+    cap INTEGER CHECK (cap >= 0),
+    spent INTEGER NOT NULL DEFAULT 0 CHECK (spent >= 0),
+    reserved INTEGER NOT NULL DEFAULT 0 CHECK (reserved >= 0),
+    delegated INTEGER NOT NULL DEFAULT 0 CHECK (delegated >= 0),
+    carried INTEGER NOT NULL DEFAULT 0,  -- see company/ledger.py
+    overrun INTEGER NOT NULL DEFAULT 0 CHECK (overrun >= 0),  -- billed beyond a reservation
+    requested INTEGER NOT NULL DEFAULT 0,  -- taken from the parent without a card
+    PRIMARY KEY (unit, dimension),
+    CHECK (spent + reserved + delegated <= cap + overrun)
+) STRICT, WITHOUT ROWID;
+
+-- Dollars counted against a ceiling: a task's, a direction's day, or a role's day.
+CREATE TABLE tallies (
+    account TEXT PRIMARY KEY,
+    spent INTEGER NOT NULL DEFAULT 0,
+    reserved INTEGER NOT NULL DEFAULT 0 CHECK (reserved >= 0),
+    extra INTEGER NOT NULL DEFAULT 0
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE tasks (
+    id INTEGER PRIMARY KEY,
+    unit TEXT NOT NULL REFERENCES units,
+    direction TEXT NOT NULL,
+    title TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    route TEXT NOT NULL,
+    contract TEXT NOT NULL,  -- artifact
+    state TEXT NOT NULL
+        CHECK (state IN ('backlog', 'queued', 'active', 'review', 'blocked', 'done', 'cancelled')),
+    priority INTEGER NOT NULL,
+    stage TEXT NOT NULL,
+    step INTEGER NOT NULL DEFAULT 0,
+    step_count INTEGER NOT NULL DEFAULT 0,
+    attempt INTEGER NOT NULL DEFAULT 1,
+    failures INTEGER NOT NULL DEFAULT 0,  -- of the step, since the founder last gave fresh attempts
+    misfires INTEGER NOT NULL DEFAULT 0,  -- failed runs of a planner, verifier or reviewer, likewise
+    round INTEGER NOT NULL DEFAULT 0,
+    returns INTEGER NOT NULL DEFAULT 0,  -- rounds of rework, likewise
+    run INTEGER,
+    base TEXT,  -- the commit it started from; NULL until it touches files
+    accepted TEXT,  -- the commit of its last finished step
+    candidate TEXT,  -- the commit being verified
+    wait TEXT,  -- what wakes it
+    waiting_on TEXT,
+    wake_at INTEGER,
+    line_place INTEGER,  -- while it waits for other reservations to settle
+    line_account TEXT,
+    created_at INTEGER NOT NULL,
+    started_at INTEGER,
+    finished_at INTEGER
+) STRICT;
+CREATE INDEX tasks_by_state ON tasks (state, direction, priority);
+CREATE INDEX tasks_waiting ON tasks (wait) WHERE wait IS NOT NULL;
+CREATE INDEX tasks_timed ON tasks (wake_at) WHERE wake_at IS NOT NULL;
+CREATE INDEX tasks_in_line ON tasks (line_place) WHERE line_place IS NOT NULL;
+CREATE INDEX tasks_finished ON tasks (direction, finished_at) WHERE finished_at IS NOT NULL;
+
+-- Counts kept by trigger, so that the first screen costs the same at any size.
+CREATE TABLE task_counts (
+    state TEXT NOT NULL,
+    unit TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (state, unit)
+) STRICT, WITHOUT ROWID;
+CREATE TRIGGER count_new_task AFTER INSERT ON tasks BEGIN
+    INSERT INTO task_counts VALUES (new.state, new.unit, 1) ON CONFLICT DO UPDATE SET count = count + 1;
+END;
+CREATE TRIGGER count_moved_task AFTER UPDATE OF state ON tasks WHEN old.state != new.state BEGIN
+    UPDATE task_counts SET count = count - 1 WHERE state = old.state AND unit = old.unit;
+    INSERT INTO task_counts VALUES (new.state, new.unit, 1) ON CONFLICT DO UPDATE SET count = count + 1;
+END;
+
+CREATE TABLE dependencies (
+    task INTEGER NOT NULL REFERENCES tasks,
+    needs INTEGER NOT NULL REFERENCES tasks CHECK (needs < task),  -- so there can be no cycle
+    PRIMARY KEY (task, needs)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX dependencies_by_need ON dependencies (needs);
+
+CREATE TABLE steps (
+    task INTEGER NOT NULL REFERENCES tasks,
+    number INTEGER NOT NULL,
+    title TEXT NOT NULL,
+    criterion TEXT NOT NULL,
+    summary TEXT,
+    executor TEXT,
+    attempts INTEGER NOT NULL DEFAULT 0,
+    done INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (task, number)
+) STRICT, WITHOUT ROWID;
+
+-- What later runs of a task are told: rejections, the founder's words, commands and actions.
+CREATE TABLE notes (
+    id INTEGER PRIMARY KEY,
+    task INTEGER NOT NULL REFERENCES tasks,
+    step INTEGER NOT NULL,
+    attempt INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    author TEXT NOT NULL,
+    text TEXT NOT NULL  -- artifact
+) STRICT;
+CREATE INDEX notes_by_task ON notes (task);
+
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    task INTEGER NOT NULL REFERENCES tasks,
+    role TEXT NOT NULL,
+    duty TEXT NOT NULL,
+    step INTEGER NOT NULL,
+    attempt INTEGER NOT NULL,
+    handoffs INTEGER NOT NULL DEFAULT 0,  -- runs before it in the same attempt
+    handoff_note TEXT,  -- artifact
+    setup TEXT,  -- artifact: instructions and tools, fixed for the whole run
+    length INTEGER NOT NULL DEFAULT 0,
+    digest TEXT NOT NULL DEFAULT '',  -- of the setup and every message so far
+    tool_started_at INTEGER,  -- the length at which a tool that must not be replayed began
+    interrupted INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX runs_by_task ON runs (task);
+
+CREATE TABLE messages (
+    run INTEGER NOT NULL REFERENCES runs,
+    position INTEGER NOT NULL,
+    body TEXT NOT NULL,  -- artifact
+    PRIMARY KEY (run, position)
+) STRICT, WITHOUT ROWID;
+
+-- Open reservations only; the journal keeps the settled ones.
+CREATE TABLE reservations (
+    id INTEGER PRIMARY KEY,  -- the seq of its journal entry
+    task INTEGER NOT NULL UNIQUE REFERENCES tasks,
+    unit TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    run INTEGER,
+    model TEXT,
+    model_label TEXT,
+    inputs TEXT,
+    usd INTEGER NOT NULL,
+    tokens INTEGER NOT NULL,
+    calls INTEGER NOT NULL,
+    hours INTEGER NOT NULL,
+    tallies TEXT NOT NULL
+) STRICT;
+
+-- A row only while a model is in trouble.
+CREATE TABLE model_troubles (
+    model TEXT PRIMARY KEY,
+    sentence TEXT NOT NULL,
+    since INTEGER NOT NULL,
+    rounds INTEGER NOT NULL,  -- of backing off
+    round_began INTEGER NOT NULL,  -- a journal seq
+    strikes INTEGER NOT NULL,  -- charged or rejected calls in a row
+    retry_at INTEGER NOT NULL,
+    wake_at INTEGER,
+    paused_by TEXT  -- a kind of fault
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE cards (
+    id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    class TEXT NOT NULL,
+    unit TEXT NOT NULL REFERENCES units,
+    task INTEGER REFERENCES tasks,
+    topic TEXT NOT NULL,  -- the `wait` of the tasks that it blocks
+    title TEXT NOT NULL,
+    body TEXT NOT NULL,  -- artifact
+    state TEXT NOT NULL DEFAULT 'open' CHECK (state IN ('open', 'approved', 'rejected', 'withdrawn')),
+    created_at INTEGER NOT NULL,
+    default_at INTEGER CHECK (default_at IS NULL OR class = 'reversible'),
+    decided_by TEXT,
+    option TEXT,
+    note TEXT
+) STRICT;
+CREATE UNIQUE INDEX one_open_card_per_topic ON cards (topic) WHERE state = 'open';
+CREATE INDEX cards_by_topic ON cards (topic);
+CREATE INDEX cards_open ON cards (default_at) WHERE state = 'open';
+
+CREATE TABLE actions (
+    id INTEGER PRIMARY KEY,
+    task INTEGER NOT NULL REFERENCES tasks,
+    run INTEGER NOT NULL REFERENCES runs,
+    position INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    intent TEXT NOT NULL,  -- artifact: its arguments, with files by hash
+    definition TEXT NOT NULL,  -- a hash of the command that was shown
+    idempotency_key TEXT NOT NULL UNIQUE,
+    state TEXT NOT NULL CHECK (
+        state IN ('asked', 'approved', 'rejected', 'running', 'done', 'failed', 'unknown', 'abandoned', 'void')
+    ),
+    outcome TEXT  -- artifact
+) STRICT;
+CREATE INDEX actions_by_task ON actions (task);
+
+CREATE TABLE repositories (
+    direction TEXT PRIMARY KEY REFERENCES units,
+    head TEXT NOT NULL,  -- the valid commit, whatever git's own refs say
+    landing_task INTEGER REFERENCES tasks,
+    landing_commit TEXT
+) STRICT, WITHOUT ROWID;

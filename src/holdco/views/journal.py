@@ -1,0 +1,78 @@
+"""The journal as sentences, a page at a time."""
+
+import json
+from typing import Any, NamedTuple
+
+from holdco.amounts import Dimension
+from holdco.company.events import ROUTINE, Event
+from holdco.names import card_label, task_label
+from holdco.store.transaction import marks
+from holdco.views.reading import Reader
+
+_COLUMNS = (
+    "SELECT journal.*, CAST(body AS TEXT) FROM journal LEFT JOIN artifacts"
+    " ON artifacts.hash = text AND direction = substr(unit, 1, instr(unit || '/', '/') - 1)"
+)
+
+
+class Entry(NamedTuple):
+    seq: int
+    at: int
+    event: str
+    actor: str
+    unit: str
+    goal: str | None
+    task: int | None
+    run: int | None
+    card: int | None
+    model: str | None
+    inputs: str | None
+    cost: int | None
+    checker: str | None
+    stored_figures: str | None
+    text_hash: str | None
+    hash: str
+    text: str | None
+
+    @property
+    def figures(self) -> dict[str, Any]:
+        figures: dict[str, Any] = json.loads(self.stored_figures or "{}")
+        return figures
+
+    @property
+    def sentence(self) -> str:
+        """What the actor did. It holds outside text, so it must be made printable."""
+        words = self.figures
+        dimension = Dimension(words.get("dimension", Dimension.USD))
+        words.setdefault("amount", words.get("usd"))
+        for key in words.keys() & {"amount", "limit", "before"}:
+            words[key] = "no limit" if words[key] is None else dimension.show(words[key])
+        return Event[self.event.upper()].value.format(
+            **words,
+            unit=self.unit,
+            task=task_label(self.task or 0),
+            card=card_label(self.card or 0),
+            model=self.model,
+            text=self.text or "",
+            because=f": {self.text}" if self.text else "",
+        )
+
+
+async def entries(
+    reader: Reader,
+    limit: int,
+    *,
+    before: int | None = None,
+    after: int | None = None,
+    task: int | None = None,
+    with_routine: bool = False,
+) -> list[Entry]:
+    """Oldest first: the `limit` that follow `after`, or else the last `limit` (before `before`)."""
+    hidden = [] if with_routine else [event.name.lower() for event in ROUTINE]
+    rows = await reader.rows(
+        f"{_COLUMNS} WHERE seq > ? AND seq < ? AND event NOT IN ({marks(hidden)})"
+        f" {'' if task is None else f'AND task = {task:d}'}"
+        f" ORDER BY seq {'DESC' if after is None else 'ASC'} LIMIT ?",
+        *(after or 0, before or 2**62, *hidden, limit),
+    )
+    return sorted(map(Entry._make, rows))

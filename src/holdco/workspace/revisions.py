@@ -1,0 +1,75 @@
+"""Edits and decisions meet here: a three-way merge, and writing a file back with its comments."""
+
+import os
+import shutil
+from collections.abc import MutableMapping
+from pathlib import Path
+from typing import Any
+
+Data = dict[str, Any]
+
+_ABSENT: Any = object()
+
+
+def merge(in_force: Data, base: Data, edit: Data) -> Data:
+    """What is in force, with only the keys that the edit changed from its base."""
+    merged = {}
+    for key in {**edit, **in_force}:
+        current, before, after = (data.get(key, _ABSENT) for data in (in_force, base, edit))
+        if before == after and type(before) is type(after) and not isinstance(after, dict):
+            value = current
+        elif isinstance(current, dict) and isinstance(after, dict):
+            value = merge(current, before if isinstance(before, dict) else {}, after)
+        elif all(_is_list_of_text(each) for each in (current, before, after)):
+            value = [item for item in after if item in current or item not in before]
+            value += [item for item in current if item not in before and item not in after]
+            value = after if current == before else value
+        else:
+            value = current if before == after else after
+        if value is not _ABSENT:
+            merged[key] = value
+    return merged
+
+
+def rewritten(text: str, data: Data, revision: int) -> str:
+    import tomlkit
+
+    document = tomlkit.parse(text)
+    _patch(document, {**data, "revision": revision})
+    return tomlkit.dumps(document)
+
+
+def replace_file(path: Path, text: str) -> None:
+    target = path.resolve()  # a linked settings file stays a link
+    draft = target.with_name(f".{target.name}.draft")
+    line_end = "\r\n" if b"\r\n" in target.read_bytes() else "\n"
+    try:
+        with draft.open("w", encoding="utf-8", newline=line_end) as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _patch(table: MutableMapping[str, Any], data: Data) -> None:
+    import tomlkit
+
+    for key in [key for key in table if key not in data]:
+        del table[key]
+    for key, value in data.items():
+        old = table.get(key)
+        if isinstance(value, dict):
+            if not isinstance(old, MutableMapping):
+                table[key] = tomlkit.inline_table()
+            _patch(table[key], value)
+        elif isinstance(value, list) and isinstance(old, list) and value[: len(old)] == old:
+            old.extend(value[len(old) :])  # keeps the comments inside the list
+        elif old != value:
+            table[key] = value
+
+
+def _is_list_of_text(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)

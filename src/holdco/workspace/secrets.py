@@ -1,0 +1,84 @@
+"""Secret values: fetched from where the founder keeps them, and masked everywhere else."""
+
+import json
+import os
+import subprocess
+from base64 import b64encode
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+from holdco.refusal import Refusal
+from holdco.text import decode
+
+if TYPE_CHECKING:
+    from holdco.workspace.schema import Secret
+
+MASK = "[secret]"
+SHORTEST, LONGEST = 6, 8000  # a shorter one would mask ordinary words
+COMMAND_SECONDS = 30
+
+
+class Vault:
+    """Every value that has been revealed once stays masked for the life of the process."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._spellings: tuple[str, ...] = ()
+        self._commands_tried: set[tuple[str, ...]] = set()
+
+    def learn(self, secrets: Iterable[tuple[str, "Secret"]]) -> None:
+        for name, secret in secrets:
+            if secret.command:
+                if tuple(secret.command) in self._commands_tried:
+                    continue
+                self._commands_tried.add(tuple(secret.command))
+            with suppress(Refusal):  # the action that needs it says what is wrong
+                self.reveal(name, secret)
+
+    def reveal(self, name: str, secret: "Secret") -> str:
+        value = self._fetch(name, secret).strip()
+        if not SHORTEST <= len(value) <= LONGEST or "\0" in value:
+            raise _unusable(
+                name, f"must be text of {SHORTEST} to {LONGEST:,} characters, so it can be masked"
+            )
+        raw = value.encode(errors="surrogateescape")
+        spellings = {value, quote(raw, safe=""), b64encode(raw).decode().rstrip("="), raw.hex()}
+        spellings |= {json.dumps(value, ensure_ascii=ascii_only)[1:-1] for ascii_only in (True, False)}
+        spellings |= {line for line in map(str.strip, value.splitlines()) if len(line) >= 20}
+        if not spellings.issubset(self._spellings):
+            self._spellings = tuple(sorted(spellings.union(self._spellings), key=len, reverse=True))
+        return value
+
+    def mask(self, text: str) -> str:
+        for spelling in self._spellings:
+            text = text.replace(spelling, MASK)
+        return text
+
+    def found_in(self, content: bytes) -> bool:
+        return any(spelling.encode(errors="surrogateescape") in content for spelling in self._spellings)
+
+    def _fetch(self, name: str, secret: "Secret") -> str:
+        if secret.env:
+            if not os.environ.get(secret.env):
+                raise _unusable(name, f"comes from {secret.env}. Set that variable and start holdco again")
+            return os.environ[secret.env]
+        try:
+            if secret.file:
+                return decode((self._root / Path(secret.file).expanduser()).read_bytes()) or ""
+            return subprocess.run(
+                secret.command or [],
+                cwd=self._root,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=COMMAND_SECONDS,
+                check=True,
+            ).stdout.decode(errors="surrogateescape")
+        except (OSError, subprocess.SubprocessError) as error:
+            raise _unusable(name, f"could not be read: {str(error).rstrip('.')}") from None
+
+
+def _unusable(name: str, problem: str) -> Refusal:
+    return Refusal("unusable_secret", f"The secret {name} {problem}.")
