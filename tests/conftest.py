@@ -21,3 +21,10 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"This run allows no skipped test: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+def holding(tmp_path):
+    from tests.support.holding import Holding
+
+    return Holding(tmp_path.resolve() / "acme")

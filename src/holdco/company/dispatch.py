@@ -18,6 +18,7 @@ class Orders:
     is_idle: bool
     shutdown_asked: bool
     has_unwritten_settings: bool
+    cancelled_count: int
     settings: Settings
 
 
@@ -28,7 +29,7 @@ def dispatch(tx: Tx, driven: Collection[int], may_start: bool) -> Orders:
     troubles.wake_probes(tx)
     halting.finish_closing(tx)
     shutdown_asked, idle_before = tx.rows("SELECT shutdown_asked, idle_at_seq FROM holding")[0]
-    start = slots.fill(tx) if may_start and not shutdown_asked else []
+    start = slots.fill(tx, driven) if may_start and not shutdown_asked else []
     in_trouble = troubles.every(tx)
     is_idle = not (start or driven or any(map(troubles.ends_soon, in_trouble)))
     if (idle_at := tx.head.seq if is_idle else None) != idle_before:
@@ -42,6 +43,7 @@ def dispatch(tx: Tx, driven: Collection[int], may_start: bool) -> Orders:
         is_idle=is_idle,
         shutdown_asked=bool(shutdown_asked),
         has_unwritten_settings=bool(tx.value(UNWRITTEN_QUERY)),
+        cancelled_count=tx.value("SELECT total(count) FROM task_counts WHERE state = 'cancelled'"),
         settings=settings.current(tx),
     )
 

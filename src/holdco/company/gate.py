@@ -28,6 +28,7 @@ class CallPlan:
     quoted_for: Model  # the settings that `worst_case` was worked out from
     worst_case: Amounts
     setup: bytes  # the run's instructions and tools, as JSON
+    setup_hash: str
     messages: Sequence[Message]  # the whole transcript; the gate stores the end that is new
 
 
@@ -64,6 +65,19 @@ def authority_of(tx: Tx, task: Task, role: str) -> Authority:
     return granted
 
 
+def authority_now(tx: Tx, task_id: int) -> Authority | Held:
+    found = current_run(tx, task_id)
+    return authority_of(tx, found[0], found[1].role) if found else Held.PARKED
+
+
+def check_command(tx: Tx, task_id: int, command: str) -> Held | None:
+    if isinstance(authority := authority_now(tx, task_id), Held):
+        return authority
+    if objection := authority.objection(RUN, command.strip()):
+        raise Refusal("not_permitted", objection)
+    return None
+
+
 def begin_call(tx: Tx, task_id: int, plan: CallPlan) -> Reservation | Held | Requote:
     if not (task := at_work(tx, task_id)) or task.run is None:
         return Held.PARKED
@@ -76,9 +90,9 @@ def begin_call(tx: Tx, task_id: int, plan: CallPlan) -> Reservation | Held | Req
     if troubles.holds_back(tx, task, plan.model):
         return Held.PARKED
     run = runs.get(tx, task.run)
-    if unstored := plan.messages[run.length :]:
-        first = {} if run.setup else {"setup": tx.put_bytes(task.unit, plan.setup)}
-        run, _ = runs.extend(tx, task.unit, run, unstored, interrupted=0, **first)
+    changed = {} if run.setup == plan.setup_hash else {"setup": tx.put_bytes(task.unit, plan.setup)}
+    if (unstored := plan.messages[run.length :]) or changed:
+        run, _ = runs.extend(tx, task.unit, run, unstored, interrupted=0, **changed)
     purpose = Purpose(run.role, run.id, plan.model, model.label, run.digest)
     outcome = reservations.reserve(tx, task, plan.worst_case, purpose)
     return Requote(outcome.model, models[outcome.model]) if isinstance(outcome, UseFallback) else outcome
@@ -104,8 +118,9 @@ def fail_call(tx: Tx, held: Reservation, fault: Fault, milliseconds: int) -> Non
         progress.fail_run(tx, held.task, fault.sentence)
 
 
-def void_call(tx: Tx, held: Reservation) -> None:
-    reservations.settle(tx, held, {}, Event.CALL_FAILED, "It was stopped before it was sent.")
+def void_call(tx: Tx, task_id: int) -> None:
+    if held := reservations.open_for(tx, task_id):
+        reservations.settle(tx, held, {}, Event.CALL_FAILED, "It was stopped before it was sent.")
 
 
 def cannot_call(tx: Tx, task_id: int, model: str, fault: Fault) -> None:
@@ -124,8 +139,7 @@ def begin_tool(tx: Tx, task_id: int, *, once: bool, command: str | None = None) 
     if run.tool_started_at == run.length:
         return ToolPermit(authority, None, was_started=True)
     if command is not None:
-        if objection := authority.objection(RUN, command.strip()):
-            raise Refusal("not_permitted", objection)
+        check_command(tx, task_id, command)
         seconds = settings.current(tx).rules(task.direction).command_seconds
         outcome = reservations.reserve_time(tx, task, seconds, Purpose(run.role, run.id))
         if isinstance(outcome, Held):

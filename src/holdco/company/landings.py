@@ -6,6 +6,7 @@ from holdco.company import dependencies, gate, tasks
 from holdco.company.events import Event, record
 from holdco.company.tasks import State, Task
 from holdco.names import FOUNDER
+from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 
 
@@ -68,6 +69,14 @@ def finish(tx: Tx, direction: str, kept: list[str]) -> None:
     )
     remark = f"your own version was kept of {', '.join(kept[:20])}" if kept else ""
     _mark_done(tx, tasks.get(tx, task_id), commit, remark)
+
+
+def folder_keeps_changing(task: Task) -> Refusal:
+    return Refusal(
+        "work_folder_busy",
+        f"directions/{task.direction}/work/ changed each time the checks of {task.label} ran, so what was "
+        "checked could not land. Stop whatever writes there, or list its files in .gitignore.",
+    )
 
 
 def finish_unchanged(tx: Tx, task: Task) -> None:

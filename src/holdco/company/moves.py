@@ -27,7 +27,6 @@ class Assignment:
     notes: list[Note]
     attachments: dict[str, str]
     handoff_note: str | None
-    setup: bytes | None
     transcript: list[Message]
 
 
@@ -85,7 +84,6 @@ def _assign(tx: Tx, task: Task, contract: Contract) -> Assignment | None:
             name: tx.artifact(task.unit, held).decode() for name, held in contract.attachments.items()
         },
         handoff_note=tx.artifact(task.unit, run.handoff_note).decode() if run.handoff_note else None,
-        setup=tx.artifact(task.unit, run.setup) if run.setup else None,
         transcript=runs.transcript(tx, task.direction, run),
     )
 

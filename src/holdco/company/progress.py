@@ -94,16 +94,16 @@ def fail_run(tx: Tx, task_id: int, reason: str) -> None:
         get_stuck(tx, task, f"could not get through `{task.stage}`", reason)
 
 
-def hand_off(tx: Tx, task_id: int, reason: str, note: str, counts: bool = True) -> None:
+def hand_off(tx: Tx, task_id: int, reason: str, note: str) -> None:
     """Go on in a fresh context, with the files as they are."""
     if not (found := _running(tx, task_id)):
         return
     task, run = found
-    if counts and run.handoffs >= MOST_HANDOFFS:
+    if run.handoffs >= MOST_HANDOFFS:
         fail_run(tx, task_id, f"After {MOST_HANDOFFS} fresh runs, {reason}. The step is too large.")
         return
     _note_run(tx, task, run, Event.RUN_HANDED_OFF, reason)
-    runs.begin(tx, task, run.role, run.handoffs + counts, tx.put_text(task.unit, note))
+    runs.begin(tx, task, run.role, run.handoffs + 1, tx.put_text(task.unit, note))
 
 
 def get_stuck(tx: Tx, task: Task, predicament: str, reason: str) -> None:

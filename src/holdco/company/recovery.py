@@ -3,7 +3,7 @@
 import re
 
 from holdco.amounts import Dimension
-from holdco.company import actions, cards, gate, halting, reservations, tasks, units
+from holdco.company import actions, cards, gate, halting, progress, reservations, tasks, units
 from holdco.company.cards import Body, Kind
 from holdco.company.events import Event, record
 from holdco.company.ledger import Book
@@ -31,6 +31,19 @@ def release(tx: Tx, task_id: int, reason: str, milliseconds: int | None = None) 
             tx.run("UPDATE runs SET interrupted = length > 0 WHERE id = ?", task.run)
         tasks.yield_slot(tx, task, reason)
     tx.stirred = True
+
+
+def give_up(tx: Tx, task_id: int, problem: str, milliseconds: int | None) -> None:
+    """A fault that the rules did not foresee stops one task behind a card, not the holding."""
+    was_at_work = tasks.get(tx, task_id).state in tasks.AT_WORK
+    release(tx, task_id, "it met a fault", milliseconds)
+    if was_at_work:
+        progress.get_stuck(tx, tasks.get(tx, task_id), "met a fault", problem)
+
+
+def pause_for_disk(tx: Tx, task_id: int, milliseconds: int | None) -> None:
+    units.pause(tx, HOLDING, "the disk is full. Free some space, then resume")
+    release(tx, task_id, "the disk filled up", milliseconds)
 
 
 def recover(tx: Tx) -> None:

@@ -53,7 +53,9 @@ def begin(
 
 def extend(tx: Tx, unit: str, run: Run, messages: Sequence[Message], **changes: Any) -> tuple[Run, str]:
     """Returns the run, and the artifact of the last message."""
-    length, digest, stored = run.length, changes.get("setup") or run.digest, ""
+    length, digest, stored = run.length, run.digest, ""
+    if "setup" in changes:
+        digest = sha256((digest + changes["setup"]).encode()).hexdigest()
     for message in messages:
         stored = tx.put_json(unit, to_data(message))
         tx.run("INSERT INTO messages VALUES (?, ?, ?)", run.id, length, stored)

@@ -110,11 +110,10 @@ class Settings:
             self._authority[unit, role] = Authority(tuple(map(parse_all, levels)), exclusions)
         return self._authority[unit, role]
 
+    def key_variables(self) -> list[str]:
+        return [model.api_key_env for model in self.holding.models.values()]
+
     def secrets(self) -> Iterator[tuple[str, Secret]]:
-        """Everything that must be masked: the models' keys, and each direction's secrets."""
-        for model in self.holding.models.values():
-            if model.provider != "script":
-                yield model.api_key_env, Secret(env=model.api_key_env)
         for direction in self.directions:
             if '"secrets"' in self._files[direction_file(direction)]:
                 yield from self.direction(direction).secrets.items()

@@ -1,5 +1,7 @@
 """Slots pull the next task: resumed ones first, then critical defects, fixes, features and polish."""
 
+from collections.abc import Collection
+
 from holdco.amounts import Dimension
 from holdco.company import exhaustion, progress, tasks, units
 from holdco.company.contracts import FIX_KINDS, PRIORITIES, RESUMED_PRIORITY
@@ -10,23 +12,26 @@ from holdco.names import direction_of
 from holdco.store.transaction import Tx, marks
 
 
-def fill(tx: Tx) -> list[int]:
+def fill(tx: Tx, driven: Collection[int]) -> list[int]:
     """Start every task that can start. Returns their ids."""
     ready: dict[str, list[str]] = {}
     for unit in tx.column("SELECT unit FROM task_counts WHERE state = 'queued' AND count > 0"):
         if not units.halts(tx, unit):
             ready.setdefault(direction_of(unit), []).append(unit)
-    return [task for direction, names in ready.items() for task in _fill_direction(tx, direction, names)]
+    return [
+        task for direction, names in ready.items() for task in _fill_direction(tx, direction, names, driven)
+    ]
 
 
-def _fill_direction(tx: Tx, direction: str, ready: list[str]) -> list[int]:
+def _fill_direction(tx: Tx, direction: str, ready: list[str], driven: Collection[int]) -> list[int]:
     slots, feature_slots = tx.rows("SELECT slots, feature_slots FROM units WHERE name = ?", direction)[0]
     at_work = tx.column(
         "SELECT kind FROM tasks WHERE state IN ('active', 'review') AND direction = ?", direction
     )
     started = []
     while ready and (kinds := _kinds_with_room(at_work, slots, feature_slots)):
-        if not (task := _next(tx, direction, ready, kinds)):
+        # A task that the runtime is still letting go of keeps its turn until the next look.
+        if not (task := _next(tx, direction, ready, kinds)) or task.id in driven:
             break
         if _start(tx, task):
             started.append(task.id)

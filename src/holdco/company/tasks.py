@@ -9,7 +9,7 @@ from holdco.company.events import Event, record
 from holdco.company.ledger import Book
 from holdco.names import task_label
 from holdco.refusal import Refusal
-from holdco.store.transaction import Tx
+from holdco.store.transaction import Tx, marks
 
 
 class State(StrEnum):
@@ -77,6 +77,10 @@ def get(tx: Tx, task_id: int) -> Task:
 
 def where(tx: Tx, condition: str, *arguments: Any) -> list[Task]:
     return [Task._make(row) for row in tx.rows(f"SELECT * FROM tasks WHERE {condition}", *arguments)]
+
+
+def unfinished_among(tx: Tx, ids: list[int]) -> list[int]:
+    return tx.column(f"SELECT id FROM tasks WHERE id IN ({marks(ids)}) AND finished_at IS NULL", *ids)
 
 
 def contract_of(tx: Tx, task: Task) -> Contract:

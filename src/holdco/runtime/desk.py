@@ -23,7 +23,7 @@ class Desk:
         self.workspace = workspace
         self.vault = Vault(workspace.root)
         workspace.make_state_folder()
-        self.store = Store(workspace.store, FOUNDER, clock, self.vault.mask)
+        self.store = Store(workspace.store, FOUNDER, clock, self.vault)
         self._one_at_a_time = threading.RLock()
         try:
             self.tidy()
@@ -65,7 +65,8 @@ class Desk:
         from holdco.company import settings
 
         with self._one_at_a_time:
-            self.vault.learn(self.store.write(settings.current).secrets())
+            now = self.store.write(settings.current)
+            self.vault.learn(now.secrets(), now.key_variables())
 
     def tidy(self) -> None:
         """Settle what a dead runtime left, apply edits, and do what the clock has made due."""

@@ -84,13 +84,17 @@ async def status(reader: Reader) -> Status:
         )
     )[0]
     counts = await reader.rows("SELECT state, sum(count) FROM task_counts GROUP BY state")
-    problems = await reader.rows("SELECT problem FROM settings_files WHERE problem IS NOT NULL")
     return Status(
         *(name, state, reason, pid, bool(has_screen), bool(is_idle), bool(scripted), zone),
         *(limit, spent, reserved, spent_today, per, open_cards),
         task_counts=Counter(dict(counts)),
-        warnings=[problem for (problem,) in problems],
+        warnings=await warnings(reader),
     )
+
+
+async def warnings(reader: Reader) -> list[str]:
+    rows = await reader.rows("SELECT problem FROM settings_files WHERE problem IS NOT NULL")
+    return [problem for (problem,) in rows]
 
 
 async def all_units(reader: Reader) -> list[Unit]:
@@ -114,17 +118,27 @@ async def all_units(reader: Reader) -> list[Unit]:
         " capabilities, per, renews_at FROM units LEFT JOIN artifacts"
         " ON hash = goal AND direction = substr(name, 1, instr(name || '/', '/') - 1)"
     )
+    rows.sort(key=lambda row: lineage(row[0])[::-1])
     return [
         Unit(
-            *row[:8],
-            capabilities=json.loads(row[8]),
-            per=row[9],
-            renews_at=row[10],
-            budget={dimension: budgets[row[0]][dimension] for dimension in Dimension},
-            usd_spent_with_teams=spent[row[0]],
-            task_counts=counts[row[0]],
+            *(
+                name,
+                parent,
+                title,
+                goal,
+                state,
+                reason,
+                slots,
+                feature_slots,
+                json.loads(held),
+                per,
+                renews_at,
+            ),
+            budget={dimension: budgets[name][dimension] for dimension in Dimension},
+            usd_spent_with_teams=spent[name],
+            task_counts=counts[name],
         )
-        for row in sorted(rows, key=lambda row: lineage(row[0])[::-1])
+        for name, parent, title, goal, state, reason, slots, feature_slots, held, per, renews_at in rows
     ]
 
 

@@ -93,7 +93,8 @@ async def transcripts(reader: Reader, task_id: int, last: int = -1) -> list[Tran
 
 
 def _filter(unit: str | None, states: Sequence[str]) -> tuple[str, list[Any]]:
-    conditions, arguments = ["1"], []
+    conditions = ["1"]
+    arguments: list[str] = []
     if states:
         conditions.append(f"state IN ({marks(states)})")
         arguments += map(str, states)

@@ -71,7 +71,11 @@ class Workspace:
         return self.root / "directions" / direction / "work"
 
     def repository(self, direction: str) -> Path:
-        return self.state / "repositories" / f"{direction}.git"
+        return self.repositories / f"{direction}.git"
+
+    @property
+    def repositories(self) -> Path:
+        return self.state / "repositories"
 
     @property
     def worktrees(self) -> Path:

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import threading
 from base64 import b64encode
 from collections.abc import Iterable
 from contextlib import suppress
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 MASK = "[secret]"
 SHORTEST, LONGEST = 6, 8000  # a shorter one would mask ordinary words
+SHORTEST_KEY = 16  # local servers take a placeholder, such as their own name
 COMMAND_SECONDS = 30
 
 
@@ -27,9 +29,13 @@ class Vault:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._spellings: tuple[str, ...] = ()
+        self._adding = threading.Lock()
         self._commands_tried: set[tuple[str, ...]] = set()
 
-    def learn(self, secrets: Iterable[tuple[str, "Secret"]]) -> None:
+    def learn(self, secrets: Iterable[tuple[str, "Secret"]], key_variables: Iterable[str]) -> None:
+        for variable in key_variables:
+            if len(key := os.environ.get(variable, "").strip()) >= SHORTEST_KEY:
+                self._hide(key)
         for name, secret in secrets:
             if secret.command:
                 if tuple(secret.command) in self._commands_tried:
@@ -44,21 +50,29 @@ class Vault:
             raise _unusable(
                 name, f"must be text of {SHORTEST} to {LONGEST:,} characters, so it can be masked"
             )
-        raw = value.encode(errors="surrogateescape")
-        spellings = {value, quote(raw, safe=""), b64encode(raw).decode().rstrip("="), raw.hex()}
-        spellings |= {json.dumps(value, ensure_ascii=ascii_only)[1:-1] for ascii_only in (True, False)}
-        spellings |= {line for line in map(str.strip, value.splitlines()) if len(line) >= 20}
-        if not spellings.issubset(self._spellings):
-            self._spellings = tuple(sorted(spellings.union(self._spellings), key=len, reverse=True))
+        self._hide(value)
         return value
 
-    def mask(self, text: str) -> str:
+    def __call__(self, text: str) -> str:
+        """The text, masked."""
         for spelling in self._spellings:
             text = text.replace(spelling, MASK)
         return text
 
+    @property
+    def longest(self) -> int:
+        return len(self._spellings[0]) if self._spellings else 0
+
     def found_in(self, content: bytes) -> bool:
         return any(spelling.encode(errors="surrogateescape") in content for spelling in self._spellings)
+
+    def _hide(self, value: str) -> None:
+        raw = value.encode(errors="surrogateescape")
+        spellings = {value, quote(raw, safe=""), b64encode(raw).decode().rstrip("="), raw.hex()}
+        spellings |= {json.dumps(value, ensure_ascii=ascii_only)[1:-1] for ascii_only in (True, False)}
+        spellings |= {line for line in map(str.strip, value.splitlines()) if len(line) >= 20}
+        with self._adding:
+            self._spellings = tuple(sorted(spellings.union(self._spellings), key=len, reverse=True))
 
     def _fetch(self, name: str, secret: "Secret") -> str:
         if secret.env:

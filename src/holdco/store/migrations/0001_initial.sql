@@ -194,7 +194,7 @@ CREATE TABLE runs (
     attempt INTEGER NOT NULL,
     handoffs INTEGER NOT NULL DEFAULT 0,  -- runs before it in the same attempt
     handoff_note TEXT,  -- artifact
-    setup TEXT,  -- artifact: instructions and tools, fixed for the whole run
+    setup TEXT,  -- artifact: its instructions and tools
     length INTEGER NOT NULL DEFAULT 0,
     digest TEXT NOT NULL DEFAULT '',  -- of the setup and every message so far
     tool_started_at INTEGER,  -- the length at which a tool that must not be replayed began

@@ -1,0 +1,3 @@
+from holdco.cli.main import main
+
+main()

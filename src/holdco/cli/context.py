@@ -1,0 +1,60 @@
+"""The workspace that a command works on."""
+
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from holdco.refusal import Refusal
+from holdco.runtime.desk import Desk
+from holdco.text import printable
+from holdco.views.portfolio import Unit, all_units, warnings
+from holdco.workspace.layout import Workspace
+
+POLL_SECONDS = 0.05
+
+
+def named_folder() -> Path | None:
+    folder: Path | None = click.get_current_context().find_root().obj
+    return folder
+
+
+def find_workspace() -> Workspace:
+    folder = named_folder()
+    return Workspace.at(folder) if folder else Workspace.nearest(Path.cwd())
+
+
+def open_desk(workspace: Workspace | None = None, *, warn: bool = True) -> Desk:
+    desk = click.get_current_context().with_resource(Desk(workspace or find_workspace()))
+    for warning in desk.read(warnings) if warn else []:
+        click.echo(printable(f"Warning: this edit is not in force. {warning}"), err=True)
+    return desk
+
+
+def show_cockpit(make_desk: Callable[[], Desk]) -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise Refusal(
+            "no_terminal",
+            "The cockpit needs a terminal. Without one, use `holdco run`, or `holdco demo --headless`.",
+        )
+    from holdco.cockpit.launch import open_cockpit
+
+    open_cockpit(make_desk())
+
+
+def find_unit(desk: Desk, typed: str) -> Unit:
+    from holdco.company import units
+
+    name = desk.act(units.find, typed)
+    return next(unit for unit in desk.read(all_units) if unit.name == name)
+
+
+def wait_until(condition: Callable[[], object], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(POLL_SECONDS)
+    return True

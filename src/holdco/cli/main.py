@@ -1,0 +1,60 @@
+"""The `holdco` command: finds the workspace, and turns every refusal into a sentence and an exit status."""
+
+import sqlite3
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from holdco.cli import budgets, cards, directions, journal, running, tasks, workspaces
+from holdco.cli.context import open_desk, show_cockpit
+from holdco.refusal import Refusal
+from holdco.text import printable
+
+
+class Holdco(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except Refusal as refusal:
+            problem = refusal.sentence
+        except sqlite3.Error as error:
+            problem = (
+                f"The store could not be used: {error}. Nothing was changed. "
+                "If it is damaged, `holdco restore` brings back a backup."
+            )
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            problem = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+        raise click.ClickException(printable(problem))
+
+
+@click.group(
+    cls=Holdco, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.option(
+    "-w",
+    "--workspace",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The workspace. By default, the nearest at or above this folder.",
+)
+@click.version_option(package_name="holdco")
+@click.pass_context
+def holdco(context: click.Context, workspace: Path | None) -> None:
+    """Run an AI holding from the terminal. With no command, opens the cockpit."""
+    context.obj = workspace
+    if context.invoked_subcommand is None:
+        show_cockpit(open_desk)
+
+
+for module in (workspaces, running, tasks, cards, budgets, directions, journal):
+    for command in module.COMMANDS:
+        holdco.add_command(command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    holdco()

@@ -1,0 +1,55 @@
+"""Printing. Everything passes through here, so that outside text stays text."""
+
+import json
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import click
+
+from holdco.amounts import Dimension
+from holdco.text import one_line, printable
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def say(*lines: str) -> None:
+    click.echo(printable("\n".join(lines)))
+
+
+def print_json(data: Any) -> None:
+    click.echo(json.dumps(data))  # ASCII only, so it holds no control character
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], if_empty: str) -> None:
+    from rich.cells import cell_len
+
+    cells = [[one_line(str(cell or ""), 400) for cell in row] for row in rows]
+    if not cells:
+        say(if_empty)
+        return
+    cells.insert(0, [name.upper() for name in header])
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    padded = (
+        [cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        for row in cells
+    )
+    click.echo("\n".join("  ".join(row).rstrip() for row in padded))
+
+
+def section(heading: str, lines: Iterable[str]) -> None:
+    """Indented, so that outside text cannot pass for a heading."""
+    if body := [f"  {part}" for line in lines if line for part in printable(line).split("\n")]:
+        say("", heading, *body)
+
+
+def usd(micros: int | None) -> float | None:
+    return None if micros is None else Dimension.USD.figure(micros)
+
+
+def iso(moment: int | None) -> str | None:
+    return (
+        None
+        if moment is None
+        else datetime.fromtimestamp(moment / 1000, UTC).isoformat(timespec="milliseconds")
+    )

@@ -1,0 +1,202 @@
+"""`holdco task ...`"""
+
+from pathlib import Path
+from typing import IO, Any
+
+import click
+
+from holdco.amounts import dollars
+from holdco.cli.context import find_unit, open_desk
+from holdco.cli.output import iso, json_option, print_json, print_table, say, section, usd
+from holdco.company.contracts import PRIORITIES
+from holdco.company.notes import NoteKind
+from holdco.company.tasks import State
+from holdco.names import task_label, task_number
+from holdco.refusal import Refusal
+from holdco.text import decode
+from holdco.transcript import Message, Reply, Said, to_data
+from holdco.views.tasks import TaskLine, Transcript, task_detail, task_lines, transcripts
+
+LARGEST_FILE_BYTES = 5_000_000
+MOST_ATTACHMENTS = 50
+
+
+@click.group()
+def task() -> None:
+    """Add, list, show and cancel tasks."""
+
+
+@task.command()
+@click.argument("direction")
+@click.argument("title")
+@click.option("--kind", type=click.Choice(list(PRIORITIES), case_sensitive=False), default="feature")
+@click.option("--route", default="planned", help="planned (the default), or direct: one step and a review.")
+@click.option("--role", help="The executor, where the direction has several.")
+@click.option("--brief", type=click.File("rb"), help="A file with the goal in full; - for standard input.")
+@click.option("--attach", type=click.File("rb"), multiple=True, help="A text file for the roles to read.")
+@click.option("--criterion", "criteria", multiple=True, help="Something that the reviewer holds it to.")
+@click.option("--check", "checks", multiple=True, metavar="COMMAND", help="Must exit 0 on the result.")
+@click.option("--write", multiple=True, metavar="GLOB", help="What it may change. By default, everything.")
+@click.option("--protect", multiple=True, metavar="GLOB", help="What it may not change.")
+@click.option("--after", multiple=True, metavar="ID", help="A task that must be done first.")
+def add(
+    direction: str,
+    brief: IO[bytes] | None,
+    attach: tuple[IO[bytes], ...],
+    after: tuple[str, ...],
+    **fields: Any,
+) -> None:
+    """Give a direction, or a team such as site/engineering, a task. Prints its id."""
+    from holdco.company.intake import add_task
+    from holdco.workspace.schema import TaskOrder
+    from holdco.workspace.validation import validate
+
+    fields = {name: list(value) if isinstance(value, tuple) else value for name, value in fields.items()}
+    order = validate(TaskOrder, fields | {"brief": _text_of(brief) if brief else ""}, "The task")
+    attachments = {Path(file.name).name: _text_of(file) for file in attach[:MOST_ATTACHMENTS]}
+    if len(attachments) != len(attach):
+        raise Refusal(
+            "bad_attachments", f"Attach up to {MOST_ATTACHMENTS} files, each with a different name."
+        )
+    desk = open_desk()
+    desk.learn_secrets()
+    say(task_label(desk.act(add_task, direction, order, [task_number(each) for each in after], attachments)))
+
+
+@task.command("list")
+@click.option("--direction", help="Only this direction's, with its teams.")
+@click.option("--state", "states", type=click.Choice([state.value for state in State]), multiple=True)
+@json_option
+def list_tasks(direction: str | None, states: tuple[str, ...], as_json: bool) -> None:
+    """Every task, and what it waits for."""
+    desk = open_desk()
+    lines = desk.read(task_lines, find_unit(desk, direction).name if direction else None, states)
+    if as_json:
+        print_json([_as_data(line) for line in lines])
+        return
+    print_table(
+        ("id", "direction", "state", "cost", "title", "waiting on"),
+        (
+            (
+                line.task.label,
+                line.task.unit,
+                line.task.state,
+                dollars(line.usd_spent),
+                line.task.title,
+                line.waiting_on,
+            )
+            for line in lines
+        ),
+        "No tasks. Add one with `holdco task add DIRECTION TITLE`.",
+    )
+
+
+@task.command()
+@click.argument("task_id", metavar="ID")
+@click.option("--runs", "with_runs", is_flag=True, help="Also every run's transcript.")
+@json_option
+def show(task_id: str, with_runs: bool, as_json: bool) -> None:
+    """A task's contract, steps and rejections."""
+    desk = open_desk()
+    detail = desk.read(task_detail, task_number(task_id))
+    runs = desk.read(transcripts, task_number(task_id)) if with_runs else []
+    line, contract, row = detail.line, detail.contract, detail.line.task
+    if as_json:
+        more = {name: getattr(contract, name) for name in ("brief", "criteria", "checks", "write", "protect")}
+        print_json(
+            _as_data(line)
+            | more
+            | {
+                "attachments": list(contract.attachments),
+                "after": [task_label(each) for each in detail.after],
+                "steps": [step._asdict() | {"done": bool(step.done)} for step in detail.steps],
+                "notes": [note._asdict() for note in detail.notes],
+            }
+            | ({"runs": [_run_as_data(run) for run in runs]} if with_runs else {})
+        )
+        return
+    stage = "" if row.finished_at or not row.started_at else f" at {row.stage}"
+    say(
+        f"{row.label}  {row.title}",
+        f"{row.unit}, {row.kind}, {row.route}: {row.state}{stage}, {dollars(line.usd_spent)}",
+    )
+    section("Waiting on", [line.waiting_on or ""])
+    section("Brief", [contract.brief.strip()])
+    section("Criteria", contract.criteria)
+    section("Checks", contract.checks)
+    section("May change", contract.write)
+    section("Protected", contract.protect)
+    section("Attachments", contract.attachments)
+    section("After", map(task_label, detail.after))
+    for step in detail.steps:
+        rejections = [
+            note for note in detail.notes if (note.kind, note.step) == (NoteKind.REJECTION, step.number)
+        ]
+        section(
+            f"Step {step.number}{', done' if step.done else ''}",
+            [
+                step.title,
+                f"To pass: {step.criterion}",
+                *(f"Attempt {note.attempt} rejected by {note.author}: {note.text}" for note in rejections),
+                f"Result: {step.summary}" if step.summary else "",
+            ],
+        )
+    section("Actions", (note.text for note in detail.notes if note.kind == NoteKind.ACTION))
+    section("From the founder", (note.text for note in detail.notes if note.kind == NoteKind.FOUNDER))
+    for run in runs:
+        section(f"Run {run.run.id}: {run.run.role}, attempt {run.run.attempt}", map(_as_text, run.messages))
+
+
+@task.command()
+@click.argument("task_id", metavar="ID")
+@click.option("--note", default="", help="Why, for the journal.")
+def cancel(task_id: str, note: str) -> None:
+    """Cut a task's work. Nothing of it lands."""
+    from holdco.company import halting
+
+    desk = open_desk()
+    desk.learn_secrets()
+    desk.act(halting.cancel, task_number(task_id), note)
+    say(f"{task_label(task_number(task_id))} is cancelled.")
+
+
+def _text_of(file: IO[bytes]) -> str:
+    if len(raw := file.read(LARGEST_FILE_BYTES + 1)) > LARGEST_FILE_BYTES:
+        raise Refusal("too_large", f"{file.name} is larger than the limit of {LARGEST_FILE_BYTES:,} bytes.")
+    if (text := decode(raw)) is None or "\0" in text:
+        raise Refusal("not_text", f"{file.name} is not a text file. Save it as text, Markdown or CSV.")
+    return text
+
+
+def _as_data(line: TaskLine) -> dict[str, Any]:
+    row = line.task
+    return {
+        "id": row.label,
+        "direction": row.direction,
+        "unit": row.unit,
+        "title": row.title,
+        "state": row.state,
+        "waiting_on": line.waiting_on,
+        "kind": row.kind,
+        "route": row.route,
+        "stage": None if row.finished_at else row.stage,
+        "usd": usd(line.usd_spent),
+        "created_at": iso(row.created_at),
+        "finished_at": iso(row.finished_at),
+    }
+
+
+def _run_as_data(transcript: Transcript) -> dict[str, Any]:
+    fields = {name: getattr(transcript.run, name) for name in ("id", "role", "duty", "step", "attempt")}
+    return fields | {"messages": [to_data(message) for message in transcript.messages]}
+
+
+def _as_text(message: Message) -> str:
+    if isinstance(message, Reply):
+        return "\n".join(
+            filter(None, [message.text, *(f"-> {call.name} {call.input}" for call in message.calls)])
+        )
+    return message.text if isinstance(message, Said) else f"<- {message.text}"
+
+
+COMMANDS = [task]

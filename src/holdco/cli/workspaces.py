@@ -1,0 +1,107 @@
+"""Making, checking, backing up and restoring a workspace."""
+
+import tempfile
+from pathlib import Path
+
+import click
+
+from holdco.cli.context import find_workspace, named_folder, open_desk, show_cockpit
+from holdco.cli.output import json_option, print_json, say
+from holdco.cli.running import print_status, run_headless
+from holdco.refusal import Refusal
+from holdco.runtime.desk import Desk
+from holdco.views.portfolio import warnings
+from holdco.workspace import starters
+
+folder_argument = click.argument(
+    "folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path)
+)
+
+
+@click.command()
+@folder_argument
+def init(folder: Path | None) -> None:
+    """Create a workspace, with one direction to edit."""
+    folder = folder or named_folder() or Path()
+    written = starters.create(folder)
+    say(
+        f"Created {' and '.join(str(path) for path in written)}.",
+        "Edit the goals and budgets in them, set ANTHROPIC_API_KEY, then:",
+        *([f"  cd {folder}"] if folder.resolve() != Path.cwd() else []),
+        '  holdco task add main "Your first task"',
+        "  holdco",
+    )
+
+
+@click.command()
+@json_option
+def check(as_json: bool) -> None:
+    """Validate the workspace's files, and say what would hold work up."""
+    from holdco.runtime.checkup import Checkup, examine
+
+    try:
+        desk = open_desk(warn=False)
+    except Refusal as refusal:
+        if refusal.code != "invalid_settings":
+            raise
+        found = Checkup([refusal.sentence], [])
+    else:
+        found = examine(desk)
+        found.problems[:0] = desk.read(warnings)
+    if as_json:
+        print_json({"ok": not found.problems, "problems": found.problems, "notes": found.notes})
+    else:
+        say(
+            *(f"Note: {note}" for note in found.notes),
+            *([] if found.problems else ["The workspace is valid."]),
+        )
+    if found.problems:
+        raise Refusal("invalid_settings", "\n".join(found.problems))
+
+
+@click.command()
+@folder_argument
+@click.option("--headless", is_flag=True, help="Run it until idle, and print the status.")
+@json_option
+@click.pass_context
+def demo(context: click.Context, folder: Path | None, headless: bool, as_json: bool) -> None:
+    """Open the cockpit on a fresh copy of the sample. Its replies are scripted, so it costs nothing.
+
+    Without DIR, the copy is deleted afterwards.
+    """
+    place = folder or Path(context.with_resource(tempfile.TemporaryDirectory(prefix="holdco-demo-")))
+
+    def open_copy() -> Desk:
+        return open_desk(starters.copy_sample(place, paced=not headless))
+
+    if headless:
+        desk = open_copy()
+        run_headless(desk, until_idle=True)
+        print_status(desk, as_json)
+    else:
+        show_cockpit(open_copy)
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def backup(file: Path) -> None:
+    """Write the whole workspace to FILE, a .tar.gz. Work can go on meanwhile."""
+    from holdco.runtime.backups import back_up
+
+    left_out = back_up(open_desk(find_workspace()), file)
+    say(f"Wrote {file} ({file.stat().st_size:,} bytes).", *(f"Left out {why}" for why in left_out))
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@folder_argument
+def restore(file: Path, folder: Path | None) -> None:
+    """Bring a backup back into an empty folder, paused."""
+    from holdco.runtime.backups import restore_into
+
+    folder = folder or named_folder() or Path()
+    restore_into(folder, file)
+    say(f"Restored into {folder.resolve()}, paused. See `holdco card list`, then `holdco resume`.")
+
+
+COMMANDS = [init, check, demo, backup, restore]

@@ -1,0 +1,135 @@
+"""A backup is a .tar.gz of the workspace folder, with a consistent copy of the store."""
+
+import os
+import shutil
+import stat
+import tarfile
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing
+from gzip import BadGzipFile
+from pathlib import Path
+
+from holdco.company import recovery, settings
+from holdco.names import FOUNDER
+from holdco.refusal import Refusal
+from holdco.runtime.desk import Desk
+from holdco.store import journal
+from holdco.store.database import Store
+from holdco.tools.folder_scan import sync
+from holdco.workspace.layout import HOLDING_FILE, Workspace
+from holdco.workspace.starters import require_empty
+
+STORE = ".holdco/store.db"
+CHUNK_BYTES = 1 << 20
+
+
+def back_up(desk: Desk, file: Path) -> list[str]:
+    """Returns what was left out, and why."""
+    workspace, root = desk.workspace, desk.workspace.root
+    if file.exists() and not _is_backup(file):
+        raise Refusal("exists", f"{file} exists and is not a backup, so it was not replaced.")
+    if not file.resolve().parent.is_dir():
+        raise Refusal("no_folder", f"There is no folder {file.parent}.")
+    bound = (secret.file for _, secret in desk.act(settings.current).secrets() if secret.file)
+    secrets = {(root / Path(name).expanduser()).resolve() for name in bound}
+    left_out = [
+        f"{path.relative_to(root)}: it holds a secret." for path in secrets if path.is_relative_to(root)
+    ]
+    with tempfile.TemporaryDirectory(dir=file.resolve().parent, prefix=".backup-") as scratch:
+        draft, store = Path(scratch, "backup"), Path(scratch, "store.db")
+        skipped = {workspace.state, file.resolve(), Path(scratch).resolve(), *secrets}
+        # The store goes first, and git only ever gains objects, so every commit that it names is here.
+        desk.store.copy_to(store)
+        with tarfile.open(draft, "w:gz", compresslevel=3) as archive:
+            archive.add(store, STORE)
+            for folder in (root, workspace.worktrees, workspace.repositories):
+                for path in _walk(folder, skipped):
+                    _add(archive, path, str(path.relative_to(root)), Path(scratch))
+        draft.chmod(0o600)
+        sync(draft)
+        draft.replace(file)
+    return left_out
+
+
+def restore_into(folder: Path, file: Path) -> None:
+    require_empty(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".restoring-") as scratch:
+        draft = Workspace(Path(scratch).resolve())
+        _unpack(file, draft.root)
+        with closing(Store(draft.store, FOUNDER)) as store:
+            if isinstance(broken := journal.verify(store.connection), journal.Break):
+                raise Refusal("broken_chain", f"The journal in {file} is damaged. {broken.sentence}")
+            store.write(recovery.after_restore)
+        draft.make_state_folder()
+        draft.state.chmod(0o700)
+        # The paused store is in place before the file that makes this folder a workspace.
+        for path in sorted(draft.root.iterdir(), key=lambda path: path.name == HOLDING_FILE):
+            path.rename(folder / path.name)
+
+
+def _unpack(file: Path, root: Path) -> None:
+    """Links are made last, so that nothing can be written through one."""
+    not_a_backup = Refusal("bad_backup", f"{file} is not a holdco backup.")
+    if not _is_backup(file):
+        raise not_a_backup
+    try:
+        with tarfile.open(file, "r:gz") as archive:
+            for member in sorted(archive.getmembers(), key=tarfile.TarInfo.issym):
+                target = root / member.name
+                if not target.resolve().is_relative_to(root) or os.path.lexists(target):
+                    if member.isdir() and target.is_dir():
+                        continue
+                    raise not_a_backup
+                target.parent.mkdir(parents=True, exist_ok=True)
+                if member.isdir():
+                    target.mkdir()
+                elif member.issym():
+                    target.symlink_to(member.linkname)
+                elif member.isfile() and (content := archive.extractfile(member)):
+                    with target.open("xb") as copy:
+                        shutil.copyfileobj(content, copy)
+                    target.chmod(member.mode & 0o777)
+            while archive.fileobj.read(CHUNK_BYTES):  # the checksum is at the very end
+                pass
+    except (tarfile.TarError, EOFError, zlib.error, BadGzipFile) as error:
+        raise Refusal(
+            "bad_backup", f"{file} is damaged or cut short ({error}). Nothing was restored."
+        ) from None
+
+
+def _is_backup(file: Path) -> bool:
+    try:
+        with tarfile.open(file, "r:gz") as archive:
+            first = archive.next()
+    except (tarfile.TarError, EOFError, zlib.error):
+        return False
+    return first is not None and first.name == STORE and first.isfile()
+
+
+def _walk(folder: Path, skipped: set[Path]) -> Iterator[Path]:
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted((name for name in folders if Path(parent, name) not in skipped), reverse=True)
+        yield from (path for name in (*folders, *files) if (path := Path(parent, name)) not in skipped)
+
+
+def _add(archive: tarfile.TarFile, path: Path, name: str, scratch: Path) -> None:
+    """Work goes on meanwhile, so a file may change its size or vanish."""
+    try:
+        mode = path.lstat().st_mode
+        if stat.S_ISDIR(mode) or stat.S_ISLNK(mode):
+            archive.add(path, name, recursive=False)
+        elif stat.S_ISREG(mode):
+            with (
+                path.open("rb") as source,
+                tempfile.SpooledTemporaryFile(CHUNK_BYTES, dir=str(scratch)) as copy,
+            ):
+                shutil.copyfileobj(source, copy)
+                member = tarfile.TarInfo(name)
+                member.size, member.mode, member.mtime = copy.tell(), mode & 0o777, path.stat().st_mtime
+                copy.seek(0)
+                archive.addfile(member, copy)
+    except FileNotFoundError:
+        return

@@ -1,0 +1,128 @@
+"""One model call: reserve its worst case, send it, settle it."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from anyio import CapacityLimiter
+
+from holdco.amounts import Dimension
+from holdco.company import gate
+from holdco.company.faults import Fault, FaultKind
+from holdco.company.gate import CallPlan, Requote
+from holdco.company.reservations import Reservation
+from holdco.models.port import ModelFault, Occasion, Provider, Request
+from holdco.models.prices import Rates, input_bound, rates_for
+from holdco.runtime.offers import Setup
+from holdco.runtime.services import Parked, Services
+from holdco.transcript import Message, Reply
+from holdco.workspace.schema import Model
+
+
+@dataclass(frozen=True)
+class Connection:
+    settings: Model
+    provider: Provider
+    rates: Rates
+
+
+@dataclass
+class Choice:
+    """The model that a run is using. The gate may change it, for a fallback or after an edit."""
+
+    name: str
+    settings: Model
+
+
+class Calls:
+    def __init__(self, services: Services) -> None:
+        self.in_flight = CapacityLimiter(1)  # the dispatcher keeps it at rules.concurrent_calls
+        self._services = services
+        self._connections: dict[str, Connection] = {}
+        self._opened: list[Provider] = []
+        self._connecting = asyncio.Lock()
+
+    async def call(
+        self, task: int, choice: Choice, setup: Setup, messages: Sequence[Message], occasion: Occasion
+    ) -> Reply | Fault:
+        services, request = self._services, Request(setup.system, setup.tools, messages, occasion)
+        while True:
+            try:
+                connection = await self.connect(choice.name, choice.settings)
+            except ModelFault as error:
+                await services.write(gate.cannot_call, task, choice.name, error.fault)
+                raise Parked from None
+            plan = CallPlan(
+                choice.name,
+                choice.settings,
+                _worst_case(connection, request),
+                setup.stored,
+                setup.hash,
+                messages,
+            )
+            changes = services.changes
+            async with self.in_flight:
+                try:
+                    admitted = await services.try_gate(task, gate.begin_call, plan)
+                except asyncio.CancelledError:
+                    services.write(gate.void_call, task)  # it may have been reserved, but was never sent
+                    raise
+                if isinstance(admitted, Reservation):
+                    return await self._send(connection, request, admitted)
+            if isinstance(admitted, Requote):
+                choice.name, choice.settings = admitted.model, admitted.settings
+            else:
+                await services.change_since(changes)
+
+    async def connect(self, name: str, settings: Model) -> Connection:
+        if (known := self._connections.get(name)) and known.settings is settings:
+            return known
+        async with self._connecting:
+            if (known := self._connections.get(name)) and known.settings == settings:
+                provider, rates = known.provider, known.rates
+            else:
+                root = self._services.workspace.root
+                provider = await asyncio.to_thread(self._services.ports.connect, settings, root)
+                self._opened.append(provider)
+                rates = await asyncio.to_thread(rates_for, settings)
+            self._connections[name] = Connection(settings, provider, rates)
+            return self._connections[name]
+
+    async def close(self) -> None:
+        for provider in self._opened:
+            await provider.close()
+
+    async def _send(self, connection: Connection, request: Request, held: Reservation) -> Reply | Fault:
+        services = self._services
+        try:
+            async with asyncio.timeout(held.hours / 1000):
+                answer = await connection.provider.call(request, services.show_live(held.task))
+        except (ModelFault, TimeoutError) as error:
+            silence = Fault(
+                FaultKind.OUTAGE, f"It gave no whole reply in {held.hours / 1000:g} s.", charged=True
+            )
+            fault = error.fault if isinstance(error, ModelFault) else silence
+            await services.write(gate.fail_call, held, fault, services.milliseconds_since_admitted(held.task))
+            return fault
+        else:
+            used = held.amounts  # usage that was not reported is charged in full
+            used[Dimension.HOURS] = min(held.hours, services.milliseconds_since_admitted(held.task))
+            if answer.usage:
+                used[Dimension.USD] = connection.rates.cost(answer.usage)
+                used[Dimension.TOKENS] = answer.usage.total
+            await services.write(gate.finish_call, held, answer.reply, used)
+            return answer.reply
+        finally:
+            services.live.pop(held.task, None)
+            services.announce_change()
+
+
+def _worst_case(connection: Connection, request: Request) -> dict[Dimension, int]:
+    model = connection.settings
+    input_tokens = input_bound(request, model.label)
+    return {
+        Dimension.USD: connection.rates.worst_case(input_tokens, model.max_output_tokens),
+        Dimension.TOKENS: input_tokens + model.max_output_tokens,
+        Dimension.CALLS: 1,
+        Dimension.HOURS: max(1, round(model.timeout_seconds * 1000)),
+    }

@@ -1,0 +1,67 @@
+"""What `holdco check` finds beyond the schemas. It sends nothing and spends nothing."""
+
+import os
+import shutil
+from dataclasses import dataclass
+
+from holdco.capabilities import Capability, held_within
+from holdco.company import settings
+from holdco.company.settings import Settings
+from holdco.models.port import ModelFault
+from holdco.models.prices import rates_for
+from holdco.models.providers import connect
+from holdco.refusal import Refusal
+from holdco.runtime.desk import Desk
+from holdco.tools.git import require_git
+from holdco.workspace.layout import HOLDING_FILE, direction_file
+
+
+@dataclass(frozen=True)
+class Checkup:
+    problems: list[str]  # the files are wrong
+    notes: list[str]  # the files are right, but some work would wait or be refused
+
+
+def examine(desk: Desk) -> Checkup:
+    found, now, root = Checkup([], []), desk.act(settings.current), desk.workspace.root
+    try:
+        require_git()
+    except Refusal as refusal:
+        found.notes.append(refusal.sentence)
+    for name, model in now.holding.models.items():
+        try:
+            rates_for(model)
+            if model.provider == "script":
+                connect(model, root)
+            elif not os.environ.get(model.api_key_env):
+                found.notes.append(f"{model.api_key_env} is not set, so the model {name} cannot be called.")
+        except ModelFault as error:
+            found.problems.append(f"{HOLDING_FILE}: models.{name}: {error}")
+    for name, action in now.holding.actions.items():
+        program = action.command[0]
+        if not shutil.which(root / program if "/" in program else program):
+            found.notes.append(f"The action {name} cannot start: {program} is missing or not executable.")
+    for direction in now.directions:
+        found.notes.extend(_direction_notes(desk, now, direction))
+    for folder in sorted(root.glob("directions/[!.]*/")):
+        if not (root / direction_file(folder.name)).exists():
+            found.notes.append(f"directions/{folder.name} has no direction.toml, so it does no work.")
+    return found
+
+
+def _direction_notes(desk: Desk, now: Settings, direction: str) -> list[str]:
+    notes = []
+    for unit, declared in now.declared(direction):
+        held = now.authority(unit).listed()
+        if cut := [text for text in declared.capabilities if not held_within(held, Capability.parse(text))]:
+            notes.append(f"{unit} does not get all of {', '.join(cut)}: what is above it allows less.")
+    bound = now.direction(direction).secrets
+    for name, action in now.holding.actions.items():
+        for variable in action.secrets if now.authority(direction).offers(name) else []:
+            try:
+                if variable not in bound:
+                    raise Refusal("unbound_secret", f"{name} needs {variable} under [secrets].")
+                desk.vault.reveal(variable, bound[variable])
+            except Refusal as refusal:
+                notes.append(f"{direction}: {refusal.sentence}")
+    return notes

@@ -1,0 +1,203 @@
+"""The runtime: it starts a driver for each task that gets a slot, and sleeps until something changes."""
+
+import asyncio
+import errno
+import os
+import traceback
+from contextlib import suppress
+from functools import cache, partial
+from typing import Any
+
+from holdco.company import confinement, edits, landings, recovery, settings, troubles
+from holdco.company.dispatch import Orders, dispatch
+from holdco.company.faults import FaultKind
+from holdco.company.settings import Settings
+from holdco.models.port import ModelFault
+from holdco.names import RUNTIME
+from holdco.refusal import Refusal
+from holdco.runtime.action_calls import copies_folder
+from holdco.runtime.calls import Calls
+from holdco.runtime.driver import drive
+from holdco.runtime.services import Ending, Ports, Services
+from holdco.runtime.task_files import DirectionFiles, remove_finished_worktrees
+from holdco.runtime.watching import watch_settings
+from holdco.store.database import Store
+from holdco.store.writer import Writer
+from holdco.tools.folder_scan import erase
+from holdco.tools.sandbox import NoSandbox
+from holdco.workspace.layout import Workspace
+from holdco.workspace.secrets import Vault
+
+GRACE_SECONDS = 30
+# The loop's clock stands still while the machine sleeps, so a far alarm is checked now and then.
+LONGEST_SLEEP_SECONDS = 60
+
+
+class Runtime:
+    """Whoever runs one must hold the workspace's lock."""
+
+    def __init__(self, workspace: Workspace, ports: Ports | None = None, has_screen: bool = False) -> None:
+        self._workspace = workspace
+        self._ports = ports or Ports()
+        self._has_screen = has_screen
+        self._vault = Vault(workspace.root)
+        self._drivers: dict[int, asyncio.Task[None]] = {}
+        self._stirred = asyncio.Event()
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._writer: Writer | None = None
+        self._live: dict[int, str] = {}
+        self._asked_to_end = self._asked_to_cut = False
+        self._has_edits = False
+        self._settings: Settings | None = None
+        self._cancelled_count = -1
+        self._failure: BaseException | None = None
+
+    @property
+    def trouble(self) -> str | None:
+        return self._writer.trouble if self._writer else None
+
+    def live_output(self, task: int) -> str:
+        return self._vault(self._live.get(task, ""))
+
+    def end(self, cut: bool = False) -> None:
+        """From any thread. What is in flight has GRACE_SECONDS to finish, unless it is to be cut."""
+        self._asked_to_end, self._asked_to_cut = True, cut or self._asked_to_cut
+        if cut and self._writer:
+            self._writer.stop_retrying()
+        if self._loop:
+            with suppress(RuntimeError):  # it has already ended
+                self._loop.call_soon_threadsafe(self._stirred.set)
+
+    async def run(self, until_idle: bool = False) -> None:
+        self._loop = asyncio.get_running_loop()
+        store = Store(self._workspace.store, RUNTIME, self._ports.clock, self._vault)
+        self._writer = writer = self._ports.open_writer(store, self._stirred.set)
+        self._services = services = Services(self._workspace, self._ports, writer, self._vault)
+        self._live, self._calls = services.live, Calls(services)
+        self._files_of = cache(partial(DirectionFiles, services))
+        ended = asyncio.Event()
+        watcher = None
+        writer.start()
+        try:
+            await self._take_charge()
+            if self._ports.watches_files:
+                watcher = asyncio.create_task(watch_settings(self._workspace, self._note_edit, ended))
+                watcher.add_done_callback(self._must_succeed)
+            await self._dispatch_until_done(until_idle)
+            await services.write(recovery.sign_off)
+        finally:
+            ended.set()
+            self._cut(list(self._drivers))
+            await asyncio.gather(*self._drivers.values(), *filter(None, [watcher]), return_exceptions=True)
+            await self._calls.close()
+            writer.close()
+
+    async def _take_charge(self) -> None:
+        services = self._services
+        await services.write(recovery.take_charge, os.getpid(), self._has_screen)
+        await services.write(edits.synchronise, self._workspace)
+        now = await services.write(settings.current)
+        await self._adopt(now)
+        erase([copies_folder(services)])
+        for direction in await services.write(landings.unfinished):
+            with suppress(OSError, Refusal):  # its task meets the same fault, and raises the card
+                await self._files_of(direction).finish_landing()
+        # A key or a sandbox that was missing may be here now. Looking costs nothing.
+        for trouble in await services.write(troubles.every):
+            if trouble.paused_by == FaultKind.SETUP:
+                with suppress(ModelFault):
+                    await self._calls.connect(trouble.model, now.holding.models[trouble.model])
+                    await services.write(troubles.clear, trouble.model, "the model can now be set up")
+        if await services.write(confinement.waits_for_sandbox) and not isinstance(
+            await services.find_sandbox(), NoSandbox
+        ):
+            await services.write(confinement.sandbox_found)
+
+    async def _dispatch_until_done(self, until_idle: bool) -> None:
+        services, grace = self._services, None
+        while True:
+            self._stirred.clear()
+            if self._failure:
+                raise self._failure
+            if self._has_edits:
+                self._has_edits = False
+                await services.write(edits.synchronise, self._workspace)
+            orders = await services.write(dispatch, tuple(self._drivers), not self._asked_to_end)
+            await self._obey(orders)
+            if self._asked_to_end or orders.shutdown_asked:
+                self._asked_to_end = services.is_ending = True
+                grace = grace or asyncio.get_running_loop().call_later(GRACE_SECONDS, self.end, True)
+                if self._asked_to_cut:
+                    self._cut(list(self._drivers))
+            services.announce_change()
+            if not self._drivers and (services.is_ending or (until_idle and orders.is_idle)):
+                return
+            await self._sleep(orders.look_again_at)
+
+    async def _obey(self, orders: Orders) -> None:
+        self._cut(orders.cut)
+        await self._adopt(orders.settings)
+        if orders.start and not (marker := self._workspace.has_run_marker).exists():
+            with suppress(OSError):
+                marker.parent.mkdir(exist_ok=True)
+                marker.write_text("This workspace has run. If its store is lost, it starts paused.\n")
+        for task in orders.start:
+            driver = asyncio.create_task(drive(self._services, self._calls, self._files_of, task))
+            driver.add_done_callback(partial(self._reap, task))
+            self._drivers[task] = driver
+        if orders.has_unwritten_settings:
+            await self._services.write(edits.synchronise, self._workspace)
+        if orders.cancelled_count != self._cancelled_count and not orders.cut:
+            self._cancelled_count = orders.cancelled_count
+            await remove_finished_worktrees(self._services, except_for=set(self._drivers))
+
+    async def _adopt(self, now: Settings) -> None:
+        if now is not self._settings:
+            self._settings = now
+            self._calls.in_flight.total_tokens = now.holding.rules.concurrent_calls
+            await self._services.learn_secrets(now)
+
+    async def _sleep(self, until: int | None) -> None:
+        seconds = until and min(max(0.001, (until - self._ports.clock()) / 1000), LONGEST_SLEEP_SECONDS)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._stirred.wait()
+
+    def _cut(self, tasks: list[int]) -> None:
+        for task in tasks:
+            if (driver := self._drivers.get(task)) and not driver.cancelling():
+                driver.cancel()
+
+    def _reap(self, task: int, driver: asyncio.Task[None]) -> None:
+        services = self._services
+        error = None if driver.cancelled() else driver.exception()
+        elapsed = services.milliseconds_since_admitted(task)
+        if driver.cancelled() or isinstance(error, Ending):
+            reason = "the runtime ended" if self._asked_to_end else "it was stopped"
+            released = services.write(recovery.release, task, reason, elapsed)
+        elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            released = services.write(recovery.pause_for_disk, task, elapsed)
+        elif error:
+            released = services.write(recovery.give_up, task, _describe(error), elapsed)
+        else:
+            released = None
+        if released:
+            released.add_done_callback(self._must_succeed)
+        services.forget(task)
+        del self._drivers[task]
+        self._stirred.set()
+
+    def _note_edit(self) -> None:
+        self._has_edits = True
+        self._stirred.set()
+
+    def _must_succeed(self, work: asyncio.Future[Any]) -> None:
+        if not work.cancelled() and (error := work.exception()):
+            self._failure = error
+            self._stirred.set()
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, Refusal | OSError):
+        return str(error)
+    return "This is a fault in holdco itself:\n" + "".join(traceback.format_exception(error, limit=-4))

@@ -1,0 +1,40 @@
+"""Driving one task from stage to stage, for as long as it holds its slot."""
+
+from collections.abc import Callable
+
+from holdco.company import moves, tasks
+from holdco.company.contracts import Stage
+from holdco.company.moves import Assignment, Inspection
+from holdco.runtime import inspections
+from holdco.runtime.calls import Calls
+from holdco.runtime.run_loop import Conclusion, RunLoop
+from holdco.runtime.services import Parked, Services, in_thread
+from holdco.runtime.task_files import DirectionFiles, TaskFiles
+from holdco.store.transaction import Tx
+
+
+async def drive(
+    services: Services, calls: Calls, files_of: Callable[[str], DirectionFiles], task_id: int
+) -> None:
+    files, conclusion = None, None
+    try:
+        while move := await services.write(_conclude_and_move_on, task_id, conclusion):
+            files = files or TaskFiles(services, files_of(move.task.direction), move.task)
+            if isinstance(move, Assignment):
+                conclusion = await RunLoop(services, calls, files, move).perform()
+            elif move.task.stage == Stage.CHECK:
+                conclusion = await inspections.check(services, files, move)
+            else:
+                conclusion = await inspections.land(services, files, move)
+    except Parked:
+        return
+    if files and files.base and not await services.write(tasks.unfinished_among, [task_id]):
+        await in_thread(files.worktree.remove)
+
+
+def _conclude_and_move_on(
+    tx: Tx, task_id: int, conclusion: Conclusion | None
+) -> Assignment | Inspection | None:
+    if conclusion:
+        conclusion(tx)
+    return moves.next_move(tx, task_id)

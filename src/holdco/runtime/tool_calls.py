@@ -1,0 +1,181 @@
+"""Answering one tool call: through the gate, done, and its result stored."""
+
+import json
+from datetime import datetime
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pytimeparse2 import parse as parse_duration
+
+from holdco.capabilities import WRITE, Capability
+from holdco.company import authority, gate, questions
+from holdco.company.gate import ToolPermit
+from holdco.company.moves import Assignment
+from holdco.refusal import Refusal, nearest
+from holdco.runtime import offers
+from holdco.runtime.action_calls import call_action
+from holdco.runtime.offers import AskFounder, ReadAttachment, RequestAuthority, RunCommand, Tool
+from holdco.runtime.services import Services, in_thread
+from holdco.runtime.task_files import TaskFiles
+from holdco.text import cut_middle, one_line
+from holdco.tools.files import hidden_paths
+from holdco.tools.processes import Finished
+from holdco.tools.sandbox import Command
+from holdco.transcript import ToolCall, ToolResult
+from holdco.workspace.schema import Rules
+
+ATTACHMENT_PAGE_CHARACTERS = 30_000
+LONGEST_DEADLINE_SECONDS = 366 * 86_400
+INTERRUPTED = "This was interrupted, and has not been run again. It may have had some or all of its effect."
+
+Input = TypeVar("Input", bound=BaseModel)
+
+
+def mistake(sentence: str) -> Refusal:
+    return Refusal("bad_tool_call", sentence)
+
+
+def read_input(schema: type[Input], call: ToolCall) -> Input:
+    try:
+        return schema.model_validate(call.input)
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:10])
+        raise mistake(f"The input of {call.name} is not valid. {'; '.join(problems)}") from None
+
+
+def command_for(shell: str, folder: Path, rules: Rules, milliseconds: int, hidden: list[str]) -> Command:
+    return Command(
+        shell, folder, tuple(hidden), milliseconds / 1000, rules.command_memory_mb, rules.command_processes
+    )
+
+
+def report(finished: Finished) -> str:
+    ending = finished.limit or ("Ended by a signal." if finished.exit_code is None else "")
+    return f"{ending or f'Exit status {finished.exit_code}.'}\n{finished.output}".strip()
+
+
+class ToolCalls:
+    def __init__(self, services: Services, files: TaskFiles, assignment: Assignment) -> None:
+        self._services = services
+        self._files = files
+        self._assignment = assignment
+        self._task = assignment.task
+
+    def find(self, call: ToolCall) -> Tool:
+        if tool := offers.tools_for_duty(self._assignment).get(call.name):
+            return tool
+        exists = call.name in self._assignment.settings.holding.actions or call.name in offers.NAMES
+        hint = nearest(call.name, [tool.name for tool in offers.offered(self._assignment)])
+        raise Refusal("not_permitted" if exists else "bad_tool_call", f"You have no tool {call.name}.{hint}")
+
+    async def answer(self, tool: Tool, call: ToolCall) -> ToolResult:
+        services, task, given = self._services, self._task, read_input(tool.input, call)
+        if tool.file_params is not None:
+            arguments = given.model_dump(by_alias=True)
+            return await call_action(services, self._files, self._assignment, tool, call.id, arguments)
+        match given:
+            case AskFounder():
+                return await services.admit(task.id, questions.ask, call.id, self._question(given))
+            case RequestAuthority():
+                return await services.admit(
+                    task.id, authority.request, call.id, _capability(given), given.reason
+                )
+            case RunCommand():
+                return await self._run_command(call, given.command)
+            case ReadAttachment():
+                return await self._store(call, self._attachment(given))
+            case _:
+                return await self._use_files(tool, call, given)
+
+    async def refuse(self, call: ToolCall, refusal: Refusal) -> ToolResult:
+        is_refusal = refusal.code == "not_permitted"
+        summary = refusal.sentence if is_refusal else f"{call.name} failed: {one_line(refusal.sentence)}"
+        result = ToolResult(call.id, refusal.sentence, is_error=True)
+        run = self._assignment.run.id
+        return await self._services.write(gate.finish_tool, self._task, run, result, summary, is_refusal)
+
+    async def _use_files(self, tool: Tool, call: ToolCall, given: BaseModel) -> ToolResult:
+        assert tool.on_files and tool.capability
+        root = await self._files.root(to_change=tool.capability == WRITE)
+        permit = await self._services.admit(self._task.id, gate.begin_tool, once=not tool.is_repeatable)
+        if permit.was_started:
+            raise mistake(INTERRUPTED)
+        if not permit.authority.offers(tool.capability):
+            raise Refusal("not_permitted", f"{tool.capability} is outside your grant.")
+        return await self._store(call, await in_thread(tool.on_files, root, permit.authority, given))
+
+    async def _run_command(self, call: ToolCall, command: str) -> ToolResult:
+        services, task = self._services, self._task
+        await services.admit(task.id, gate.check_command, command)  # a refused command needs no sandbox
+        shell, root = await services.shell(task.id, for_check=False), await self._files.root(to_change=True)
+        permit = await services.admit(task.id, gate.begin_tool, once=True, command=command)
+        if not permit.time:
+            raise mistake(INTERRUPTED + await self._confine(permit))
+        hidden = await in_thread(hidden_paths, root, permit.authority)
+        rules = self._assignment.settings.rules(task.direction)
+        order = command_for(command, root, rules, permit.time.hours, hidden)
+        finished = await shell.run(order, services.vault, services.show_live(task.id))
+        services.live.pop(task.id, None)
+        evidence = f"$ {cut_middle(services.vault(command), 500)}\n{cut_middle(report(finished), 2000)}"
+        await services.write(gate.finish_command, permit.time, finished.milliseconds, evidence)
+        services.announce_change()
+        undone = await self._confine(permit)
+        result = ToolResult(call.id, report(finished) + undone, finished.exit_code != 0 or bool(undone))
+        summary = f"{self._summary(call)}.{undone}" if undone else self._summary(call)
+        run = self._assignment.run.id
+        return await services.write(gate.finish_tool, task, run, result, summary, bool(undone))
+
+    async def _confine(self, permit: ToolPermit) -> str:
+        assert self._files.accepted
+        undone = await in_thread(
+            self._files.worktree.confine, self._files.accepted, permit.authority.may_write
+        )
+        return f"\nThese changes were not allowed, and have been undone: {listed(undone)}" if undone else ""
+
+    async def _store(self, call: ToolCall, text: str) -> ToolResult:
+        result, run = ToolResult(call.id, text), self._assignment.run.id
+        return await self._services.write(gate.finish_tool, self._task, run, result, self._summary(call))
+
+    def _summary(self, call: ToolCall) -> str:
+        keys = ("command", "pattern", "path", "name")
+        subject = next((call.input[key] for key in keys if key in call.input), "")
+        subject = subject if isinstance(subject, str) else json.dumps(subject)
+        return f"{call.name} {one_line(self._services.vault(subject))}".strip()
+
+    def _attachment(self, given: ReadAttachment) -> str:
+        attachments = self._assignment.attachments
+        if given.name not in attachments:
+            raise mistake(f"There is no attachment {given.name}.{nearest(given.name, list(attachments))}")
+        text, end = attachments[given.name], given.start + ATTACHMENT_PAGE_CHARACTERS
+        return text[given.start : end] + (
+            f"\n[It goes on at start={end}.]" if end < len(text) else "\n[The end.]"
+        )
+
+    def _question(self, given: AskFounder) -> questions.Question:
+        deadline = given.deadline and _moment(given.deadline, self._services.ports.clock())
+        return questions.Question(
+            given.question, given.options, given.recommendation, given.card_class, deadline or None
+        )
+
+
+def listed(paths: list[str] | tuple[str, ...]) -> str:
+    return ", ".join(paths[:50]) + (f" and {len(paths) - 50:,} more" if len(paths) > 50 else "")
+
+
+def _capability(given: RequestAuthority) -> Capability:
+    try:
+        return Capability.parse(given.capability)
+    except ValueError as error:
+        raise mistake(f"{error}.") from None
+
+
+def _moment(deadline: str, now: int) -> int:
+    try:
+        seconds = datetime.fromisoformat(deadline).timestamp() - now / 1000
+    except ValueError:
+        duration = parse_duration(deadline)
+        seconds = duration if isinstance(duration, int | float) else float("inf")
+    if not seconds <= LONGEST_DEADLINE_SECONDS:
+        raise mistake("The deadline must be a duration such as 12h, or an ISO date and time, within a year.")
+    return now + round(max(0, seconds) * 1000)
