@@ -1,0 +1,1 @@
+"""What each built-in check decides. `python -m` runs one, for tools/checks.py."""

@@ -1,0 +1,22 @@
+"""Markdown as a reader sees it. Plain text passes through unharmed."""
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+
+def blocks(text: str) -> list[Token]:
+    # Indented lines are prose more often than code, and what counts as code goes unchecked.
+    parser = MarkdownIt("commonmark", {"maxNesting": 200}).enable("table").disable("code")
+    return parser.parse(text)
+
+
+def shown(inline: Token) -> str:
+    return "".join(map(_shown, inline.children or []))
+
+
+def _shown(token: Token) -> str:
+    if token.type in ("softbreak", "hardbreak"):
+        return "\n"
+    if token.type == "html_inline":
+        return " " if token.content.lower().startswith("<br") else ""
+    return token.content.replace('"', "") if token.type == "code_inline" else token.content

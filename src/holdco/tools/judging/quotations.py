@@ -1,0 +1,89 @@
+"""Finding the quotations in a text or in JSON."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from holdco.tools.judging import markdown
+from holdco.tools.judging.documents import Document, Failed
+
+# A straight mark after a digit means inches, and a single curly one inside a word is an apostrophe.
+_OPENING = re.compile(r'(?<![0-9])"|[“«„]|(?<!\w)‘(?![0-9]{2}s)')
+_CLOSING = {'"': '"', "“": "”", "«": "»", "„": "“”"}
+_SINGLE_CLOSINGS = (re.compile(r"(?<!s)’(?!\w)"), re.compile(r"’(?!\w)"))  # after s it may be a plural's
+_ATTRIBUTION = re.compile(r'(?:\n|(?<=["”»]) )(?:[—–―]|--?) ?[^\n]{1,80}\Z')
+_MARKUP = re.compile(r"<(script|style|pre|code)\b.*?</\1>|<[^<>]*>", re.DOTALL | re.IGNORECASE)
+
+
+class Quotation(NamedTuple):
+    place: str
+    text: str
+
+
+def quotations(subject: Document) -> list[Quotation]:
+    data = subject.structure()
+    return list(_in_prose(subject.text) if data is None else _in_json(subject.name, data, "$"))
+
+
+def _in_json(name: str, data: Any, path: str) -> Iterator[Quotation]:
+    if isinstance(data, dict):
+        for key, value in data.items():
+            if key != "quote":
+                yield from _in_json(name, value, f"{path}.{key}")
+            elif isinstance(value, str) and any(map(str.isalnum, value)):
+                yield Quotation(f"{path}.quote", value)
+            else:
+                raise Failed(f"{path}.quote in {name} must hold words from a source.")
+    elif isinstance(data, list):
+        quoting = [isinstance(item, dict) and "quote" in item for item in data]
+        if any(quoting) and not all(quoting):
+            raise Failed(f'{path}[{quoting.index(False)}] in {name} has no "quote", as the other items do.')
+        for index, item in enumerate(data):
+            yield from _in_json(name, item, f"{path}[{index}]")
+
+
+def _in_prose(text: str) -> Iterator[Quotation]:
+    depth, quoted_before = 0, False
+    for token in markdown.blocks(text):
+        if token.type.startswith("blockquote_"):
+            depth, quoted_before = depth + token.nesting, False
+        if token.type not in ("inline", "html_block"):
+            continue
+        line = (token.map or [0])[0] + 1
+        shown = markdown.shown(token) if token.type == "inline" else _without_tags(token.content)
+        if depth:
+            # A name after a dash is an attribution only when words come before it.
+            body = _ATTRIBUTION.sub("", "\n" * quoted_before + shown)
+            yield Quotation(f"line {line}", body)
+            shown, quoted_before = shown[max(0, len(body) - quoted_before) :], True
+        yield from _marked(shown, line)
+
+
+def _without_tags(block: str) -> str:
+    return html.unescape(_MARKUP.sub(lambda found: "\n" * found[0].count("\n"), block))
+
+
+def _marked(paragraph: str, line: int) -> Iterator[Quotation]:
+    at = counted_to = 0
+    while opening := _OPENING.search(paragraph, at):
+        line, counted_to = line + paragraph.count("\n", counted_to, opening.start()), opening.start()
+        end = _end(paragraph, opening[0], opening.end())
+        place = f"line {line}" + (f", where {opening[0]} is never closed" if end is None else "")
+        yield Quotation(place, paragraph[opening.end() : end])
+        at = len(paragraph) if end is None else end + 1
+
+
+def _end(paragraph: str, mark: str, start: int) -> int | None:
+    if mark == "‘":
+        following = paragraph.find(" ‘", start)
+        stop = len(paragraph) if following < 0 else following
+        return next(
+            (end.start() for form in _SINGLE_CLOSINGS if (end := form.search(paragraph, start, stop))), None
+        )
+    depth = 1
+    for at in range(start, len(paragraph)):
+        depth += -1 if paragraph[at] in _CLOSING[mark] else paragraph[at] == mark
+        if not depth:
+            return at
+    return None

@@ -1,0 +1,121 @@
+"""Finding one column in CSV, TSV, Markdown or a JSON list of objects."""
+
+import csv
+import io
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from holdco.refusal import nearest
+from holdco.tools.judging import markdown
+from holdco.tools.judging.documents import Document, Failed
+
+_Grid = list[tuple[int, list[str]]]  # each row with its line
+_TITLE_ROWS = 20  # how far down a spreadsheet's header may be
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    place: str
+    value: str | Decimal
+    beside: tuple[str, ...] = ()  # the rest of its row
+
+    def __str__(self) -> str:
+        return f"{self.place} ({str(self.value)[:60]!r})"
+
+
+def columns(subject: Document, name: str) -> list[list[Cell]]:
+    """The cells under that heading, for each table that has it."""
+    if (data := subject.structure()) is not None:
+        return [_from_json(subject, data, name)]
+    suffix = subject.name.lower().rpartition(".")[2]
+    grids = [] if suffix in ("csv", "tsv") else _markdown_grids(subject.text)
+    if grids:
+        found = [grid for grid in grids if _has(grid[0][1], name)]
+    else:
+        grids = [_delimited(subject.text, delimiter) for delimiter in "\t;,|"]
+        found = _from_header(grids, name)
+    if not found:
+        headings = [cell for grid in grids for _, row in grid[:1] if len(row) > 1 for cell in row]
+        raise _no_column(subject, name, headings)
+    return [_from_grid(subject, grid, name) for grid in found]
+
+
+def _plain(heading: str) -> str:
+    return " ".join(heading.casefold().split())
+
+
+def _has(row: list[str], name: str) -> bool:
+    return _plain(name) in map(_plain, row)
+
+
+def _no_column(subject: Document, name: str, headings: list[str]) -> Failed:
+    hint = nearest(name, [_plain(heading)[:60] for heading in dict.fromkeys(headings) if heading.strip()])
+    return Failed(f"{subject.name} has no table with a column {name!r}.{hint}")
+
+
+def _markdown_grids(text: str) -> list[_Grid]:
+    grids: list[_Grid] = []
+    in_row = False
+    for token in markdown.blocks(text) if "|" in text else []:
+        if token.type == "table_open":
+            grids.append([])
+        elif token.type in ("tr_open", "tr_close"):
+            if in_row := token.type == "tr_open":
+                grids[-1].append(((token.map or [0])[0] + 1, []))
+        elif in_row and token.type == "inline":
+            grids[-1][-1][1].append(markdown.shown(token))
+    return grids
+
+
+def _delimited(text: str, delimiter: str) -> _Grid:
+    csv.field_size_limit(len(text) + 1)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        return [(reader.line_num, row) for row in reader if any(map(str.strip, row))]
+    except csv.Error:
+        return []  # read leniently, an unclosed quotation mark would swallow the rows after it
+
+
+def _from_header(grids: list[_Grid], name: str) -> list[_Grid]:
+    """The reading whose header has the column and the most cells, without the title lines above it."""
+    readings = [
+        grid[at:] for grid in grids for at, (_, row) in enumerate(grid[:_TITLE_ROWS]) if _has(row, name)
+    ]
+    return sorted(readings, key=lambda grid: -len(grid[0][1]))[:1]
+
+
+def _from_grid(subject: Document, grid: _Grid, name: str) -> list[Cell]:
+    header = [_plain(heading) for heading in grid[0][1]]
+    if header.count(_plain(name)) > 1:
+        raise Failed(f"{subject.name} has two columns named {name!r}. Rename one.")
+    at, cells = header.index(_plain(name)), []
+    for line, row in grid[1:]:
+        if any(map(str.strip, row[len(header) :])):
+            raise Failed(
+                f"Line {line} of {subject.name} has {len(row)} cells, and its header has {len(header)}. "
+                "Put double quotes around a cell that holds the separator."
+            )
+        if len(row) <= at and any(character.isdigit() for character in "".join(row)):
+            raise Failed(f"Line {line} of {subject.name} has too few cells to reach the column {name!r}.")
+        value = row[at].strip() if at < len(row) else ""
+        cells.append(Cell(f"line {line}", value, (*row[:at], *row[at + 1 :])))
+    return cells
+
+
+def _from_json(subject: Document, data: Any, name: str) -> list[Cell]:
+    if not (isinstance(data, list) and data and all(isinstance(item, dict) for item in data)):
+        raise Failed(f"{subject.name} must be a JSON list of objects, each with {name!r}.")
+    if not any(_has(list(item), name) for item in data):
+        raise _no_column(subject, name, list(data[0]))
+    cells = []
+    for number, item in enumerate(data, start=1):
+        key = name if name in item else next((key for key in item if _has([key], name)), name)
+        value = item.get(key)
+        if isinstance(value, bool) or not isinstance(value, str | int | Decimal):
+            raise Failed(f"Item {number} of {subject.name} has no number in {name!r}.")
+        beside = tuple(text for other, text in item.items() if other != key and isinstance(text, str))
+        cells.append(
+            Cell(f"item {number}", value.strip() if isinstance(value, str) else Decimal(value), beside)
+        )
+    return cells
