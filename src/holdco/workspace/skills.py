@@ -1,0 +1,129 @@
+"""Skills in the Agent Skills format: a role is told each one's description, and reads the rest on demand."""
+
+import os
+import re
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from holdco.names import direction_of
+from holdco.refusal import Refusal, nearest
+from holdco.text import decode, one_line
+
+SKILL_FILE = "SKILL.md"
+LARGEST_BYTES = 100_000
+LONGEST_DESCRIPTION = 1024  # the format's own limit
+MOST_LISTED = 200
+
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Skill:
+    name: str
+    description: str
+    folder: Path
+
+
+def find_skill(root: Path, direction: str, name: str) -> Skill:
+    """The direction's own skill of that name, or else the shared one."""
+    places = [f"directions/{direction_of(direction)}/skills", "skills"]
+    known = {
+        file.parent.name: place for place in places[::-1] for file in (root / place).glob(f"*/{SKILL_FILE}")
+    }
+    if name not in known:
+        shown = one_line(name, 80)
+        raise Refusal(
+            "invalid_settings",
+            f"There is no skill {shown!r} in {places[0]}/ or skills/."
+            + (nearest(name, sorted(known)) or f" Describe it in skills/{shown}/{SKILL_FILE}."),
+        )
+    folder = root / known[name] / name
+    try:
+        return Skill(name, _description(name, _split(_text(folder, SKILL_FILE))[0]), folder)
+    except ValueError as error:
+        raise Refusal("invalid_settings", f"{known[name]}/{name}/{SKILL_FILE}: {error}") from None
+
+
+def read_skill(skill: Skill, file: str | None) -> str:
+    """The skill's instructions and the names of its other files, or one of those files."""
+    others = _other_files(skill.folder)
+    try:
+        if file and Path(file) != Path(SKILL_FILE):
+            return _text(skill.folder, file)
+        body = _split(_text(skill.folder, SKILL_FILE))[1]
+    except ValueError as error:
+        hint = nearest(file, others) if file and file not in others else ""
+        raise Refusal(
+            "bad_tool_call", f"{one_line(file or SKILL_FILE)} of the skill {skill.name}: {error}{hint}"
+        ) from None
+    if not others:
+        return body
+    more = ["(and more)"] if len(others) > MOST_LISTED else []
+    return "\n".join([body, "", "Other files of this skill:", *map(one_line, others[:MOST_LISTED]), *more])
+
+
+def _inside(folder: Path, file: str) -> Path | None:
+    """The regular file that this names, unless it is hidden or a link leads out of the folder."""
+    try:
+        real = (folder / file).resolve(strict=True)
+        parts = real.relative_to(folder.resolve()).parts
+    except (OSError, ValueError, RuntimeError):
+        return None
+    return real if real.is_file() and not any(part.startswith(".") for part in parts) else None
+
+
+def _text(folder: Path, file: str) -> str:
+    # Refused unseen, so that the answer says nothing of what lies outside.
+    path = None if file.startswith("/") or ".." in file.split("/") else _inside(folder, file)
+    if path is None:
+        raise ValueError("there is no such file inside the skill's folder.")
+    try:
+        with path.open("rb") as opened:
+            raw = opened.read(LARGEST_BYTES + 1)
+    except OSError as error:
+        raise ValueError(f"it cannot be read ({error.strerror}).") from None
+    if len(raw) > LARGEST_BYTES:
+        raise ValueError(f"it has more than {LARGEST_BYTES:,} bytes, and must be split into smaller files.")
+    if (text := decode(raw)) is None:
+        raise ValueError("it is not text.")
+    return text
+
+
+def _split(text: str) -> tuple[str, str]:
+    if not (found := _FRONT_MATTER.match(text)):
+        raise ValueError("it must begin with `name:` and `description:` between two lines of ---.")
+    return found[1], text[found.end() :].strip()
+
+
+def _description(name: str, front_matter: str) -> str:
+    import yaml
+
+    try:
+        fields = yaml.load(front_matter, yaml.BaseLoader)  # every value stays text, and no tag is acted on
+    except (yaml.YAMLError, RecursionError) as error:
+        raise ValueError(
+            f"its front matter is not valid YAML ({one_line(str(getattr(error, 'problem', error)))}). "
+            "Put quotes around a value that holds a colon."
+        ) from None
+    description = fields.get("description") if isinstance(fields, dict) else None
+    if not (isinstance(description, str) and description.strip()):
+        raise ValueError("its front matter needs a `description` that says when to use the skill.")
+    if fields.get("name", name) != name:
+        raise ValueError(f"its `name` must be that of its folder, {name}.")
+    if len(description := " ".join(description.split())) > LONGEST_DESCRIPTION:
+        raise ValueError(f"its `description` has more than {LONGEST_DESCRIPTION:,} characters.")
+    return description
+
+
+def _other_files(folder: Path) -> list[str]:
+    found: list[str] = []
+    for parent, folders, files in islice(os.walk(folder), 10 * MOST_LISTED):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(files):
+            file = Path(parent, name).relative_to(folder).as_posix()
+            if file != SKILL_FILE and not name.startswith(".") and _inside(folder, file):
+                found.append(file)
+            if len(found) > MOST_LISTED:
+                return found
+    return found
