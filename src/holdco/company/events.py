@@ -65,6 +65,9 @@ class Event(Enum):
     CARD_REJECTED = "rejected {card}{because}"
     CARD_DEFAULTED = "{card} reached its deadline and took its default{because}"
     CARD_WITHDRAWN = "withdrew {card}{because}"
+    MEMORY_ADDED = "remembered M-{memory:03}: {text}"
+    MEMORY_CORRECTED = "corrected M-{memory:03}: {text}"
+    MEMORY_DELETED = "deleted M-{memory:03} from memory"
     RECOVERED = "found that the last runtime had not ended cleanly, and put its work back in the queue"
     RESTORED = "restored the workspace from a backup"
 

@@ -226,6 +226,37 @@ CREATE TABLE reservations (
     tallies TEXT NOT NULL
 ) STRICT;
 
+CREATE TABLE memories (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- the journal names deleted ones, so an id is never reused
+    unit TEXT NOT NULL REFERENCES units,
+    role TEXT NOT NULL,  -- '' unless it is one role's own
+    text TEXT NOT NULL,  -- artifact
+    version INTEGER NOT NULL DEFAULT 1,
+    author TEXT NOT NULL,
+    task INTEGER REFERENCES tasks,
+    checker TEXT,
+    created_at INTEGER NOT NULL,
+    corrected_at INTEGER,
+    UNIQUE (text, unit, role)
+) STRICT;
+CREATE INDEX memories_by_scope ON memories (unit, role);
+
+-- Its rowid is a memory's id. See company/memory_index.py.
+CREATE VIRTUAL TABLE memory_index USING fts5(
+    terms, tokenize = "ascii tokenchars '_'", detail = none, columnsize = 0
+);
+
+-- Lessons that wait for their task to be accepted.
+CREATE TABLE memory_proposals (
+    task INTEGER NOT NULL REFERENCES tasks,
+    step INTEGER NOT NULL,
+    unit TEXT NOT NULL,
+    role TEXT NOT NULL,
+    text TEXT NOT NULL,  -- artifact
+    author TEXT NOT NULL,
+    UNIQUE (task, step, unit, role, text)
+) STRICT;
+
 -- A row only while a model is in trouble.
 CREATE TABLE model_troubles (
     model TEXT PRIMARY KEY,
