@@ -22,6 +22,12 @@ def direction_of(unit: str) -> str:
     return unit.partition("/")[0]
 
 
+def valid_metric(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+        raise ValueError(f"{name!r} cannot name a metric: use up to 64 letters, digits, dots, - and _")
+    return name
+
+
 def task_label(task: int) -> str:
     return f"T-{task:04}"
 

@@ -7,7 +7,18 @@ from typing import Any
 
 import click
 
-from holdco.cli import budgets, cards, directions, journal, memory, running, tasks, workspaces
+from holdco.cli import (
+    budgets,
+    cards,
+    directions,
+    journal,
+    memory,
+    night_shift,
+    running,
+    signals,
+    tasks,
+    workspaces,
+)
 from holdco.cli.context import open_desk, show_cockpit
 from holdco.refusal import Refusal
 from holdco.text import printable
@@ -49,7 +60,7 @@ def holdco(context: click.Context, workspace: Path | None) -> None:
         show_cockpit(open_desk)
 
 
-for module in (workspaces, running, tasks, cards, budgets, directions, memory, journal):
+for module in (workspaces, running, tasks, cards, budgets, directions, memory, journal, night_shift, signals):
     for command in module.COMMANDS:
         holdco.add_command(command)
 

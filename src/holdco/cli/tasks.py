@@ -38,6 +38,7 @@ def task() -> None:
 @click.option("--check", "checks", multiple=True, metavar="COMMAND", help="Must exit 0 on the result.")
 @click.option("--write", multiple=True, metavar="GLOB", help="What it may change. By default, everything.")
 @click.option("--protect", multiple=True, metavar="GLOB", help="What it may not change.")
+@click.option("--uses", multiple=True, metavar="RESOURCE", help="One of [resources] in holding.toml.")
 @click.option("--after", multiple=True, metavar="ID", help="A task that must be done first.")
 def add(
     direction: str,
@@ -127,6 +128,7 @@ def show(task_id: str, with_runs: bool, as_json: bool) -> None:
     section("May change", contract.write)
     section("Protected", contract.protect)
     section("Attachments", contract.attachments)
+    section("Uses", row.uses.split())
     section("After", map(task_label, detail.after))
     for step in detail.steps:
         rejections = [
@@ -178,6 +180,8 @@ def _as_data(line: TaskLine) -> dict[str, Any]:
         "state": row.state,
         "waiting_on": line.waiting_on,
         "kind": row.kind,
+        "rank": row.rank,
+        "uses": row.uses.split(),
         "route": row.route,
         "stage": None if row.finished_at else row.stage,
         "usd": usd(line.usd_spent),

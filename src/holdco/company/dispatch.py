@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from holdco.company import decisions, grants, halting, settings, slots, tasks, troubles
+from holdco.company import decisions, grants, halting, settings, slots, tasks, troubles, working_hours
 from holdco.company.settings import Settings
 from holdco.names import lineage
 from holdco.store.chores import NEXT_DUE_QUERY, UNWRITTEN_QUERY
@@ -29,13 +29,14 @@ def dispatch(tx: Tx, driven: Collection[int], may_start: bool) -> Orders:
     troubles.wake_probes(tx)
     halting.finish_closing(tx)
     shutdown_asked, idle_before = tx.rows("SELECT shutdown_asked, idle_at_seq FROM holding")[0]
+    tx.stirred = False  # what has changed so far needs no second look; what starting changes does
     start = slots.fill(tx, driven) if may_start and not shutdown_asked else []
     in_trouble = troubles.every(tx)
-    is_idle = not (start or driven or any(map(troubles.ends_soon, in_trouble)))
+    is_idle = not (start or driven or tx.stirred or any(map(troubles.ends_soon, in_trouble)))
     if (idle_at := tx.head.seq if is_idle else None) != idle_before:
         tx.run("UPDATE holding SET idle_at_seq = ?", idle_at)
-    alarms = [next_due(tx), *(trouble.wake_at for trouble in in_trouble)]
-    tx.stirred = stirred  # its own changes need no second look
+    alarms = [next_due(tx), working_hours.next_opening(tx), *(trouble.wake_at for trouble in in_trouble)]
+    tx.stirred |= stirred
     return Orders(
         start=start,
         cut=_to_cut(tx, list(driven)),

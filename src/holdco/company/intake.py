@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
-from holdco.company import settings, tasks, units
+from holdco.company import resources, settings, tasks, units
 from holdco.company.contracts import PRIORITIES, ROUTES, Contract, Stage
 from holdco.company.dependencies import hold_back
 from holdco.company.events import Event
@@ -42,6 +42,7 @@ def add_task(
     )
     task = tasks.get(tx, task_id)
     tasks.note(tx, task, Event.TASK_ADDED, inputs=stored, text=title, figures={"kind": order.kind})
+    resources.require(tx, task, order.uses)
     for needed in set(after):
         if (earlier := tasks.get(tx, needed)).id == task_id:
             raise Refusal("unknown_task", f"There is no task {earlier.label}.")

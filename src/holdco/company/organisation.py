@@ -5,7 +5,17 @@ from collections.abc import Mapping
 from typing import Any
 
 from holdco.amounts import Dimension
-from holdco.company import cards, coherence, intake, settings, tasks, troubles, units
+from holdco.company import (
+    cards,
+    coherence,
+    intake,
+    resources,
+    settings,
+    tasks,
+    troubles,
+    units,
+    working_hours,
+)
 from holdco.company.events import Event, record
 from holdco.company.ledger import Book
 from holdco.company.periods import next_period
@@ -57,6 +67,8 @@ def put_in_force(tx: Tx, files: Mapping[str, Data | None]) -> None:
         holding = now.holding
         scripted = any(model.provider == "script" for model in holding.models.values())
         tx.run("UPDATE holding SET timezone = ?, scripted = ?", holding.timezone, scripted)
+        tx.run("UPDATE holding SET concurrent_calls = ?", holding.rules.concurrent_calls)
+        resources.declare(tx, holding.resources)
         _settle_unit(tx, now, book, HOLDING, holding.name)
     for direction in now.directions:
         if everything or direction_file(direction) in files:
@@ -116,6 +128,8 @@ def _settle_unit(tx: Tx, now: Settings, book: Book, name: str, title: str) -> bo
     if name != HOLDING and "/" not in name:
         rules = now.rules(name)
         slots, feature_slots = rules.wip_production, max(1, rules.wip_production - rules.fix_slots)
+        hours = working_hours.as_stored(rules.working_hours, rules.working_days)
+        tx.run("UPDATE units SET working_hours = ? WHERE name = ?", hours, name)
     tx.run(
         "UPDATE units SET title = ?, goal = ?, slots = ?, feature_slots = ? WHERE name = ?",
         *(tx.clean(title), tx.put_text(name, now.goal(name)), slots, feature_slots, name),

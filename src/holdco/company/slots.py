@@ -1,68 +1,71 @@
-"""Slots pull the next task: resumed ones first, then critical defects, fixes, features and polish."""
+"""Slots pull the next task: resumed ones first, then critical defects, fixes, features and polish.
 
-from collections.abc import Collection
+Only the first task of each lane is looked at, so a long queue costs no more than a short one.
+"""
+
+from collections.abc import Collection, Iterator
+from heapq import heapify, heappop, heappush, merge
 
 from holdco.amounts import Dimension
-from holdco.company import exhaustion, progress, tasks, units
-from holdco.company.contracts import FIX_KINDS, PRIORITIES, RESUMED_PRIORITY
+from holdco.company import exhaustion, progress, tasks
+from holdco.company.capacity import QUERIES, Capacity, Lane
 from holdco.company.events import Event
 from holdco.company.ledger import Book
 from holdco.company.tasks import Task
-from holdco.names import direction_of
-from holdco.store.transaction import Tx, marks
+from holdco.store.transaction import Tx
 
 
 def fill(tx: Tx, driven: Collection[int]) -> list[int]:
     """Start every task that can start. Returns their ids."""
-    ready: dict[str, list[str]] = {}
-    for unit in tx.column("SELECT unit FROM task_counts WHERE state = 'queued' AND count > 0"):
-        if not units.halts(tx, unit):
-            ready.setdefault(direction_of(unit), []).append(unit)
-    return [
-        task for direction, names in ready.items() for task in _fill_direction(tx, direction, names, driven)
-    ]
-
-
-def _fill_direction(tx: Tx, direction: str, ready: list[str], driven: Collection[int]) -> list[int]:
-    slots, feature_slots = tx.rows("SELECT slots, feature_slots FROM units WHERE name = ?", direction)[0]
-    at_work = tx.column(
-        "SELECT kind FROM tasks WHERE state IN ('active', 'review') AND direction = ?", direction
-    )
+    if not (rows := tx.rows("SELECT direction, unit, priority, kind, uses FROM lanes")):
+        return []
+    capacity = Capacity(tx.now, [tx.rows(query) for query in QUERIES])
+    lanes: dict[str, list[Lane]] = {}
+    for lane in filter(capacity.admits, map(Lane._make, rows)):
+        lanes.setdefault(lane.direction, []).append(lane)
+    short_of_agents: set[str] = set()
+    turns = [_in_turn(tx, capacity, own, short_of_agents) for own in lanes.values()]
     started = []
-    while ready and (kinds := _kinds_with_room(at_work, slots, feature_slots)):
-        # A task that the runtime is still letting go of keeps its turn until the next look.
-        if not (task := _next(tx, direction, ready, kinds)) or task.id in driven:
-            break
-        if _start(tx, task):
+    # A rank means nothing outside its direction, so among directions the older task goes first.
+    for task in merge(*turns, key=lambda task: (task.priority, task.id)):
+        if not capacity.admits(Lane.of(task)):  # another direction has just taken its resource
+            continue
+        if task.id in driven:  # the runtime is still letting go of it; its place is kept for the next look
+            capacity.take(task.id, task.direction, task.kind, task.uses)
+        elif _start(tx, task):
+            capacity.take(task.id, task.direction, task.kind, task.uses)
             started.append(task.id)
-            at_work.append(task.kind)
-        elif tasks.get(tx, task.id).state == tasks.State.QUEUED:
-            ready.remove(task.unit)  # its agents are all busy
+        elif (task := tasks.get(tx, task.id)).state == tasks.State.QUEUED:
+            short_of_agents.add(task.unit)
+        else:
+            capacity.starved[task.unit] = (task.id, task.waiting_on)
     return started
 
 
-def _kinds_with_room(at_work: list[str], slots: int, feature_slots: int) -> tuple[str, ...]:
-    if len(at_work) >= slots:
-        return ("critical",) if len(at_work) == slots else ()  # one critical defect may exceed the limit
-    features = sum(kind not in FIX_KINDS for kind in at_work)
-    return tuple(PRIORITIES) if features < feature_slots else FIX_KINDS
+def _in_turn(tx: Tx, capacity: Capacity, lanes: list[Lane], short_of_agents: set[str]) -> Iterator[Task]:
+    """One direction's tasks in order, leaving each lane as soon as it has no room."""
+
+    def is_open(lane: Lane) -> bool:
+        return lane.unit not in short_of_agents and capacity.admits(lane)
+
+    heads = [(place, lane) for lane in lanes if (place := _next_place(tx, lane))]
+    heapify(heads)
+    while heads:
+        place, lane = heappop(heads)
+        if is_open(lane):
+            yield tasks.get(tx, place[-1])
+        if is_open(lane) and (following := _next_place(tx, lane, place[-1])):
+            heappush(heads, (following, lane))
 
 
-def _next(tx: Tx, direction: str, ready: list[str], kinds: tuple[str, ...]) -> Task | None:
-    starved = tx.column(f"SELECT DISTINCT unit FROM tasks WHERE {tasks.STARVED}")
-    for names, lowest in (
-        (ready, RESUMED_PRIORITY),
-        ([u for u in ready if u not in starved], PRIORITIES[kinds[-1]]),
-    ):
-        found = names and tasks.where(
-            tx,
-            f"state = 'queued' AND direction = ? AND priority <= ? AND unit IN ({marks(names)})"
-            f" AND kind IN ({marks(kinds)}) ORDER BY priority, id LIMIT 1",
-            *(direction, lowest, *names, *kinds),
-        )
-        if found:
-            return found[0]
-    return None
+def _next_place(tx: Tx, lane: Lane, after: int = 0) -> tuple[int, int, int] | None:
+    """The priority, rank and id of the lane's first task, or of the one that follows `after`."""
+    return tx.row(
+        "SELECT priority, rank, id FROM tasks INDEXED BY tasks_in_lanes"
+        " WHERE state = 'queued' AND unit = ?1 AND priority = ?2 AND kind = ?3 AND uses = ?4"
+        " AND (NOT ?5 OR (rank, id) > (SELECT rank, id FROM tasks WHERE id = ?5)) ORDER BY rank, id LIMIT 1",
+        *(lane.unit, lane.priority, lane.kind, lane.uses, after),
+    )
 
 
 def _start(tx: Tx, task: Task) -> bool:

@@ -43,6 +43,8 @@ class Task(NamedTuple):
     contract: str
     state: str
     priority: int
+    rank: int
+    uses: str
     stage: str
     step: int
     step_count: int

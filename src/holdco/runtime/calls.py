@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from anyio import CapacityLimiter
-
 from holdco.amounts import Dimension
 from holdco.company import gate
 from holdco.company.faults import Fault, FaultKind
@@ -15,6 +13,7 @@ from holdco.models.port import ModelFault, Occasion, Provider, Request
 from holdco.models.prices import Rates, input_bound, rates_for
 from holdco.runtime.offers import Setup
 from holdco.runtime.services import Parked, Services
+from holdco.runtime.turnstile import Turnstile
 from holdco.transcript import Message, Reply
 from holdco.workspace.schema import Model
 
@@ -36,7 +35,7 @@ class Choice:
 
 class Calls:
     def __init__(self, services: Services) -> None:
-        self.in_flight = CapacityLimiter(1)  # the dispatcher keeps it at rules.concurrent_calls
+        self.in_flight = Turnstile(1)  # the dispatcher keeps it at rules.concurrent_calls
         self._services = services
         self._connections: dict[str, Connection] = {}
         self._opened: list[Provider] = []
@@ -61,7 +60,8 @@ class Calls:
                 messages,
             )
             changes = services.changes
-            async with self.in_flight:
+            await self.in_flight.enter(occasion.direction)
+            try:
                 try:
                     admitted = await services.try_gate(task, gate.begin_call, plan)
                 except asyncio.CancelledError:
@@ -69,6 +69,8 @@ class Calls:
                     raise
                 if isinstance(admitted, Reservation):
                     return await self._send(connection, request, admitted)
+            finally:
+                self.in_flight.leave(occasion.direction)
             if isinstance(admitted, Requote):
                 choice.name, choice.settings = admitted.model, admitted.settings
             else:

@@ -154,7 +154,7 @@ class Runtime:
     async def _adopt(self, now: Settings) -> None:
         if now is not self._settings:
             self._settings = now
-            self._calls.in_flight.total_tokens = now.holding.rules.concurrent_calls
+            self._calls.in_flight.resize(now.holding.rules.concurrent_calls)
             await self._services.learn_secrets(now)
 
     async def _sleep(self, until: int | None) -> None:

@@ -1,6 +1,5 @@
 """Tasks: lists, the slots that they hold, and why each one that is not moving waits."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,12 +7,12 @@ from typing import Any
 from holdco.company import notes, runs
 from holdco.company.contracts import STEPS_QUERY, Contract, Step
 from holdco.company.notes import Note
-from holdco.company.tasks import AT_WORK, STARVED, State, Task
-from holdco.company.units import Halt
-from holdco.names import direction_of, lineage, task_label
+from holdco.company.tasks import AT_WORK, State, Task
+from holdco.names import direction_of, task_label
 from holdco.refusal import Refusal
 from holdco.store.transaction import marks
 from holdco.transcript import Message, from_json
+from holdco.views import waiting
 from holdco.views.reading import Reader, artifact
 
 UNFINISHED = (State.ACTIVE, State.REVIEW, State.BLOCKED, State.QUEUED, State.BACKLOG)
@@ -51,7 +50,8 @@ async def task_lines(
 
 async def in_state(reader: Reader, state: str, limit: int, unit: str | None = None) -> list[TaskLine]:
     """The first few by direction, in the order that they would start. Costs the same at any size."""
-    return await _lines(reader, *_filter(unit, [state]), f"ORDER BY direction, priority LIMIT {limit:d}")
+    order = f"ORDER BY direction, priority, rank LIMIT {limit:d}"
+    return await _lines(reader, *_filter(unit, [state]), order)
 
 
 async def in_slots(reader: Reader) -> list[TaskLine]:
@@ -111,52 +111,7 @@ async def _lines(reader: Reader, condition: str, arguments: list[Any], order: st
         *arguments,
     )
     tasks = [Task._make(row[2:]) for row in rows]
-    queue = await _queue(reader) if any(task.state == State.QUEUED for task in tasks) else None
     return [
-        TaskLine(
-            task,
-            queue.why_waiting(task) if queue and task.state == State.QUEUED else task.waiting_on,
-            row[0] or 0,
-            row[1] if task.state in AT_WORK else None,
-        )
-        for task, row in zip(tasks, rows, strict=True)
+        TaskLine(task, reason, row[0] or 0, row[1] if task.state in AT_WORK else None)
+        for task, row, reason in zip(tasks, rows, await waiting.reasons(reader, tasks), strict=True)
     ]
-
-
-@dataclass(frozen=True)
-class _Queue:
-    has_runtime: bool
-    halts: dict[str, Halt]
-    starved: dict[str, tuple[int, str | None]]
-    agents_free: dict[str, int]
-    at_work: Counter[str]
-
-    def why_waiting(self, task: Task) -> str:
-        for unit in lineage(task.unit):
-            if unit in self.halts:
-                return str(self.halts[unit])
-        ahead, reason = self.starved.get(task.unit, (task.id, None))
-        if ahead != task.id and task.started_at is None:
-            return f"Waits behind {task_label(ahead)}, which waits for money. {reason or ''}".strip()
-        if not self.has_runtime:
-            return "Waits for a runtime: open the cockpit, or run `holdco run`"
-        payer = next((unit for unit in lineage(task.unit) if unit in self.agents_free), None)
-        if payer and self.agents_free[payer] < 1:
-            return f"Waits for an agent: all those in the budget of {payer} are at work"
-        return f"Waits for a slot in {task.direction} ({self.at_work[task.direction]} in use)"
-
-
-async def _queue(reader: Reader) -> _Queue:
-    halts = await reader.rows("SELECT name, state, reason FROM units WHERE state != 'active'")
-    starved = await reader.rows(f"SELECT unit, min(id), waiting_on FROM tasks WHERE {STARVED} GROUP BY unit")
-    agents = await reader.rows(
-        "SELECT unit, cap - reserved - delegated FROM budgets WHERE dimension = 'agents' AND cap IS NOT NULL"
-    )
-    at_work = await reader.rows("SELECT direction FROM tasks WHERE state IN ('active', 'review')")
-    return _Queue(
-        has_runtime=(await reader.rows("SELECT runtime_pid FROM holding"))[0][0] is not None,
-        halts={row[0]: Halt(*row) for row in halts},
-        starved={unit: (task, reason) for unit, task, reason in starved},
-        agents_free=dict(agents),
-        at_work=Counter(direction for (direction,) in at_work),
-    )

@@ -1,5 +1,6 @@
 """What the founder's files may say. The descriptions here are the settings reference."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
@@ -23,6 +24,16 @@ def _time_zone(name: str) -> str:
     return name
 
 
+def _hours(text: str) -> str:
+    clock = r"(?:[01]?[0-9]|2[0-3]):[0-5][0-9]"
+    if not (found := re.fullmatch(rf"\s*({clock})\s*-\s*({clock}|24:00)\s*", text)):
+        raise ValueError(f"{text!r} is not a range of hours. Write one such as 09:00-18:00 or 22:00-06:00")
+    start, end = (each.zfill(5) for each in found.groups())
+    if start == end:
+        raise ValueError(f"{text!r} ends as it begins. For the whole day, write 00:00-24:00")
+    return f"{start}-{end}"
+
+
 def _whole(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
@@ -38,6 +49,7 @@ Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 Command = Annotated[list[str], Field(min_length=1)]
 Glob = Annotated[str, AfterValidator(path_glob)]
 Duty = Literal["plan", "execute", "verify", "review"]
+Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 CardClass = Literal["reversible", "canon", "budget", "publication", "irreversible"]
 
 
@@ -67,6 +79,12 @@ class Rules(Table):
     command_seconds: Seconds = Field(300, description="Time limit of one command or check")
     command_memory_mb: Positive = Field(2048, description="Memory limit of one command or check")
     command_processes: Positive = Field(256, description="Process limit of one command or check")
+    working_hours: Annotated[str, AfterValidator(_hours)] | None = Field(
+        None, description="When tasks may start or resume, such as `09:00-18:00`; always when left out"
+    )
+    working_days: Annotated[list[Day], Field(min_length=1)] | None = Field(
+        None, description="The days on which working hours begin; all when left out"
+    )
 
 
 class HoldingRules(Rules):
@@ -179,6 +197,7 @@ class TaskOrder(Table):
     kind: Literal["feature", "fix", "critical", "polish"] = Field("feature", description="Sets its priority")
     route: str = Field("planned", description="`planned` or `direct`")
     role: Name | None = Field(None, description="The executor, where there are several")
+    uses: list[Name] = Field([], description="Resources that it holds along with its slot")
     criteria: list[str] = Field([], description="What the reviewer holds it to")
     checks: list[str] = Field([], description="Commands that must exit 0 on the result")
     write: list[Glob] = Field([], description="What it may change; everything when empty")
@@ -196,6 +215,7 @@ class HoldingFile(Table):
     )
     mandate: Mandate = Field(Mandate.model_construct(), description="The holding's goals and grant")
     rules: HoldingRules = Field(HoldingRules.model_construct(), description="Limits on all work")
+    resources: dict[Name, Count] = Field({}, description="How many tasks may use each at the same time")
     models: dict[Name, Model] = Field(description="Must include `default`")
     actions: dict[ToolName, Action] = Field({}, description="Each becomes a tool and a capability")
 

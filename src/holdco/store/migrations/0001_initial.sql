@@ -8,6 +8,7 @@ CREATE TABLE holding (
     settings_digest TEXT NOT NULL DEFAULT '',
     timezone TEXT,
     scripted INTEGER NOT NULL DEFAULT 0,
+    concurrent_calls INTEGER NOT NULL DEFAULT 1,
     runtime_pid INTEGER,  -- still set after a crash
     runtime_has_screen INTEGER NOT NULL DEFAULT 0,
     shutdown_asked INTEGER NOT NULL DEFAULT 0,
@@ -71,12 +72,15 @@ CREATE TABLE units (
     reason TEXT NOT NULL DEFAULT '',
     slots INTEGER NOT NULL DEFAULT 0,
     feature_slots INTEGER NOT NULL DEFAULT 0,
+    working_hours TEXT,  -- see company/working_hours.py
+    night_shift_until INTEGER NOT NULL DEFAULT 0,
     capabilities TEXT NOT NULL DEFAULT '[]',  -- for display; the gate asks the settings
     per TEXT,
     renews_at INTEGER
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX units_by_parent ON units (parent);
 CREATE INDEX units_not_active ON units (state) WHERE state != 'active';
+CREATE INDEX units_with_hours ON units (working_hours) WHERE working_hours IS NOT NULL;
 CREATE INDEX units_renewing ON units (renews_at) WHERE renews_at IS NOT NULL;
 
 CREATE TABLE budgets (
@@ -112,6 +116,8 @@ CREATE TABLE tasks (
     state TEXT NOT NULL
         CHECK (state IN ('backlog', 'queued', 'active', 'review', 'blocked', 'done', 'cancelled')),
     priority INTEGER NOT NULL,
+    rank INTEGER NOT NULL DEFAULT 0,  -- within a priority and a direction, lower first
+    uses TEXT NOT NULL DEFAULT '',  -- resources, sorted, with spaces between
     stage TEXT NOT NULL,
     step INTEGER NOT NULL DEFAULT 0,
     step_count INTEGER NOT NULL DEFAULT 0,
@@ -133,7 +139,8 @@ CREATE TABLE tasks (
     started_at INTEGER,
     finished_at INTEGER
 ) STRICT;
-CREATE INDEX tasks_by_state ON tasks (state, direction, priority);
+CREATE INDEX tasks_by_state ON tasks (state, direction, priority, rank);
+CREATE INDEX tasks_in_lanes ON tasks (unit, priority, kind, uses, rank) WHERE state = 'queued';
 CREATE INDEX tasks_waiting ON tasks (wait) WHERE wait IS NOT NULL;
 CREATE INDEX tasks_timed ON tasks (wake_at) WHERE wake_at IS NOT NULL;
 CREATE INDEX tasks_in_line ON tasks (line_place) WHERE line_place IS NOT NULL;
@@ -153,6 +160,45 @@ CREATE TRIGGER count_moved_task AFTER UPDATE OF state ON tasks WHEN old.state !=
     UPDATE task_counts SET count = count - 1 WHERE state = old.state AND unit = old.unit;
     INSERT INTO task_counts VALUES (new.state, new.unit, 1) ON CONFLICT DO UPDATE SET count = count + 1;
 END;
+
+-- Each sort of task that is now queued, kept by trigger, so that dispatch costs the same at any size.
+CREATE TABLE lanes (
+    direction TEXT NOT NULL,
+    unit TEXT NOT NULL,
+    priority INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    uses TEXT NOT NULL,
+    PRIMARY KEY (unit, priority, kind, uses)
+) STRICT, WITHOUT ROWID;
+CREATE TRIGGER lane_of_new_task AFTER INSERT ON tasks WHEN new.state = 'queued' BEGIN
+    INSERT OR IGNORE INTO lanes VALUES (new.direction, new.unit, new.priority, new.kind, new.uses);
+END;
+CREATE TRIGGER lane_of_moved_task AFTER UPDATE OF state, unit, priority, kind, uses ON tasks
+WHEN 'queued' IN (old.state, new.state) BEGIN
+    INSERT OR IGNORE INTO lanes
+    SELECT new.direction, new.unit, new.priority, new.kind, new.uses WHERE new.state = 'queued';
+    DELETE FROM lanes WHERE (unit, priority, kind, uses) = (old.unit, old.priority, old.kind, old.uses)
+    AND NOT EXISTS (
+        SELECT 1 FROM tasks WHERE state = 'queued'
+        AND (unit, priority, kind, uses) = (old.unit, old.priority, old.kind, old.uses)
+    );
+END;
+
+CREATE TABLE resources (
+    name TEXT PRIMARY KEY,
+    places INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE signals (
+    id INTEGER PRIMARY KEY,  -- the seq of its journal entry
+    direction TEXT NOT NULL REFERENCES units,
+    metric TEXT NOT NULL,
+    value REAL NOT NULL,
+    date TEXT NOT NULL,  -- the day that it measures
+    added_at INTEGER NOT NULL,
+    source TEXT NOT NULL
+) STRICT;
+CREATE INDEX signals_by_metric ON signals (direction, metric, date);
 
 CREATE TABLE dependencies (
     task INTEGER NOT NULL REFERENCES tasks,

@@ -1,0 +1,81 @@
+"""Measurements from outside. No role can write one."""
+
+import math
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+from holdco.company import units
+from holdco.company.events import Event, record
+from holdco.company.periods import day_of
+from holdco.names import FOUNDER, HOLDING, direction_of, valid_metric
+from holdco.refusal import Refusal
+from holdco.store.transaction import Tx
+from holdco.text import one_line
+
+
+class Signal(NamedTuple):
+    id: int  # the seq of its journal entry
+    direction: str
+    metric: str
+    value: float
+    date: str  # the day that it measures
+    added_at: int
+    source: str
+
+
+def add(tx: Tx, typed: str, metric: str, value: float, day: str | None = None, source: str = FOUNDER) -> int:
+    """`day` is an ISO date; today in the holding's time zone when left out."""
+    if tx.actor != FOUNDER:  # whatever a role does reaches the store as the runtime
+        raise Refusal("not_permitted", "Only the founder can add a signal.")
+    direction = units.find_open(tx, typed)
+    if direction == HOLDING or direction != direction_of(direction):
+        raise Refusal("not_a_direction", f"A signal belongs to a direction, which {direction} is not.")
+    try:
+        metric = valid_metric(tx.clean(metric))
+    except ValueError as error:
+        raise Refusal("bad_metric", f"{error}.") from None
+    if not math.isfinite(value):
+        raise Refusal("bad_value", f"A signal's value must be a finite number, not {value}.")
+    today = day_of(tx.now, tx.value("SELECT timezone FROM holding"))
+    day = today if day is None else _past_day(day, today)
+    seq = record(tx, Event.SIGNAL_ADDED, direction, text=metric, figures={"value": value, "date": day})
+    source = one_line(tx.clean(source)) or FOUNDER
+    tx.run("INSERT INTO signals VALUES (?,?,?,?,?,?,?)", seq, direction, metric, value, day, tx.now, source)
+    tx.stirred = True
+    return seq
+
+
+def latest(tx: Tx, direction: str, metrics: Sequence[str] | None = None) -> dict[str, float]:
+    """The value with the latest date of each metric that has one. None asks for every metric."""
+    if metrics is None:
+        metrics = tx.column("SELECT DISTINCT metric FROM signals WHERE direction = ? ORDER BY 1", direction)
+    found = (latest_before(tx, direction, metric, tx.head.seq + 1) for metric in metrics)
+    return {signal.metric: signal.value for signal in found if signal}
+
+
+def latest_before(tx: Tx, direction: str, metric: str, seq: int) -> Signal | None:
+    row = tx.row(
+        "SELECT * FROM signals WHERE direction = ? AND metric = ? AND id < ?"
+        " ORDER BY date DESC, id DESC LIMIT 1",
+        *(direction, metric, seq),
+    )
+    return Signal._make(row) if row else None
+
+
+def get(tx: Tx, seq: int) -> Signal:
+    return Signal._make(tx.rows("SELECT * FROM signals WHERE id = ?", seq)[0])
+
+
+def show(value: float) -> str:
+    return f"{value:,.15g}"
+
+
+def _past_day(typed: str, today: str) -> str:
+    try:
+        day = date.fromisoformat(typed.strip()).isoformat()
+    except ValueError:
+        raise Refusal("bad_date", f"{typed!r} is not a date. Write one such as {today}.") from None
+    if day > today:
+        raise Refusal("bad_date", f"{day} has not come yet, so nothing can have been measured on it.")
+    return day
