@@ -13,6 +13,7 @@ _OPENING = re.compile(r'(?<![0-9])"|[“«„]|(?<!\w)‘(?![0-9]{2}s)')
 _CLOSING = {'"': '"', "“": "”", "«": "»", "„": "“”"}
 _SINGLE_CLOSINGS = (re.compile(r"(?<!s)’(?!\w)"), re.compile(r"’(?!\w)"))  # after s it may be a plural's
 _ATTRIBUTION = re.compile(r'(?:\n|(?<=["”»]) )(?:[—–―]|--?) ?[^\n]{1,80}\Z')
+_CALLOUT = re.compile(r"\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)]")  # a box of the author's own words
 _MARKUP = re.compile(r"<(script|style|pre|code)\b.*?</\1>|<[^<>]*>", re.DOTALL | re.IGNORECASE)
 
 
@@ -44,15 +45,17 @@ def _in_json(name: str, data: Any, path: str) -> Iterator[Quotation]:
 
 
 def _in_prose(text: str) -> Iterator[Quotation]:
-    depth, quoted_before = 0, False
+    depth, quoted_before, callout = 0, False, False
     for token in markdown.blocks(text):
         if token.type.startswith("blockquote_"):
-            depth, quoted_before = depth + token.nesting, False
+            depth, quoted_before, callout = depth + token.nesting, False, False
         if token.type not in ("inline", "html_block"):
             continue
         line = (token.map or [0])[0] + 1
         shown = markdown.shown(token) if token.type == "inline" else _without_tags(token.content)
-        if depth:
+        if depth and _CALLOUT.match(shown):
+            callout = True
+        if depth and not callout:
             # A name after a dash is an attribution only when words come before it.
             body = _ATTRIBUTION.sub("", "\n" * quoted_before + shown)
             yield Quotation(f"line {line}", body)

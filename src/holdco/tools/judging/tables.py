@@ -35,6 +35,11 @@ def columns(subject: Document, name: str) -> list[list[Cell]]:
     else:
         grids = [_delimited(subject.text, delimiter) for delimiter in "\t;,|"]
         found = _from_header(grids, name)
+    if not found and not all(grids) and name.casefold() in subject.text.casefold():
+        raise Failed(
+            f"{subject.name} cannot be read as a table with a column {name!r}. "
+            "Check its header, and that each quotation mark is closed at the end of its cell."
+        )
     if not found:
         headings = [cell for grid in grids for _, row in grid[:1] if len(row) > 1 for cell in row]
         raise _no_column(subject, name, headings)
