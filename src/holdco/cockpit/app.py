@@ -1,0 +1,148 @@
+"""The application: it watches the store for commits, and has its screens read it again."""
+
+import asyncio
+import sqlite3
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Concatenate, Protocol, runtime_checkable
+
+from rich.text import Text
+from textual import events
+from textual.app import App
+
+from holdco.cockpit.board import Board
+from holdco.cockpit.themes import DEFAULT_THEME, shipped_themes
+from holdco.refusal import Refusal
+from holdco.runtime.desk import Desk
+from holdco.runtime.host import Host
+from holdco.store.database import Arguments, Result
+from holdco.store.transaction import Tx
+from holdco.text import printable
+from holdco.views.background import BackgroundReader
+
+POLL_SECONDS = 0.25
+RETRY_SECONDS = 2
+
+
+@runtime_checkable
+class Live(Protocol):
+    async def reload(self) -> None:
+        """Read the store again. An error is shown, never raised."""
+
+
+class Cockpit(App[None], inherit_bindings=False):
+    TITLE = "holdco"
+    CSS_PATH = "cockpit.tcss"
+    ENABLE_COMMAND_PALETTE = False  # it animates, and reads markup in names
+    ALLOW_SELECT = False
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-tall")]  # noqa: RUF012
+
+    reader: BackgroundReader
+    board: Board
+
+    def __init__(self, desk: Desk, host: Host | None = None) -> None:
+        """The host is started once the first frame is up. Ending it is left to the caller."""
+        super().__init__()
+        self.desk = desk
+        self.host = host
+        self.key_time = 0.0  # when the key being handled left the terminal
+        self.previous_key_time = 0.0
+        self.animation_level = "none"
+        self._running_loop: asyncio.AbstractEventLoop | None = None
+        self._poller: asyncio.Task[None] | None = None
+        themes = shipped_themes()
+        self.theme_names = [theme.name for theme in themes]
+        for theme in themes:
+            self.register_theme(theme)
+        self.theme = DEFAULT_THEME
+
+    async def on_load(self) -> None:
+        self.reader = await BackgroundReader.open(self.desk.workspace.store, self.desk.store.clock)
+        self._running_loop = asyncio.get_running_loop()
+
+    def get_default_screen(self) -> Board:
+        self.board = Board(self)
+        return self.board
+
+    def on_ready(self) -> None:
+        self._poller = asyncio.create_task(self._poll())
+        if self.host:
+            self.board.call_after_refresh(self.host.start)
+
+    async def on_unmount(self) -> None:
+        if self._poller:
+            self._poller.cancel()
+        await self.reader.close()
+
+    async def on_event(self, event: events.Event) -> None:
+        is_new_key = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
+        if is_new_key:
+            self.previous_key_time, self.key_time = self.key_time, event.time
+            self.board.footer.hush()
+        await super().on_event(event)
+        if is_new_key and self.screen.is_modal and self.focused:
+            # A field takes letters on its own queue. Without this wait, a following Enter would pass them.
+            taken = asyncio.Event()
+            self.focused.call_later(taken.set)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(taken.wait(), 1)
+
+    async def reload(self) -> None:
+        for screen in self.screen_stack:
+            if isinstance(screen, Live) and screen.is_mounted:
+                await screen.reload()
+
+    async def act(
+        self,
+        rule: Callable[Concatenate[Tx, Arguments], Result],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        """Run a rule as the founder, and show what it changed."""
+        result = await _in_thread(lambda: self.desk.act(rule, *args, **kwargs))
+        await self.board.reload()
+        return result
+
+    async def learn_secrets(self) -> None:
+        """Before storing typed text, so that a secret in it is masked."""
+        await _in_thread(self.desk.learn_secrets)
+
+    def end_from_any_thread(self) -> None:
+        if self.host:
+            self.host.end()
+        if self._running_loop:
+            with suppress(RuntimeError):  # the loop has already closed
+                self._running_loop.call_soon_threadsafe(self.exit)
+
+    async def _poll(self) -> None:
+        shown = None
+        try:
+            while self.is_running:
+                if (stamp := await self._stamp()) != shown or self.board.has_problem:
+                    shown = stamp
+                    await self.reload()
+                await asyncio.sleep(RETRY_SECONDS if self.board.has_problem else POLL_SECONDS)
+        except Exception as error:
+            if self.is_running:
+                self._handle_exception(error)
+
+    async def _stamp(self) -> object:
+        """Changes whenever the screen may have to."""
+        try:
+            version = await self.reader.version()
+        except sqlite3.Error:
+            return object()  # the reload that follows shows the error
+        minute = self.desk.store.clock() // 60_000
+        return version, minute, self.host and (self.host.is_hosting, self.host.trouble)
+
+    def _fatal_error(self) -> None:
+        """Textual's own report prints local variables, which may hold secrets."""
+        self.panic(Text(printable(traceback.format_exc())))
+
+
+async def _in_thread(write: Callable[[], Result]) -> Result:
+    try:
+        return await asyncio.to_thread(write)
+    except (sqlite3.Error, OSError) as error:
+        raise Refusal("cannot_write", f"Cannot write to the workspace: {error}.") from error

@@ -1,0 +1,199 @@
+"""What the founder can do with the present selection: by key, in the footer and in the palette.
+
+Dialogs and rules are imported as they are needed, since they bring pydantic with them.
+"""
+
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from holdco.cockpit.drawing import Hint
+from holdco.cockpit.panes.pane import unreadable
+from holdco.cockpit.wording import is_open
+from holdco.company.cards import Card
+from holdco.company.tasks import FINISHED, Task
+from holdco.company.units import UnitState
+from holdco.names import HOLDING
+from holdco.refusal import Refusal
+from holdco.views.cards import card_detail
+from holdco.views.portfolio import Unit
+
+if TYPE_CHECKING:
+    from holdco.cockpit.board import Board
+
+
+@dataclass(frozen=True)
+class Command:
+    title: str
+    key: str
+    run: Callable[[], Awaitable[object]]
+
+
+class Commands:
+    def __init__(self, board: "Board") -> None:
+        self._board = board
+        self._app = board.cockpit
+
+    async def run(self, name: str) -> None:
+        await self.attempt(getattr(self, name))
+
+    async def attempt(self, command: Callable[[], Awaitable[object]]) -> None:
+        try:
+            await command()
+        except Refusal as refusal:
+            self._board.footer.refuse(refusal.sentence)
+
+    def hints(self) -> tuple[list[Hint], list[Hint]]:
+        """The keys that decide a card, and the others that would do something now."""
+        if not (overview := self._board.overview) or not (unit := self._selected_unit()):
+            return [], []
+        others = {
+            ("n", "new task"): any(map(is_open, overview.directions)),
+            ("b", "budget"): is_open(unit),
+            ("x", "close"): is_open(unit) and unit.name != HOLDING,
+            ("p", "pause" if overview.status.state == UnitState.ACTIVE else "resume"): True,
+        }
+        deciding = [("a", "approve"), ("r", "reject")] if self._board.queue.subject else []
+        return deciding, [hint for hint, applies in others.items() if applies]
+
+    async def approve(self) -> None:
+        await self._decide(approves=True)
+
+    async def reject(self) -> None:
+        await self._decide(approves=False)
+
+    async def budget(self, name: str | None = None) -> None:
+        from holdco.cockpit.dialogs.budget import BudgetDialog
+
+        await self._app.push_screen(BudgetDialog(self._app, name or self._open_unit().name))
+
+    async def close(self, name: str | None = None) -> None:
+        from holdco.cockpit.dialogs.closing import ClosingDialog
+
+        if (name := name or self._open_unit().name) == HOLDING:
+            raise Refusal(
+                "not_a_direction", "Select a direction to close. The holding itself can be stopped."
+            )
+        await self._app.push_screen(ClosingDialog(self._app, name))
+
+    async def new_task(self) -> None:
+        from holdco.cockpit.dialogs.new_task import NewTaskDialog
+
+        units = self._board.overview.units.values() if self._board.overview else ()
+        if not (names := [unit.name for unit in units if unit.parent and is_open(unit)]):
+            raise Refusal("no_direction", "A task needs a direction: add directions/NAME/direction.toml.")
+        selected = self._selected_unit()
+        await self._app.push_screen(NewTaskDialog(self._app, names, selected.name if selected else ""))
+
+    async def pause(self) -> None:
+        if overview := self._board.overview:
+            await self._switch("pause" if overview.status.state == UnitState.ACTIVE else "resume", HOLDING)
+
+    async def watch(self, task: int) -> None:
+        from holdco.cockpit.output import Output
+
+        await self._app.push_screen(Output(self._app, task))
+
+    async def palette(self) -> None:
+        from holdco.cockpit.dialogs.palette import Palette
+
+        await self._app.push_screen(Palette(self._app, list(self._offered())))
+
+    async def help(self) -> None:
+        from holdco.cockpit.dialogs.help import Help
+
+        await self._app.push_screen(Help(self._app))
+
+    async def quit(self) -> None:
+        overview, host = self._board.overview, self._app.host
+        if overview and overview.at_work and host and host.is_hosting:
+            from holdco.cockpit.dialogs.confirming import QuitDialog
+
+            await self._app.push_screen(QuitDialog(self._app, len(overview.at_work)))
+        else:
+            self._app.exit()
+
+    def _offered(self) -> Iterator[Command]:
+        """Deciding a card is not here: a held Enter would run on from the palette into its dialog."""
+        overview, unit, subject = self._board.overview, self._selected_unit(), self._board.subject
+        if overview and unit:
+            if any(map(is_open, overview.directions)):
+                yield Command("Add a task", "n", self.new_task)
+            if isinstance(subject, Task):
+                yield Command(
+                    f"Watch the output of {subject.label}", "enter", partial(self.watch, subject.id)
+                )
+                if subject.state not in FINISHED:
+                    yield Command(f"Cancel task {subject.label}", "", partial(self._cancel, subject))
+            yield from self._switches(overview.units[HOLDING])
+            yield Command("Change the budget of the holding", "", partial(self.budget, HOLDING))
+            if unit.name != HOLDING and is_open(unit):
+                yield from self._switches(unit)
+                yield Command(f"Change the budget of {unit.name}", "b", partial(self.budget, unit.name))
+                yield Command(f"Close {unit.name}", "x", partial(self.close, unit.name))
+            yield Command("Read the detail of the selection", "d", self._board.action_detail)
+        for name in self._app.theme_names:
+            yield Command(f"Theme: {name}", "", partial(self._use_theme, name))
+        yield Command("Help", "?", self.help)
+        yield Command("Quit", "q", self.quit)
+        for each in overview.directions if overview else ():
+            yield Command(f"Go to {each.name}  {each.title}", "", partial(self._board.show_unit, each.name))
+
+    def _switches(self, unit: Unit) -> Iterator[Command]:
+        name, key = ("the holding", "p") if unit.name == HOLDING else (unit.name, "")
+        if unit.state == UnitState.ACTIVE:
+            yield Command(f"Pause {name}", key, partial(self._switch, "pause", unit.name))
+        else:
+            yield Command(f"Resume {name}", key, partial(self._switch, "resume", unit.name))
+        if unit.state != UnitState.STOPPED:
+            yield Command(
+                f"Stop {name}, cutting calls in flight", "", partial(self._switch, "stop", unit.name)
+            )
+
+    async def _switch(self, verb: str, unit: str) -> None:
+        from holdco.company import halting, units
+
+        name = "The holding" if unit == HOLDING else unit
+        if verb == "pause":
+            await self._app.act(units.pause, unit)
+            self._board.footer.say(f"{name} is paused. Calls in flight finish, and nothing new begins.")
+        elif verb == "stop":
+            await self._app.act(units.stop, unit)
+            self._board.footer.say(f"{name} is stopped, and its calls in flight are cut.")
+        else:
+            await self._app.act(halting.resume, unit)
+            self._board.footer.say(f"{name} has resumed.")
+
+    async def _decide(self, approves: bool) -> None:
+        from holdco.cockpit.dialogs.decision import DecisionDialog
+
+        if not isinstance(card := self._board.queue.subject, Card):
+            raise Refusal("no_card", "No card waits for you.")
+        try:
+            detail = await self._app.reader.read(card_detail, card.id)
+        except Exception as error:
+            raise Refusal("unreadable", unreadable(error)) from error
+        await self._app.push_screen(DecisionDialog(self._app, detail, approves))
+
+    async def _cancel(self, task: Task) -> None:
+        from holdco.cockpit.dialogs.confirming import CancelDialog
+
+        await self._app.push_screen(CancelDialog(self._app, task))
+
+    async def _use_theme(self, name: str) -> None:
+        self._app.theme = name
+
+    def _selected_unit(self) -> Unit | None:
+        """A task, a card or an entry stands for its unit."""
+        subject, overview = self._board.subject, self._board.overview
+        if not subject or not overview:
+            return None
+        return overview.units.get(subject.name if isinstance(subject, Unit) else subject.unit)
+
+    def _open_unit(self) -> Unit:
+        if not (unit := self._selected_unit()):
+            raise Refusal("no_selection", "Select a direction in the portfolio first.")
+        if not is_open(unit):
+            raise Refusal("closed", f"{unit.name} is {unit.state}.")
+        return unit

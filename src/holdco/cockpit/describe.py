@@ -1,0 +1,145 @@
+"""A unit, a task, a card and a journal entry, each in full."""
+
+from collections.abc import Iterator, Mapping
+from hashlib import sha256
+
+from holdco.amounts import Dimension, dollars
+from holdco.cockpit.drawing import ACCENT, GOOD, MUTED, STRONG, WARNING
+from holdco.cockpit.widgets.paragraphs import BLANK, Block, Heading, Paragraph, Verbatim
+from holdco.cockpit.wording import TASK_MARKS, UNIT_MARKS, moment, span, standing, tally
+from holdco.company.periods import local_time
+from holdco.company.tasks import FINISHED
+from holdco.names import card_label, task_label
+from holdco.text import counted, cut_middle
+from holdco.views.cards import CardDetail
+from holdco.views.journal import Entry
+from holdco.views.overview import UnitWork
+from holdco.views.portfolio import Balance, Unit
+from holdco.views.tasks import TaskDetail
+
+LONGEST_TEXT = 20_000  # of anything but a card, which is never cut
+
+
+def describe_unit(unit: Unit, work: UnitWork, now: int, zone: str | None) -> list[Block]:
+    blocks: list[Block] = [Paragraph(unit.title or unit.name, STRONG)]
+    blocks += _fields({unit.state.capitalize(): unit.reason}, UNIT_MARKS[unit.state][1])
+    blocks += _fields({"Goal": unit.goal, "Tasks": ", ".join(text for text, _ in tally(unit.task_counts))})
+    if work.blocked:
+        blocks.append(Heading("Stuck"))
+        blocks += [_item("!", WARNING, f"{each.task.label} {each.waiting_on}") for each in work.blocked]
+    if work.shipped:
+        blocks.append(Heading("Shipped"))
+        for task in work.shipped:
+            blocks.append(
+                _item("✓", GOOD, f"{task.label} {task.title}, {span(now - (task.finished_at or 0))} ago")
+            )
+    renews = f", renews {moment(unit.renews_at, zone)}" if unit.renews_at else ""
+    blocks.append(Heading(f"Budget per {unit.per}{renews}" if unit.per else "Budget"))
+    blocks += _fields({name: _balance(name, balance, unit) for name, balance in unit.budget.items()})
+    blocks += [Heading("May use"), Paragraph(", ".join(unit.capabilities) or "nothing", MUTED)]
+    return blocks
+
+
+def describe_task(detail: TaskDetail, zone: str | None) -> list[Block]:
+    task, contract = detail.line.task, detail.contract
+    blocks: list[Block] = [
+        Paragraph(task.title, STRONG),
+        _item(*TASK_MARKS[task.state], f"{standing(detail.line)} · {dollars(detail.line.usd_spent)}"),
+    ]
+    if detail.line.waiting_on:
+        blocks.append(Paragraph(cut_middle(detail.line.waiting_on, LONGEST_TEXT), WARNING, indent=2))
+    if detail.steps:
+        blocks.append(Heading("Steps"))
+    for step in detail.steps:
+        is_in_hand = step.number == task.step and task.state not in FINISHED
+        mark = ("●", GOOD) if step.done else ("◐", ACCENT) if is_in_hand else ("○", MUTED)
+        attempts = f" ({step.attempts} attempts)" if step.attempts > 1 else ""
+        blocks.append(_item(*mark, f"{step.number}. {step.title}{attempts}"))
+        blocks.append(Paragraph(cut_middle(step.criterion, LONGEST_TEXT), MUTED, indent=2))
+    if detail.notes:
+        blocks.append(Heading("Notes"))
+    for note in detail.notes:
+        blocks.append(Paragraph(f"{note.kind}, step {note.step}, from {note.author}", MUTED))
+        blocks.append(Verbatim(note.text))
+    terms = {
+        "Brief": contract.brief,
+        "Criteria": "\n".join(contract.criteria),
+        "Checks": "\n".join(contract.checks),
+        "Writes": ", ".join(contract.write),
+        "Protects": ", ".join(contract.protect),
+        "Attached": ", ".join(contract.attachments),
+        "After": ", ".join(map(task_label, detail.after)),
+        "Kind": f"{task.kind}, {task.route}",
+        "Added": moment(task.created_at, zone),
+        "Finished": task.finished_at and moment(task.finished_at, zone),
+    }
+    return [*blocks, Heading("Contract"), *_fields(terms)]
+
+
+def describe_card(detail: CardDetail, zone: str | None, preview_bytes: int | None = None) -> list[Block]:
+    """Whole, unless `preview_bytes` cuts its files short, and then it says so."""
+    card, body = detail.card, detail.body
+
+    def field(label: str, text: str, style: str = "") -> Paragraph:
+        return Paragraph(text, style, label, ACCENT, 16)
+
+    blocks: list[Block] = [field("What to accept", body.question, STRONG), field("What is there", body.facts)]
+    if body.options:
+        listed = (f"{name}: {meaning}" if meaning else name for name, meaning in body.options.items())
+        blocks.append(field("Options", "\n".join(f"○ {option}" for option in listed)))
+    if body.recommendation:
+        blocks.append(field("Recommended", body.recommendation))
+    default = card.default_at and f"The recommendation applies at {moment(card.default_at, zone)}."
+    blocks += [
+        field("If approved", body.if_approved),
+        field("If rejected", body.if_rejected),
+        field("If left", default or "It waits. There is no default."),
+        field("Blocks", ", ".join(map(task_label, detail.blocks)) or "No task"),
+    ]
+    for name, content in detail.files.items():
+        size = counted(len(content), "byte")
+        blocks += [BLANK, Heading(f"{name} · {size} · sha256 {sha256(content).hexdigest()[:12]}")]
+        blocks.append(Verbatim(content[:preview_bytes].decode(errors="backslashreplace")))
+        if preview_bytes and len(content) > preview_bytes:
+            blocks.append(Paragraph("This is only its beginning. a and r show all of it.", WARNING))
+    return blocks
+
+
+def describe_entry(entry: Entry, zone: str | None) -> list[Block]:
+    fields = {
+        "When": f"{local_time(entry.at, zone):%Y-%m-%d %H:%M:%S %Z}",
+        "Actor": entry.actor,
+        "Grant": entry.unit,
+        "Event": entry.event,
+        "Task": entry.task and task_label(entry.task),
+        "Run": entry.run,
+        "Card": entry.card and card_label(entry.card),
+        "Model": entry.model,
+        "Cost": entry.cost is not None and dollars(entry.cost),
+        "Checker": entry.checker,
+        "Text": None if (entry.text or "") in entry.sentence else entry.text,
+        "Figures": "\n".join(f"{name} = {figure}" for name, figure in entry.figures.items()),
+    }
+    hashes = {"Goal": entry.goal, "Inputs": entry.inputs, "Text": entry.text_hash, "Entry": entry.hash}
+    sentence = Paragraph(cut_middle(entry.sentence, LONGEST_TEXT), STRONG)
+    return [sentence, *_fields(fields), Heading("Hashes"), *_fields(hashes, MUTED)]
+
+
+def _balance(dimension: Dimension, balance: Balance, unit: Unit) -> str:
+    show = dimension.show
+    held = "at work" if dimension is Dimension.AGENTS else "reserved"
+    used = {"spent": balance.spent, held: balance.reserved, "delegated": balance.delegated}
+    parts = [f"{show(amount)} {name}" for name, amount in used.items() if amount]
+    if balance.limit is None:
+        return ", ".join([*parts, "no limit of its own" if unit.parent else "no limit"])
+    return ", ".join([f"{show(balance.limit - balance.committed)} left of {show(balance.limit)}", *parts])
+
+
+def _fields(fields: Mapping[str, object], style: str = "") -> Iterator[Paragraph]:
+    for label, value in fields.items():
+        if value:
+            yield Paragraph(cut_middle(str(value), LONGEST_TEXT), style, str(label), indent=10)
+
+
+def _item(mark: str, style: str, text: str) -> Paragraph:
+    return Paragraph(cut_middle(text, LONGEST_TEXT), label=mark, label_style=style, indent=2)

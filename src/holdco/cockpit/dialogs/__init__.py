@@ -1,0 +1,1 @@
+"""Whatever opens over the first screen. These import the rules, so they load on first use."""

@@ -1,0 +1,102 @@
+"""Changing a unit's budget, with a preview of what it and its funder would have left."""
+
+import re
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+
+from holdco.amounts import Dimension
+from holdco.cockpit.dialogs.dialog import Dialog
+from holdco.cockpit.drawing import BAD, MUTED, STRONG
+from holdco.cockpit.widgets.document import Passage
+from holdco.cockpit.widgets.fields import LineField, labelled
+from holdco.cockpit.widgets.paragraphs import BLANK, Block, Paragraph
+from holdco.company import grants
+from holdco.refusal import Refusal
+from holdco.views.overview import balances_after
+from holdco.views.portfolio import Unit
+
+if TYPE_CHECKING:
+    from holdco.cockpit.app import Cockpit
+
+EXAMPLES = "25 sets dollars, +10 adds and -5 takes back. Also tokens=, calls=, hours=, agents= and tasks=."
+
+
+def read_limits(typed: str, unit: Unit) -> dict[Dimension, int | None]:
+    """From `25`, `+10`, `12,50 tokens=2,000,000` or `calls=none`."""
+    dollars, *named = re.split(r"([^\W\d]+)\s*=", typed)
+    pairs = [("usd", dollars)] * bool(dollars.strip()) + list(zip(named[::2], named[1::2], strict=True))
+    limits: dict[Dimension, int | None] = {}
+    for name, figure in pairs:
+        if (dimension := Dimension.named(name)) in limits:
+            raise Refusal("bad_amount", f"{dimension} is given twice.")
+        limits[dimension] = _limit(figure.strip(), dimension, unit)
+    return limits
+
+
+def _limit(figure: str, dimension: Dimension, unit: Unit) -> int | None:
+    if figure.lower() == "none":
+        return None
+    if not figure.startswith(("+", "-")):
+        return dimension.parse(figure)
+    if (limit := unit.budget[dimension].limit) is None:
+        raise Refusal(
+            "bad_amount", f"{unit.name} has no {dimension} limit to change. Write the whole amount."
+        )
+    return limit + dimension.parse(figure[1:]) * (1 if figure[0] == "+" else -1)
+
+
+class BudgetDialog(Dialog):
+    AUTO_FOCUS = "LineField"
+
+    def __init__(self, cockpit: "Cockpit", unit: str) -> None:
+        super().__init__(cockpit, f"Budget of {unit}", [("enter", "set"), ("esc", "back")])
+        self._unit = unit
+        self._amount = LineField("25, +10, 12,50 or tokens=500000")
+        self._preview = Passage(self._describe())
+
+    def compose_body(self) -> ComposeResult:
+        yield self._preview
+        yield labelled("New limit", self._amount)
+
+    async def reload(self) -> None:
+        self._preview.show(self._describe())
+
+    async def on_input_changed(self) -> None:
+        self.refuse(None)
+        await self.reload()
+
+    async def confirm(self) -> str:
+        if not (limits := read_limits(self._amount.value, self.overview.units[self._unit])):
+            raise Refusal("bad_amount", "Write an amount, such as 25 or +10.")
+        await self.cockpit.act(grants.set_budget, self._unit, limits)
+        figures = ", ".join(_show(dimension, limit) for dimension, limit in limits.items())
+        return f"The budget of {self._unit} is now {figures}."
+
+    def _describe(self) -> list[Block]:
+        units = self.overview.units
+        unit = units[self._unit]
+        try:
+            limits = read_limits(self._amount.value, unit)
+        except Refusal:
+            limits = {}  # half typed; Enter says what is wrong
+        blocks: list[Block] = []
+        for dimension, limit in (limits or {Dimension.USD: unit.budget[Dimension.USD].limit}).items():
+            own = unit.budget[dimension]
+            per = f" a {unit.per}" if unit.per else ""
+            blocks.append(Paragraph(_change(dimension, own.limit, limit) + per, STRONG, "Limit", indent=11))
+            blocks.append(Paragraph(dimension.show(own.committed), label="Committed", indent=11))
+            for place, (name, after) in enumerate(balances_after(units, unit.name, dimension, limit).items()):
+                change = _change(dimension, units[name].budget[dimension].remaining, after.remaining)
+                is_short = (after.remaining or 0) < 0
+                text = f"{change} in {name}" + ", which is too little" * is_short
+                blocks.append(Paragraph(text, BAD * is_short, "" if place else "Left", indent=11))
+        return [*blocks, BLANK, Paragraph(EXAMPLES, MUTED)]
+
+
+def _show(dimension: Dimension, amount: int | None) -> str:
+    return f"no {dimension} limit" if amount is None else dimension.show(amount)
+
+
+def _change(dimension: Dimension, before: int | None, after: int | None) -> str:
+    return _show(dimension, before) + f" → {_show(dimension, after)}" * (after != before)

@@ -1,0 +1,56 @@
+"""Dialogs that only ask whether the founder means it."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+
+from holdco.cockpit.dialogs.dialog import Dialog
+from holdco.cockpit.drawing import STRONG
+from holdco.cockpit.keys import bind
+from holdco.cockpit.launch import FINISH_SECONDS
+from holdco.cockpit.widgets.document import Passage
+from holdco.cockpit.widgets.paragraphs import BLANK, Paragraph
+from holdco.company import halting
+from holdco.company.tasks import Task
+from holdco.text import counted
+
+if TYPE_CHECKING:
+    from holdco.cockpit.app import Cockpit
+
+
+class CancelDialog(Dialog):
+    """It takes y and not Enter, which may still be held from the palette."""
+
+    BINDINGS: ClassVar = bind({"y": "confirm", "n": "leave", "enter": "nothing"})
+
+    def __init__(self, cockpit: "Cockpit", task: Task) -> None:
+        super().__init__(cockpit, f"Cancel {task.label}", [("y", "cancel the task"), ("esc", "keep it")])
+        self.add_class("reject")
+        self._doomed = task
+
+    def compose_body(self) -> ComposeResult:
+        outcome = "Its work stops now, and nothing of it lands. A call in flight is cut and charged in full."
+        yield Passage([Paragraph(self._doomed.title, STRONG), BLANK, Paragraph(outcome)])
+
+    async def confirm(self) -> str:
+        await self.cockpit.act(halting.cancel, self._doomed.id)
+        return f"Cancelled {self._doomed.label}."
+
+
+class QuitDialog(Dialog):
+    BINDINGS: ClassVar = bind({"q y ctrl+c": "confirm", "n": "leave"})
+
+    def __init__(self, cockpit: "Cockpit", at_work: int) -> None:
+        super().__init__(cockpit, "Quit", [("enter", "quit"), ("esc", "stay")])
+        self._at_work = at_work
+
+    def compose_body(self) -> ComposeResult:
+        outcome = (
+            f"Calls in flight get up to {FINISH_SECONDS} s to finish. Then the work waits, and goes on from "
+            "where it stands at the next start. `holdco run` keeps it going without a screen."
+        )
+        lead = f"The runtime ends with this cockpit, and it has {counted(self._at_work, 'task')} at work."
+        yield Passage([Paragraph(lead, STRONG), BLANK, Paragraph(outcome)])
+
+    async def confirm(self) -> None:
+        self.cockpit.exit()

@@ -1,0 +1,100 @@
+"""The top of the screen: how the holding stands, what it has cost, and anything that is wrong."""
+
+from collections.abc import Sequence
+
+from textual.content import Content
+
+from holdco.amounts import dollars
+from holdco.cockpit.drawing import BAD, GOOD, MUTED, STRONG, WARNING, bar, fit, line, spread
+from holdco.cockpit.widgets.canvas import Canvas
+from holdco.cockpit.wording import UNIT_MARKS, round_dollars
+from holdco.company.units import UnitState
+from holdco.runtime.host import Host
+from holdco.text import one_line
+from holdco.views.portfolio import Status
+
+MOST_WARNING_LINES = 2
+
+
+class Header(Canvas):
+    def __init__(self, host: Host | None) -> None:
+        super().__init__()
+        self._host = host
+        self._status: Status | None = None
+
+    def show(self, status: Status) -> None:
+        self._status = status
+        self.redraw()
+
+    def draw(self, width: int, height: int) -> list[Content]:
+        if not (status := self._status):
+            return [line(("holdco", STRONG))]
+        runtime, has_runtime = self._runtime(status)
+        state, needs = _state(status, has_runtime), _needs(status)
+        room = width - state.cell_length - needs.cell_length - 6
+        name = line((one_line(status.name, max(8, room // 3)), STRONG))
+        money = _money(status, room - name.cell_length)
+        note = line(("scripted replies, simulated spending", WARNING)) if status.is_scripted else line()
+        reason = line((status.reason, UNIT_MARKS[status.state][1]), (" · ", MUTED)) if status.reason else ""
+        second = line(reason, runtime)
+        if second.cell_length + note.cell_length >= width:
+            second = line(runtime, " ", reason)
+        return [spread(line(name, "  ", state), line(money, "  ", needs), width), spread(second, note, width)]
+
+    def _runtime(self, status: Status) -> tuple[Content, bool]:
+        if self._host and self._host.is_hosting:
+            return line(("runtime here", MUTED)), True
+        if self._host and self._host.trouble:
+            return line(("runtime absent", BAD)), False
+        if status.runtime_pid is not None:
+            return line((f"runtime elsewhere (pid {status.runtime_pid})", MUTED)), True
+        if self._host:
+            return line(("runtime starting", MUTED)), True
+        return line(("runtime absent", WARNING)), False
+
+
+class Warnings(Canvas):
+    """Takes no room while all is well. The holding's detail has each warning in full."""
+
+    _warnings: Sequence[str] = ()
+
+    def show(self, warnings: Sequence[str]) -> None:
+        if warnings != self._warnings:
+            self._warnings = warnings
+            self.display = bool(warnings)
+            self.styles.height = min(len(warnings), MOST_WARNING_LINES)
+            self.redraw()
+
+    def draw(self, width: int, height: int) -> list[Content]:
+        lines = [line(("▲ ", STRONG), warning) for warning in self._warnings[:height]]
+        if len(self._warnings) > height or any(each.cell_length > width for each in lines):
+            lines[-1] = spread(lines[-1], ("1 g Enter: read all", STRONG), width)
+        return [fit(each, width) for each in lines]
+
+
+def _state(status: Status, has_runtime: bool) -> Content:
+    if status.state != UnitState.ACTIVE:
+        mark, style = UNIT_MARKS[status.state]
+        return line((f"{mark} {status.state}", f"bold {style}"))
+    if not has_runtime:
+        return line(("○ not running", WARNING))
+    return line(("● running", GOOD), (", idle" if status.is_idle else "", MUTED))
+
+
+def _needs(status: Status) -> Content:
+    if not (count := status.open_cards):
+        return line(("nothing needs you", MUTED))
+    return line((f" {count:,} need{'s' * (count == 1)} you ", f"bold $background on {WARNING}"))
+
+
+def _money(status: Status, room: int) -> Content:
+    limit = status.usd_limit
+    against = (
+        " spent" if limit is None else f" of {round_dollars(limit)}" + f"/{status.per}" * bool(status.per)
+    )
+    spent = line((dollars(status.usd_spent), STRONG), (against, MUTED))
+    today = line(("  today ", MUTED), dollars(status.usd_today))
+    spare = room - spent.cell_length - today.cell_length - 1
+    if limit is not None and spare >= 5:
+        return line(spent, " ", bar(status.usd_spent, limit, min(spare, 20)), today)
+    return line(spent, today) if spare >= -1 else spent

@@ -1,0 +1,62 @@
+"""Every key, declared once. The bindings, their Cyrillic twins and the help all come from here."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from textual.binding import Binding, BindingType
+
+_LATIN, _CYRILLIC = "qwertyuiopasdfghjklzxcvbnm", "йцукенгшщзфывапролдячсмить"
+_SAME_PLACE = dict(zip(_LATIN + _LATIN.upper() + ":", _CYRILLIC + _CYRILLIC.upper() + "Ж", strict=True))
+
+
+@dataclass(frozen=True)
+class Key:
+    shown: str
+    meaning: str
+    actions: dict[str, str]  # from keys, with spaces between them
+
+
+MOVING = (
+    Key("j k ↓ ↑", "Move down, up", {"j down": "move(1)", "k up": "move(-1)"}),
+    Key("PgDn PgUp", "Move a page", {"pagedown": "page(1)", "pageup": "page(-1)"}),
+    Key("g G", "Go to the first line, the last line", {"g home": "jump(-1)", "G end": "jump(1)"}),
+)
+LOOKING = (
+    Key("1 2 3 4", "Go to a pane", {str(number): f"pane({number})" for number in range(1, 5)}),
+    Key("Tab", "Go to the next pane; with Shift, back", {"tab": "cycle(1)", "shift+tab": "cycle(-1)"}),
+    Key("l h → ←", "Unfold, fold in the portfolio", {"l right": "fold(True)", "h left": "fold(False)"}),
+    Key("Enter", "Open a task's live output, a card or an entry", {"enter": "open"}),
+    Key("d", "Read the detail of the selection, on the whole screen", {"d": "detail"}),
+    Key("z", "Zoom the pane", {"z": "zoom"}),
+    Key("Esc", "Go back", {"escape": "back"}),
+)
+ACTING = (
+    Key("a r", "Approve, reject the selected card", {"a": "command('approve')", "r": "command('reject')"}),
+    Key("b", "Change the selected unit's budget", {"b": "command('budget')"}),
+    Key("x", "Close the selected direction or team", {"x": "command('close')"}),
+    Key("n", "Add a task", {"n": "command('new_task')"}),
+    Key("p", "Pause or resume the holding", {"p": "command('pause')"}),
+    Key(": ctrl+p", "All commands: stop, cancel a task, theme…", {": ctrl+p": "command('palette')"}),
+    Key("?", "This help", {"?": "command('help')"}),
+    Key("q", "Quit", {"q ctrl+c ctrl+q": "command('quit')"}),
+)
+
+
+def bind(actions: dict[str, str]) -> list[BindingType]:
+    """Priority bindings act before the next key is routed, so keys typed ahead reach the right place."""
+    return [
+        Binding(",".join(_with_twins(keys.split())), action, id=action, priority=True, show=False)
+        for keys, action in actions.items()
+    ]
+
+
+def bind_keys(keys: Iterable[Key]) -> list[BindingType]:
+    return [binding for key in keys for binding in bind(key.actions)]
+
+
+def _with_twins(keys: list[str]) -> Iterable[str]:
+    for key in keys:
+        yield key
+        modifier, plus, letter = key.rpartition("+")
+        if letter in _SAME_PLACE:
+            yield modifier + plus + _SAME_PLACE[letter]

@@ -1,0 +1,1 @@
+"""The four panes of the first screen, and the detail pane that follows them."""

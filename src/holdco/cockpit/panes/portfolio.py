@@ -1,0 +1,140 @@
+"""The tree of units: what each has spent and shipped. A direction's tasks are read when it is unfolded."""
+
+from collections.abc import Hashable, Iterator
+from functools import partial
+
+from textual.content import Content
+
+from holdco.amounts import Dimension, dollars
+from holdco.cockpit.drawing import MUTED, STRONG, bar, line, spread
+from holdco.cockpit.panes.pane import Pane, Subject
+from holdco.cockpit.widgets.rows import Row
+from holdco.cockpit.wording import UNIT_MARKS, is_open, round_dollars, tally, task_row
+from holdco.company.tasks import Task
+from holdco.company.units import UnitState
+from holdco.names import HOLDING, direction_of
+from holdco.text import counted
+from holdco.views.background import BackgroundReader
+from holdco.views.overview import Overview, tasks_of
+from holdco.views.portfolio import Unit
+
+MOST_UNFOLDED_AT_FIRST = 6
+TASKS_AT_A_TIME = 25
+
+
+class Portfolio(Pane):
+    def __init__(self, reader: BackgroundReader) -> None:
+        super().__init__(1, "Portfolio", reader)
+        self._unfolded: dict[str, bool] = {}
+        self._listed: dict[str, int] = {}  # how many tasks of a direction are asked for
+        self._directions = 0
+
+    async def load(self, overview: Overview) -> None:
+        self._directions = len(overview.directions)
+        teams: dict[str, list[Unit]] = {}
+        for unit in overview.units.values():
+            if "/" in unit.name:
+                teams.setdefault(direction_of(unit.name), []).append(unit)
+        holding = overview.units[HOLDING]
+        sums = max((len(_sums(unit)) for unit in overview.units.values() if unit.parent), default=0)
+        rows: list[Row[Subject]] = [Row(HOLDING, holding, partial(_draw_holding, holding))]
+        if not self._directions:
+            advice = ("No directions yet. Describe one in", "directions/NAME/direction.toml")
+            rows += [Row(text, holding, partial(spread, (f"  {text}", MUTED), "")) for text in advice]
+        for unit in sorted(overview.directions, key=lambda unit: not is_open(unit)):
+            is_few = self._directions <= MOST_UNFOLDED_AT_FIRST
+            is_unfolded = self._unfolded.setdefault(unit.name, is_few and is_open(unit))
+            rows.append(Row(unit.name, unit, partial(_draw_unit, unit, "▾" if is_unfolded else "▸", sums)))
+            if is_unfolded:
+                for team in teams.get(unit.name, ()):
+                    indent = "  " * team.name.count("/")
+                    rows.append(Row(team.name, team, partial(_draw_unit, team, f"{indent}└", sums)))
+                rows += self._work_rows(unit, await self._tasks(overview, unit), overview.now)
+        self.show(rows)
+
+    @property
+    def fold_hint(self) -> str | None:
+        """What Enter would do to the selected row, if it folds at all."""
+        match self.selected and self.selected.key:
+            case ("tasks", str(name)):
+                return "fold" if name in self._listed else "list tasks"
+            case ("more", _):
+                return "list more"
+            case str(name) if name in self._unfolded:
+                return "fold" if self._unfolded[name] else "unfold"
+        return None
+
+    def fold(self, unfold: bool) -> None:
+        """Takes effect at the next load."""
+        key: Hashable = self.selected and self.selected.key
+        match key:
+            case ("tasks", str(name)) if unfold:
+                self._listed.setdefault(name, TASKS_AT_A_TIME)
+            case ("more", str(name)) if unfold:
+                self._listed[name] += TASKS_AT_A_TIME
+                self.select(self.place - 1)
+            case str(name) if name in self._unfolded:
+                self._unfolded[name] = unfold
+            case _ if not unfold:
+                self._fold_around(self.subject)
+
+    def caption(self) -> Content:
+        return line((counted(self._directions, "direction") + self.more_below(), MUTED))
+
+    def _fold_around(self, subject: Subject | None) -> None:
+        if isinstance(subject, Task | Unit):
+            name = subject.direction if isinstance(subject, Task) else direction_of(subject.name)
+            if self._listed.pop(name, None):
+                self.select_key(("tasks", name))
+            elif name in self._unfolded:
+                self._unfolded[name] = False
+                self.select_key(name)
+
+    async def _tasks(self, overview: Overview, unit: Unit) -> list[Task]:
+        if limit := self._listed.get(unit.name):
+            return [each.task for each in await self.reader.read(tasks_of, unit.name, limit)]
+        return [task] if (task := overview.last_shipped.get(unit.name)) else []
+
+    def _work_rows(self, unit: Unit, tasks: list[Task], now: int) -> Iterator[Row[Subject]]:
+        is_listed = unit.name in self._listed
+        if not (total := unit.task_counts.total()):
+            advice = "  No tasks yet: n adds one" if is_open(unit) else "  No tasks"
+            yield Row(("empty", unit.name), unit, partial(spread, (advice, MUTED), ""))
+            return
+        yield Row(("tasks", unit.name), unit, partial(_draw_tally, unit, is_listed))
+        for task in tasks:
+            yield Row(task.id, task, partial(_draw_task, task, now, 4 if is_listed else 2))
+        if is_listed and total > len(tasks):
+            more = f"    … {total - len(tasks):,} more"
+            yield Row(("more", unit.name), unit, partial(spread, (more, MUTED), ""))
+
+
+def _sums(unit: Unit) -> str:
+    limit = unit.budget[Dimension.USD].limit
+    return dollars(unit.usd_spent_with_teams) + ("" if limit is None else f"/{round_dollars(limit)}")
+
+
+def _draw_holding(holding: Unit, width: int) -> Content:
+    free = holding.budget[Dimension.USD].remaining
+    return spread((holding.title, STRONG), ("" if free is None else f"{dollars(free)} free", MUTED), width)
+
+
+def _draw_unit(unit: Unit, branch: str, sums_width: int, width: int) -> Content:
+    name = line((branch, MUTED), " ", (unit.name.rpartition("/")[2], STRONG if is_open(unit) else MUTED))
+    limit, bar_width = unit.budget[Dimension.USD].limit, 8 if width < 50 else 14
+    if unit.state != UnitState.ACTIVE:
+        mark, style = UNIT_MARKS[unit.state]
+        gauge = line((f"{mark} {unit.state}".ljust(bar_width), style))
+    else:
+        gauge = line() if limit is None else bar(unit.usd_spent_with_teams, limit, bar_width)
+    title = (f"  {unit.title}" if width >= 50 else "", MUTED)
+    return spread(line(name, title), line(gauge, " ", _sums(unit).rjust(sums_width)), width)
+
+
+def _draw_tally(unit: Unit, is_listed: bool, width: int) -> Content:
+    counts = line((" · ", MUTED)).join(map(line, tally(unit.task_counts)))
+    return line("  ", ("▾ " if is_listed else "▸ ", MUTED), counts)
+
+
+def _draw_task(task: Task, now: int, indent: int, width: int) -> Content:
+    return task_row(task, now, width - indent).pad_left(indent)

@@ -1,0 +1,74 @@
+"""What is at work, what is stuck and why, and what comes next."""
+
+from collections import Counter
+from functools import partial
+
+from textual.content import Content
+
+from holdco.amounts import dollars
+from holdco.cockpit.drawing import ACCENT, MUTED, WARNING, fit, line, spread
+from holdco.cockpit.panes.pane import Pane, Subject, name_width
+from holdco.cockpit.widgets.rows import Row
+from holdco.cockpit.wording import TASK_MARKS, is_open, progress, span
+from holdco.company.tasks import AT_WORK, State
+from holdco.text import counted
+from holdco.views.background import BackgroundReader
+from holdco.views.overview import Overview
+from holdco.views.portfolio import Unit
+from holdco.views.tasks import TaskLine
+
+BLOCKED_ON_TOP = 3  # so that neither the stuck nor the moving can push the other out of view
+WIDE = 56
+
+
+class Slots(Pane):
+    def __init__(self, reader: BackgroundReader) -> None:
+        super().__init__(2, "Slots", reader)
+        self._summary = line()
+
+    async def load(self, overview: Overview) -> None:
+        blocked, names = overview.blocked, name_width(overview, 12)
+        lines = [*blocked[:BLOCKED_ON_TOP], *overview.at_work, *blocked[BLOCKED_ON_TOP:], *overview.queued]
+        rows: list[Row[Subject]] = [Row(each.task.id, each.task, partial(_draw_task, each, overview.now, names))
+            for each in lines
+        ]
+        directions = [unit for unit in overview.directions if is_open(unit)]
+        in_use = Counter(each.task.direction for each in overview.at_work)
+        if rows:
+            rows += [
+                Row(unit.name, unit, partial(_draw_free, unit, unit.slots - in_use[unit.name], names))
+                for unit in directions
+                if unit.slots > in_use[unit.name]
+            ]
+        counts = overview.status.task_counts
+        self._summary = line(
+            (f"{counts[State.BLOCKED]:,} blocked · " if counts[State.BLOCKED] else "", WARNING),
+            (f"{len(overview.at_work)} of {sum(unit.slots for unit in directions)} in use", MUTED),
+        )
+        advice = "Press n to add a task." if directions else "Slots come with the first direction."
+        self.show(rows, f"Nothing is at work or waiting. {advice}")
+
+    def caption(self) -> Content:
+        return line(self._summary, (self.more_below(), MUTED))
+
+
+def _draw_task(task_line: TaskLine, now: int, names: int, width: int) -> Content:
+    task, is_wide = task_line.task, width >= WIDE
+    direction = line(fit((task.direction, MUTED), names), " ") if is_wide else ""
+    start = line(TASK_MARKS[task.state], " ", direction, (task.label, MUTED), " ")
+    if task.state in AT_WORK and not task_line.waiting_on:
+        state = line(progress(task, 6 if is_wide else 4), " ", (task.stage.ljust(7 * is_wide), ACCENT))
+        figures = f" {span(now - (task.started_at or now)):>3} {dollars(task_line.usd_spent):>7}"
+        return spread(line(start, task.title), line(state, (figures * is_wide, MUTED)), width)
+    reason = (task_line.waiting_on or task.state, MUTED if task.state == State.QUEUED else WARNING)
+    if is_wide:
+        return line(start, fit(task.title, (width - start.cell_length) * 2 // 5), " ", reason)
+    if task.state == State.QUEUED:
+        return spread(line(start, task.title), (task.state, MUTED), width)
+    return line(start, reason)
+
+
+def _draw_free(unit: Unit, free: int, names: int, width: int) -> Content:
+    kept = min(free, unit.slots - unit.feature_slots)
+    note = f", {kept} kept for fixes" if kept and width >= WIDE else ""
+    return line("  ", fit((unit.name, MUTED), names), (f" {counted(free, 'slot')} free{note}", MUTED))

@@ -1,0 +1,64 @@
+"""Text of any length, wrapped so that none of it is lost, and made printable on the way."""
+
+from dataclasses import dataclass
+
+from rich.cells import chop_cells
+from textual.content import Content
+
+from holdco.cockpit.drawing import FAINT, MUTED, fit, line
+from holdco.text import printable
+
+NARROWEST_COLUMN = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    """`label` stands in a column `indent` wide, or runs into the text where there is no room for one."""
+
+    text: str = ""
+    style: str = ""
+    label: str = ""
+    label_style: str = MUTED
+    indent: int = 0
+
+    def lines(self, width: int) -> list[Content]:
+        label = line((self.label, self.label_style))
+        text = Content.styled(printable(self.text), self.style)
+        if self.indent > 4 and width - self.indent < NARROWEST_COLUMN:
+            return _wrap(line(label, " ", text) if label else text, width)
+        first, *rest = _wrap(text, max(2, width - self.indent))
+        return [line(fit(label, self.indent), first), *(each.pad_left(self.indent) for each in rest)]
+
+
+@dataclass(frozen=True, slots=True)
+class Verbatim:
+    """A file or an output, with its spaces kept. The rule beside it keeps it from posing as the cockpit."""
+
+    text: str
+    style: str = ""
+
+    def lines(self, width: int) -> list[Content]:
+        rule, continued = line(("│ ", FAINT)), line(("┆ ", FAINT))
+        return [
+            (continued if place else rule) + Content.styled(piece, self.style)
+            for text in printable(self.text).removesuffix("\n").split("\n")
+            for place, piece in enumerate(chop_cells(text.expandtabs(4), max(2, width - 2)) or [""])
+        ]
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    text: str
+    style: str = "bold"
+
+    def lines(self, width: int) -> list[Content]:
+        *first, last = Paragraph(self.text, self.style).lines(width)
+        return [*first, line(last, (" " + "─" * (width - last.cell_length - 1), FAINT))]
+
+
+Block = Paragraph | Verbatim | Heading
+BLANK = Paragraph()
+
+
+def _wrap(text: Content, width: int) -> list[Content]:
+    return text.wrap(width) or [Content()]

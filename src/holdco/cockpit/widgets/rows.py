@@ -1,0 +1,101 @@
+"""A list whose selection is an id and not a position, so that it stays put while rows come and go."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from textual import events
+from textual.content import Content
+from textual.message import Message
+
+from holdco.cockpit.drawing import ACCENT, BAD, MUTED, fit, line
+from holdco.cockpit.widgets.canvas import Canvas
+from holdco.cockpit.widgets.paragraphs import Paragraph
+
+Subject = TypeVar("Subject")
+
+
+@dataclass(frozen=True, slots=True)
+class Row(Generic[Subject]):
+    key: Hashable
+    subject: Subject
+    draw: Callable[[int], Content]  # given the width, and only while it is in view
+
+
+class Rows(Canvas, Generic[Subject]):
+    class Pointed(Message):
+        """The mouse has moved the selection."""
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.rows: Sequence[Row[Subject]] = ()
+        self.place = 0
+        self.is_current = True
+        self._top = 0
+        self._when_empty = ""
+        self._problem: str | None = None
+
+    @property
+    def selected(self) -> Row[Subject] | None:
+        return self.rows[self.place] if self.rows and not self._problem else None
+
+    def show(self, rows: Sequence[Row[Subject]], when_empty: str = "", at: int | None = None) -> None:
+        """The selected row keeps its place on the screen. If it has gone, its successor is selected."""
+        key = self.rows[self.place].key if self.rows else None
+        place = next((place for place, row in enumerate(rows) if row.key == key), self.place)
+        if self._top:
+            self._top += place - self.place
+        self.rows, self._when_empty, self._problem = rows, when_empty, None
+        self.select(place if at is None else at)
+
+    def show_problem(self, sentence: str) -> None:
+        self._problem = sentence
+        self.redraw()
+
+    def select(self, place: int) -> None:
+        self.place = max(0, min(place, len(self.rows) - 1))
+        self.redraw()
+
+    def select_key(self, key: Hashable) -> None:
+        self.select(next((place for place, row in enumerate(self.rows) if row.key == key), self.place))
+
+    async def move(self, lines: int) -> None:
+        self.select(self.place + lines)
+
+    async def jump(self, way: int) -> None:
+        self.select(way * len(self.rows))
+
+    async def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset is not None and self._top + offset.y < len(self.rows):
+            await self._point(self._top + offset.y - self.place)
+
+    async def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        await self._point(1)
+
+    async def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        await self._point(-1)
+
+    def draw(self, width: int, height: int) -> list[Content]:
+        if self._problem or not self.rows:
+            notice = Paragraph(self._problem or self._when_empty, BAD if self._problem else MUTED, indent=1)
+            return notice.lines(width - 1)
+        self._top = max(0, self.place - height + 1, min(self._top, self.place, len(self.rows) - height))
+        in_view = range(self._top, min(self._top + height, len(self.rows)))
+        return [self._draw_row(place, width) for place in in_view]
+
+    def more_below(self) -> str:
+        hidden = len(self.rows) - self._top - self.size.height
+        return f" · ↓ {hidden:,}" if hidden > 0 and self.size.height else ""
+
+    def _draw_row(self, place: int, width: int) -> Content:
+        body = fit(self.rows[place].draw(width - 2), width - 2)
+        if place != self.place:
+            return line(" ", body)
+        if not self.is_current:
+            return line(("▏", MUTED), body)
+        return line(("▌", ACCENT), body, " ").stylize_before("on $panel")
+
+    async def _point(self, lines: int) -> None:
+        await self.move(lines)
+        self.post_message(self.Pointed())

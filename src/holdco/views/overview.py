@@ -1,0 +1,111 @@
+"""What the cockpit's first screen shows, read at one moment and at a cost that history does not raise."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from holdco.amounts import Dimension
+from holdco.company.cards import Card
+from holdco.company.events import ROUTINE
+from holdco.company.tasks import State, Task
+from holdco.names import HOLDING, lineage
+from holdco.store.transaction import marks
+from holdco.views.cards import open_cards
+from holdco.views.portfolio import Balance, Status, Unit, all_units, funder, status
+from holdco.views.reading import Reader
+from holdco.views.tasks import UNFINISHED, TaskLine, in_slots, in_state, last_finished
+
+MOST_CARDS = 500
+MOST_WAITING = 30
+MOST_SHIPPED = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Overview:
+    now: int
+    status: Status
+    units: dict[str, Unit]  # in the order of the tree
+    cards: list[Card]
+    at_work: list[TaskLine]
+    blocked: list[TaskLine]  # the first few
+    queued: list[TaskLine]  # likewise
+    last_shipped: dict[str, Task]  # by direction
+
+    @property
+    def directions(self) -> list[Unit]:
+        return [unit for unit in self.units.values() if unit.parent == HOLDING]
+
+
+@dataclass(frozen=True, slots=True)
+class UnitWork:
+    shipped: list[Task]  # newest first
+    blocked: list[TaskLine]
+
+
+async def overview(reader: Reader) -> Overview:
+    units = await all_units(reader)
+    shipping = [unit.name for unit in units if unit.parent == HOLDING and unit.task_counts[State.DONE]]
+    return Overview(
+        now=reader.now,
+        status=await status(reader),
+        units={unit.name: unit for unit in units},
+        cards=await open_cards(reader, MOST_CARDS),
+        at_work=await in_slots(reader),
+        blocked=await in_state(reader, State.BLOCKED, MOST_WAITING),
+        queued=await in_state(reader, State.QUEUED, MOST_WAITING),
+        last_shipped={task.direction: task for task in await _shipped(reader, shipping, 1, len(shipping))},
+    )
+
+
+async def unit_work(reader: Reader, unit: str) -> UnitWork:
+    if unit == HOLDING:
+        directions = [name for (name,) in await reader.rows("SELECT name FROM units WHERE parent = ?", unit)]
+    else:
+        directions = [lineage(unit)[-2]]
+    shipped = await _shipped(reader, directions, MOST_SHIPPED, MOST_SHIPPED)
+    return UnitWork(
+        [task for task in shipped if unit in lineage(task.unit)],
+        await in_state(reader, State.BLOCKED, MOST_SHIPPED, None if unit == HOLDING else unit),
+    )
+
+
+async def tasks_of(reader: Reader, direction: str, limit: int) -> list[TaskLine]:
+    """Up to `limit` unfinished tasks, those that are moving first, then as many finished ones."""
+    lines: list[TaskLine] = []
+    for state in UNFINISHED:
+        lines += await in_state(reader, state, limit - len(lines), direction)
+    return lines + await last_finished(reader, direction, limit)
+
+
+async def count_entries(reader: Reader, after: int, most: int) -> int:
+    """How many entries of the audit log follow this one, counting no further than `most`."""
+    hidden = [event.name.lower() for event in ROUTINE]
+    rows = await reader.rows(
+        "SELECT count(*) FROM"
+        f" (SELECT 1 FROM journal WHERE seq > ? AND event NOT IN ({marks(hidden)}) LIMIT ?)",
+        *(after, *hidden, most),
+    )
+    return int(rows[0][0])
+
+
+def balances_after(
+    units: Mapping[str, Unit], name: str, dimension: Dimension, limit: int | None
+) -> dict[str, Balance]:
+    """How a unit and the one that funds it would stand with this limit. Only the rule can allow it."""
+    own = units[name].budget[dimension]
+    after = {name: replace(own, limit=limit)}
+    if above := funder(list(units.values()), units[name], dimension):
+        drawn_before, drawn = (own.committed if each is None else each for each in (own.limit, limit))
+        balance = above.budget[dimension]
+        after[above.name] = replace(balance, delegated=balance.delegated + drawn - drawn_before)
+    return after
+
+
+async def _shipped(reader: Reader, directions: Sequence[str], each: int, limit: int) -> list[Task]:
+    rows = await reader.rows(
+        "SELECT tasks.* FROM units CROSS JOIN tasks ON id IN ("
+        " SELECT id FROM tasks WHERE direction = name AND finished_at IS NOT NULL AND +state = 'done'"
+        f" ORDER BY finished_at DESC LIMIT ?) WHERE name IN ({marks(directions)})"
+        " ORDER BY finished_at DESC, id DESC LIMIT ?",
+        *(each, *directions, limit),
+    )
+    return [Task._make(row) for row in rows]
