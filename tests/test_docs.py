@@ -87,6 +87,11 @@ def test_every_command_and_option_that_is_shown_exists(page):
         assert {word for word in words if word.startswith("--")} <= known, line
 
 
+@each_of(PAGES)
+def test_every_test_that_is_named_exists(page):
+    assert not [path for path in re.findall(r"`(tests/[\w/.]*)`", prose(page)) if not (ROOT / path).exists()]
+
+
 def test_the_readme_links_to_every_page():
     readme = (ROOT / "README.md").read_text("utf-8")
     assert not [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme]
