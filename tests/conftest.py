@@ -28,3 +28,14 @@ def holding(tmp_path):
     from tests.support.holding import Holding
 
     return Holding(tmp_path.resolve() / "acme")
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A cooperative Messages API on the loopback interface. Set `respond` to make it otherwise."""
+    from tests.support.messages_server import MessagesServer
+
+    with MessagesServer() as started:
+        monkeypatch.setenv("ANTHROPIC_API_KEY", started.key)
+        yield started
+    assert not started.rejections
