@@ -85,7 +85,12 @@ class Authority:
     write_scope: tuple[str, ...] = ()  # the task's; empty is the whole work folder
     protected: tuple[str, ...] = ()
 
+    def within(self, write_scope: Iterable[str], protected: Iterable[str]) -> "Authority":
+        return Authority(self.levels, self.exclusions, tuple(write_scope), tuple(protected))
+
     def offers(self, name: str) -> bool:
+        if name == WRITE and "**" in self.protected:
+            return False
         return Capability(name) not in self.exclusions and all(
             any(held.name == name for held in level) for level in self.levels
         )

@@ -9,6 +9,9 @@ HOLDING = "holding"
 FOUNDER = "founder"
 RUNTIME = "runtime"
 
+# A temporary role or team ends in this and its task's number, which no name in a file can.
+TEMPORARY_MARK = "+"
+
 
 @lru_cache(maxsize=4096)
 def lineage(unit: str) -> tuple[str, ...]:
@@ -16,6 +19,10 @@ def lineage(unit: str) -> tuple[str, ...]:
     if unit == HOLDING:
         return (HOLDING,)
     return (unit, *lineage(unit.rpartition("/")[0] or HOLDING))
+
+
+def is_temporary(name: str) -> bool:
+    return TEMPORARY_MARK in name
 
 
 def direction_of(unit: str) -> str:

@@ -10,6 +10,11 @@ class Refusal(Exception):
         self.sentence = sentence
 
 
+def mistake(sentence: str) -> Refusal:
+    """A tool call that a role got wrong. The sentence tells it how to put that right."""
+    return Refusal("bad_tool_call", sentence)
+
+
 def nearest(word: str, known: list[str]) -> str:
     """A sentence to append to a refusal: the nearest valid spelling, or the choices."""
     from difflib import get_close_matches

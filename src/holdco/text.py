@@ -1,6 +1,7 @@
 """Outside text: reading it, and making it safe to show."""
 
 import re
+from collections.abc import Sequence
 
 # Control and bidirectional characters, and lone surrogates. Tab and line feed are layout.
 _UNSAFE = re.compile(
@@ -35,3 +36,7 @@ def decode(raw: bytes) -> str | None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:50]) + (f" and {len(names) - 50:,} more" if len(names) > 50 else "")

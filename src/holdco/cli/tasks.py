@@ -1,14 +1,16 @@
 """`holdco task ...`"""
 
+import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any
 
 import click
 
-from holdco.amounts import dollars
+from holdco.amounts import Dimension, dollars
 from holdco.cli.context import find_unit, open_desk
 from holdco.cli.output import iso, json_option, print_json, print_table, say, section, usd
-from holdco.company.contracts import PRIORITIES
+from holdco.company.contracts import PRIORITIES, Handoff, Step, outputs_of
 from holdco.company.notes import NoteKind
 from holdco.company.tasks import State
 from holdco.names import task_label, task_number
@@ -19,6 +21,18 @@ from holdco.views.tasks import TaskLine, Transcript, task_detail, task_lines, tr
 
 LARGEST_FILE_BYTES = 5_000_000
 MOST_ATTACHMENTS = 50
+CONTRACT_FIELDS = (
+    "brief",
+    "owner",
+    "role",
+    "reviewer",
+    "qa",
+    "criteria",
+    "constraints",
+    "checks",
+    "write",
+    "protect",
+)
 
 
 @click.group()
@@ -30,14 +44,25 @@ def task() -> None:
 @click.argument("direction")
 @click.argument("title")
 @click.option("--kind", type=click.Choice(list(PRIORITIES), case_sensitive=False), default="feature")
-@click.option("--route", default="planned", help="planned (the default), or direct: one step and a review.")
+@click.option("--route", default="planned", help="planned (the default), direct, team, panel or a workflow.")
 @click.option("--role", help="The executor, where the direction has several.")
 @click.option("--brief", type=click.File("rb"), help="A file with the goal in full; - for standard input.")
 @click.option("--attach", type=click.File("rb"), multiple=True, help="A text file for the roles to read.")
 @click.option("--criterion", "criteria", multiple=True, help="Something that the reviewer holds it to.")
-@click.option("--check", "checks", multiple=True, metavar="COMMAND", help="Must exit 0 on the result.")
+@click.option(
+    "--check", "checks", multiple=True, metavar="COMMAND", help="A command, or a check such as @exists PATH."
+)
 @click.option("--write", multiple=True, metavar="GLOB", help="What it may change. By default, everything.")
 @click.option("--protect", multiple=True, metavar="GLOB", help="What it may not change.")
+@click.option("--constraint", "constraints", multiple=True, help="Something that every step must respect.")
+@click.option(
+    "--output", "outputs", multiple=True, metavar="NAME=TYPE", help="A value that it must hand off."
+)
+@click.option("--reviewer", help="The reviewer, where the direction has several.")
+@click.option("--qa", metavar="ROLE", help="A role that judges it again, after the review.")
+@click.option("--accept", "founder_accepts", is_flag=True, help="Ask you, on a card, before it lands.")
+@click.option("--limit", "usd", metavar="USD", help="Its ceiling, in place of usd_per_task.")
+@click.option("--deadline", help="Such as 12h or 2030-01-31. A missed one escalates.")
 @click.option("--uses", multiple=True, metavar="RESOURCE", help="One of [resources] in holding.toml.")
 @click.option("--after", multiple=True, metavar="ID", help="A task that must be done first.")
 def add(
@@ -53,6 +78,10 @@ def add(
     from holdco.workspace.validation import validate
 
     fields = {name: list(value) if isinstance(value, tuple) else value for name, value in fields.items()}
+    fields["outputs"] = {
+        name: kind or "string" for name, _, kind in (each.partition("=") for each in fields["outputs"])
+    }
+    fields["usd"] = fields["usd"] and Dimension.USD.figure(Dimension.USD.parse(fields["usd"]))
     order = validate(TaskOrder, fields | {"brief": _text_of(brief) if brief else ""}, "The task")
     attachments = {Path(file.name).name: _text_of(file) for file in attach[:MOST_ATTACHMENTS]}
     if len(attachments) != len(attach):
@@ -103,14 +132,16 @@ def show(task_id: str, with_runs: bool, as_json: bool) -> None:
     runs = desk.read(transcripts, task_number(task_id)) if with_runs else []
     line, contract, row = detail.line, detail.contract, detail.line.task
     if as_json:
-        more = {name: getattr(contract, name) for name in ("brief", "criteria", "checks", "write", "protect")}
+        more = {name: getattr(contract, name) for name in CONTRACT_FIELDS}
         print_json(
             _as_data(line)
             | more
             | {
                 "attachments": list(contract.attachments),
                 "after": [task_label(each) for each in detail.after],
-                "steps": [step._asdict() | {"done": bool(step.done)} for step in detail.steps],
+                "outputs": outputs_of(detail.steps),
+                "parts": [_as_data(part) for part in detail.parts],
+                "steps": [_step_as_data(step) for step in detail.steps],
                 "notes": [note._asdict() for note in detail.notes],
             }
             | ({"runs": [_run_as_data(run) for run in runs]} if with_runs else {})
@@ -124,6 +155,7 @@ def show(task_id: str, with_runs: bool, as_json: bool) -> None:
     section("Waiting on", [line.waiting_on or ""])
     section("Brief", [contract.brief.strip()])
     section("Criteria", contract.criteria)
+    section("Constraints", contract.constraints)
     section("Checks", contract.checks)
     section("May change", contract.write)
     section("Protected", contract.protect)
@@ -138,11 +170,14 @@ def show(task_id: str, with_runs: bool, as_json: bool) -> None:
             f"Step {step.number}{', done' if step.done else ''}",
             [
                 step.title,
-                f"To pass: {step.criterion}",
+                f"To pass: {step.criterion}" if step.criterion else "",
+                *(f"Check: {check}" for check in step.method.checks),
                 *(f"Attempt {note.attempt} rejected by {note.author}: {note.text}" for note in rejections),
-                f"Result: {step.summary}" if step.summary else "",
+                *_handoff_lines(step),
             ],
         )
+    section("Parts", (f"{part.task.label} {part.task.state}: {part.task.title}" for part in detail.parts))
+    section("Cancelled", (note.text for note in detail.notes if note.kind == NoteKind.CANCELLATION))
     section("Actions", (note.text for note in detail.notes if note.kind == NoteKind.ACTION))
     section("From the founder", (note.text for note in detail.notes if note.kind == NoteKind.FOUNDER))
     for run in runs:
@@ -179,6 +214,10 @@ def _as_data(line: TaskLine) -> dict[str, Any]:
         "title": row.title,
         "state": row.state,
         "waiting_on": line.waiting_on,
+        "parent": task_label(row.parent) if row.parent else None,
+        "milestone": row.milestone or None,
+        "deadline": iso(row.due_at),
+        "overdue": bool(row.is_overdue),
         "kind": row.kind,
         "rank": row.rank,
         "uses": row.uses.split(),
@@ -190,9 +229,28 @@ def _as_data(line: TaskLine) -> dict[str, Any]:
     }
 
 
+def _step_as_data(step: Step) -> dict[str, Any]:
+    fields = {name: getattr(step, name) for name in ("number", "title", "criterion", "executor", "attempts")}
+    return (
+        fields | {"done": bool(step.done), "checks": step.method.checks} | asdict(step.handoff or Handoff(""))
+    )
+
+
+def _handoff_lines(step: Step) -> list[str]:
+    if not (handoff := step.handoff):
+        return []
+    return [
+        f"Result, by {step.executor}: {handoff.summary}",
+        *(f"Output {name}: {value}" for name, value in handoff.outputs.items()),
+        *(f"Assumed: {each}" for each in handoff.assumptions),
+        *(f"Open question: {each}" for each in handoff.open_questions),
+    ]
+
+
 def _run_as_data(transcript: Transcript) -> dict[str, Any]:
     fields = {name: getattr(transcript.run, name) for name in ("id", "role", "duty", "step", "attempt")}
-    return fields | {"messages": [to_data(message) for message in transcript.messages]}
+    versions = json.loads(transcript.run.versions) | {"instructions": transcript.run.setup}
+    return fields | {"versions": versions, "messages": [to_data(message) for message in transcript.messages]}
 
 
 def _as_text(message: Message) -> str:

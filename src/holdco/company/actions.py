@@ -7,7 +7,7 @@ from enum import StrEnum
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from holdco.company import cards, gate, notes, progress, reservations, settings, tasks
+from holdco.company import cards, corrector, gate, notes, reservations, settings, tasks
 from holdco.company.cards import Body, Kind
 from holdco.company.events import Event
 from holdco.company.reservations import Held, Purpose, Reservation
@@ -132,7 +132,7 @@ def could_not_start(tx: Tx, order: Order, problem: str) -> None:
     tx.update("actions", order.record.id, {"state": ActionState.APPROVED.value})
     tasks.note(tx, task, Event.ACTION_FAILED, text=problem, figures=_figures(order.record) | {"ran": False})
     if task.state in tasks.AT_WORK:
-        progress.get_stuck(tx, task, f"cannot start {order.record.name}", problem)
+        corrector.get_stuck(tx, task, f"cannot start {order.record.name}", problem)
 
 
 def conclude(tx: Tx, record: Record, state: ActionState, outcome: str) -> None:

@@ -5,7 +5,7 @@ from holdco.company import cards, gate, organisation, runs, settings
 from holdco.company.cards import Body, Kind
 from holdco.company.reservations import Held
 from holdco.company.settings import Settings
-from holdco.names import HOLDING, direction_of, lineage
+from holdco.names import HOLDING, direction_of, is_temporary, lineage
 from holdco.refusal import Refusal, nearest
 from holdco.store.transaction import Tx
 from holdco.transcript import ToolResult
@@ -22,6 +22,10 @@ def request(tx: Tx, task_id: int, call_id: str, wanted: Capability, reason: str)
     if not lacking:
         granted = ToolResult(call_id, f"You hold {wanted}. The task's own write scope still applies.")
         return gate.finish_tool(tx, task, run.id, granted, f"holds {wanted}")
+    if any(map(is_temporary, lacking)):
+        raise Refusal(
+            "not_permitted", "A temporary grant is not widened. Say in your summary what you lacked."
+        )
     if card and card.state != "open":
         raise Refusal("not_permitted", f"{wanted} was not granted. {card.note or 'Go on without it.'}")
     above = [unit for unit in lineage(task.unit) if unit not in lacking]
@@ -87,6 +91,6 @@ def _lacking(now: Settings, unit: str, role_name: str, wanted: Capability) -> li
     ]
     role = now.roles(direction_of(unit)).get(role_name)
     own = role.file.capabilities if role else None
-    if role and role.path and own is not None and not held_within(parse_all(own), wanted):
-        return [role.path, *lacking]
+    if role and own is not None and not held_within(parse_all(own), wanted):
+        return [role.path or role.name, *lacking]
     return lacking

@@ -26,6 +26,9 @@ class Kind(StrEnum):
     SANDBOX = "sandbox"
     AUTHORITY = "authority"
     OVERRUN = "overrun"
+    ROADMAP = "roadmap"
+    ACCEPTANCE = "acceptance"
+    OVERDUE = "overdue"
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 from holdco.amounts import Dimension
+from holdco.company import tasks
 from holdco.company.periods import day_of
 from holdco.company.settings import Settings
 from holdco.company.tasks import Task
 from holdco.store.transaction import Tx, marks
+from holdco.workspace.schema import Rules
 
 
 class Ceiling(NamedTuple):
@@ -26,12 +28,14 @@ def task_account(task: int) -> str:
     return f"task:{task}"
 
 
-def over(settings: Settings, task: Task, role: str, now: int) -> list[Ceiling]:
-    rules, day = settings.rules(task.direction), day_of(now, settings.holding.timezone)
+def over(tx: Tx, settings: Settings, task: Task, role: str) -> list[Ceiling]:
+    rules, day = settings.rules(task.direction), day_of(tx.now, settings.holding.timezone)
     found = settings.roles(task.direction).get(role)
     by_role = found.file.usd_per_day if found else None
+    # What a part spends also counts against every task that it is part of.
+    whole = [task, *(tasks.get(tx, each) for each in tasks.ancestors(tx, task))]
     return [
-        Ceiling(task_account(task.id), _micros(rules.usd_per_task), task.label, False),
+        *(Ceiling(task_account(each.id), _task_limit(tx, rules, each), each.label, False) for each in whole),
         Ceiling(f"day:{day}:{task.direction}", _micros(rules.usd_per_day), task.direction, True),
         Ceiling(f"role:{day}:{task.direction}:{role}", _micros(by_role), f"The role {role}", True),
     ]
@@ -49,6 +53,13 @@ def count(tx: Tx, accounts: list[str], *, spent: int = 0, reserved: int = 0, ext
         f" WHERE account IN ({marks(accounts)})",
         *(spent, reserved, extra, *accounts),
     )
+
+
+def _task_limit(tx: Tx, rules: Rules, task: Task) -> int | None:
+    own, usual = tasks.contract_of(tx, task), round(rules.usd_per_task * Dimension.USD.scale)
+    if own.usd_limit is None:
+        return usual
+    return own.usd_limit if own.is_founders else min(own.usd_limit, usual)  # only the founder loosens it
 
 
 def _micros(usd: float | None) -> int | None:

@@ -3,23 +3,28 @@
 from pathlib import Path, PurePath
 
 from holdco.capabilities import BUILT_IN, Capability
+from holdco.company.contracts import ROUTES, STEERING
 from holdco.company.settings import Settings, built_in_roles, place_of, schema_of
-from holdco.names import HOLDING
-from holdco.refusal import nearest
+from holdco.names import HOLDING, direction_of, is_temporary
+from holdco.refusal import Refusal, nearest
 from holdco.workspace.layout import HOLDING_FILE, direction_file, valid_name
 from holdco.workspace.schema import HoldingFile, RoleFile
 from holdco.workspace.validation import invalid
+from holdco.workspace.workflow_schema import WorkflowFile
 
 # Tool names that an action cannot take.
 RESERVED_NAMES = (
     *BUILT_IN,
     *("edit_file", "delete_file", "list_files", "search_files", "read_attachment"),
-    *("ask_founder", "request_authority", "submit_plan", "submit_result", "submit_verdict"),
+    *("ask_founder", "request_authority", "load_skill", "search_memory", "create_role", "create_team"),
+    *("submit_plan", "submit_result", "submit_verdict", "submit_assignments", "submit_decisions"),
 )
 
 
 def check_path(path: str) -> None:
-    names = [PurePath(path).stem] if schema_of(path) is RoleFile else []
+    names = [PurePath(path).stem] if schema_of(path) in (RoleFile, WorkflowFile) else []
+    if schema_of(path) is WorkflowFile and names[0] in (*ROUTES, STEERING):
+        raise invalid(path, f"{names[0]} is a built-in route. Choose another name.")
     for name in names + (path.split("/")[1:2] if path.startswith("directions/") else []):
         try:
             valid_name(name)
@@ -38,7 +43,8 @@ def check(settings: Settings, edited: dict[str, str]) -> None:
         if grant.fallback_model and grant.fallback_model not in models:
             problem = f"there is no model {grant.fallback_model}.{nearest(grant.fallback_model, models)}"
             raise invalid(path, f"{'.'.join((*keys, 'fallback_model'))}: {problem}")
-        if path in edited:
+        if path in edited and not is_temporary(unit):
+            _check_staff(settings, unit, path, keys)
             _check_names(holding, path, ".".join((*keys, "capabilities")), grant.capabilities, edited[path])
             if unit.count("/") > holding.rules.team_depth:
                 raise invalid(path, f"{unit} is deeper than rules.team_depth ({holding.rules.team_depth}).")
@@ -55,12 +61,25 @@ def check(settings: Settings, edited: dict[str, str]) -> None:
             raise invalid(path, f"duty: a role named {role.name} must keep the duty {original.file.duty}.")
         if path in edited:
             _check_names(holding, path, "capabilities", role.file.capabilities or [], edited[path])
+            _check_names(holding, path, "grants", role.file.grants or [], edited[path])
     for name in settings.directions:
         for variable, secret in settings.direction(name).secrets.items():
             parts = Path(secret.file or "").parts
             if any(parts[at] == "directions" and parts[at + 2] == "work" for at in range(len(parts) - 2)):
                 problem = "a secret cannot be kept in a work folder, where roles can change it."
                 raise invalid(direction_file(name), f"secrets.{variable}.file: {problem}")
+
+
+def _check_staff(settings: Settings, unit: str, path: str, keys: tuple[str, ...]) -> None:
+    named = {"lead": (settings.lead_of(unit), ["lead"]), "qa": (settings.qa_of(unit), ["review"])}
+    for key, (name, duties) in named.items():
+        try:
+            if name:
+                settings.role_for(direction_of(unit), name, *duties)
+        except Refusal as refusal:
+            raise invalid(path, f"{'.'.join((*keys, key))}: {refusal.sentence}") from None
+    if unit == direction_of(unit) and settings.lead_of(unit) and not settings.goal(unit).strip():
+        raise invalid(path, "goal is missing. A direction with a lead needs one to steer by.")
 
 
 def _check_holding(holding: HoldingFile) -> None:

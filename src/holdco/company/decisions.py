@@ -14,6 +14,7 @@ from holdco.company import (
     notes,
     organisation,
     recovery,
+    roadmaps,
     tasks,
     troubles,
 )
@@ -56,6 +57,10 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None) -> 
             authority.grant(tx, body.terms["capability"], body.terms["holders"])
         case Kind.OVERRUN:
             halting.resume(tx, card.unit)
+        case Kind.ROADMAP:
+            roadmaps.adopt(tx, card, body)
+        case Kind.ACCEPTANCE | Kind.OVERDUE:
+            pass  # its task reads the decision when it goes on
         case _:
             assert_never(kind)
     if note.strip() and card.task and kind is not Kind.QUESTION:
@@ -66,7 +71,7 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None) -> 
 def reject(tx: Tx, card_id: int, note: str = "") -> None:
     card = _open_card(tx, card_id, note)
     _close(tx, card, Event.CARD_REJECTED, tx.actor, note, None)
-    if card.kind == Kind.STUCK and card.task:
+    if card.kind in (Kind.STUCK, Kind.OVERDUE) and card.task:
         halting.cancel(tx, card.task, f"{card.label} was rejected")
     elif card.kind in (Kind.ACTION, Kind.UNKNOWN_OUTCOME):
         action = actions.get(tx, cards.body_of(tx, card).terms["action"])

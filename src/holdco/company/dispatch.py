@@ -3,7 +3,19 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from holdco.company import decisions, grants, halting, settings, slots, tasks, troubles, working_hours
+from holdco.company import (
+    decisions,
+    grants,
+    halting,
+    lateness,
+    settings,
+    slots,
+    tasks,
+    temporaries,
+    troubles,
+    waking,
+    working_hours,
+)
 from holdco.company.settings import Settings
 from holdco.names import lineage
 from holdco.store.chores import NEXT_DUE_QUERY, UNWRITTEN_QUERY
@@ -28,6 +40,8 @@ def dispatch(tx: Tx, driven: Collection[int], may_start: bool) -> Orders:
     catch_up(tx)
     troubles.wake_probes(tx)
     halting.finish_closing(tx)
+    temporaries.retire_due(tx)
+    waking.wake_leads(tx)
     shutdown_asked, idle_before = tx.rows("SELECT shutdown_asked, idle_at_seq FROM holding")[0]
     tx.stirred = False  # what has changed so far needs no second look; what starting changes does
     start = slots.fill(tx, driven) if may_start and not shutdown_asked else []
@@ -54,6 +68,8 @@ def catch_up(tx: Tx) -> None:
     if (due := next_due(tx)) is not None and due <= tx.now:
         grants.renew_due(tx)
         decisions.apply_defaults(tx)
+        lateness.escalate_overdue(tx)
+        temporaries.retire_due(tx)
         for task in tasks.where(tx, "wake_at <= ?", tx.now):
             tasks.wake_one(tx, task)
 

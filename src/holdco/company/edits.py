@@ -14,6 +14,7 @@ from holdco.workspace.layout import HOLDING_FILE, Workspace, direction_file
 from holdco.workspace.revisions import Data, merge, replace_file, rewritten
 from holdco.workspace.schema import DirectionFile, RoleFile
 from holdco.workspace.validation import invalid, parse_toml, read_text, validate
+from holdco.workspace.workflow_schema import WorkflowFile
 
 LOST_STORE = "this workspace has run before and its store is gone, so earlier spending is not counted"
 
@@ -85,7 +86,7 @@ def _apply_edits(tx: Tx, workspace: Workspace, is_first: bool) -> dict[str, str]
 
 
 def _note_missing(tx: Tx, path: str, was_there: bool) -> None:
-    if schema_of(path) is RoleFile or not tx.value(
+    if schema_of(path) in (RoleFile, WorkflowFile) or not tx.value(
         "SELECT in_force FROM settings_files WHERE path = ?", path
     ):
         if organisation.in_force(tx, path):

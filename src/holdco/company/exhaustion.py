@@ -9,7 +9,7 @@ from holdco.company.ledger import Account, Book
 from holdco.company.organisation import budget_topic
 from holdco.company.periods import next_period
 from holdco.company.tasks import Task
-from holdco.names import HOLDING, lineage
+from holdco.names import HOLDING, lineage, task_number
 from holdco.store.transaction import Tx
 
 CENT = 10_000
@@ -121,21 +121,22 @@ def wait_for_ceiling(tx: Tx, task: Task, ceiling: Ceiling, tally: Tally, wanted:
         sentence = f"{ceiling.subject} {figures} today, and {next_call}. {way_out}"
         tasks.block(tx, task, f"{tasks.MONEY_WAIT}:{ceiling.account}", sentence, wake_at=tomorrow)
         return
-    topic = f"{tasks.CEILING_WAIT}{task.id}"
+    whole = tasks.get(tx, task_number(ceiling.subject))  # this task, or one that it is part of
+    topic = f"{tasks.CEILING_WAIT}{whole.id}"
     earlier = cards.latest(tx, topic)
     if earlier and earlier.state == "rejected" and cards.body_of(tx, earlier).terms["basis"] == limit:
-        tasks.block(tx, task, topic, f"{task.label} {figures}. Raise usd_per_task, or cancel it")
+        tasks.block(tx, task, topic, f"{whole.label} {figures}. Raise usd_per_task, or cancel it")
         return
     amount = _rounded_up(Dimension.USD, max(tally.spent + wanted - limit, limit // 2))
     body = Body(
-        facts=f"{task.label} ({task.title}) {figures}, its ceiling, and {next_call}.",
-        question=f"Let {task.label} draw {dollars(amount)} more from the budget of {task.unit}?",
+        facts=f"{whole.label} ({whole.title}) {figures}, its ceiling, and {next_call}.",
+        question=f"Let {whole.label} draw {dollars(amount)} more from the budget of {whole.unit}?",
         if_approved=f"Its ceiling becomes {dollars(limit + amount)}, and it goes on.",
         if_rejected="It stays blocked until usd_per_task is raised or it is cancelled.",
         terms={"ceiling": ceiling.account, "amount": amount, "basis": limit},
     )
-    title = f"Let {task.label} spend {dollars(amount)} more"
-    card = cards.raise_card(tx, Kind.BUDGET, "budget", task.unit, topic, title, body, task=task.id)
+    title = f"Let {whole.label} spend {dollars(amount)} more"
+    card = cards.raise_card(tx, Kind.BUDGET, "budget", whole.unit, topic, title, body, task=whole.id)
     cards.wait_for(tx, task, card)
 
 

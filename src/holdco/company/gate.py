@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from holdco.amounts import Dimension, dollars
 from holdco.capabilities import RUN, Authority
-from holdco.company import cards, notes, progress, reservations, runs, settings, tasks, troubles, units
+from holdco.company import cards, corrector, notes, reservations, runs, settings, tasks, troubles, units
 from holdco.company.cards import Body, Kind
 from holdco.company.events import Event
 from holdco.company.faults import Fault, FaultKind
@@ -60,9 +60,7 @@ def at_work(tx: Tx, task_id: int) -> Task | None:
 
 def authority_of(tx: Tx, task: Task, role: str) -> Authority:
     granted, contract = settings.current(tx).authority(task.unit, role), tasks.contract_of(tx, task)
-    if contract.write or contract.protect:
-        return replace(granted, write_scope=tuple(contract.write), protected=tuple(contract.protect))
-    return granted
+    return granted.within(contract.write, contract.protect)
 
 
 def authority_now(tx: Tx, task_id: int) -> Authority | Held:
@@ -115,7 +113,7 @@ def fail_call(tx: Tx, held: Reservation, fault: Fault, milliseconds: int) -> Non
     if fault.kind not in (FaultKind.CONTEXT_FULL, FaultKind.UNSCRIPTED):
         troubles.report(tx, held.model, fault, held.id)
     if fault.kind in (FaultKind.REJECTED, FaultKind.UNSCRIPTED):
-        progress.fail_run(tx, held.task, fault.sentence)
+        corrector.fail_run(tx, held.task, fault.sentence)
 
 
 def void_call(tx: Tx, task_id: int) -> None:
@@ -170,7 +168,9 @@ def begin_check(tx: Tx, task_id: int) -> Reservation | Held:
     if not (task := at_work(tx, task_id)):
         return Held.PARKED
     seconds = settings.current(tx).rules(task.direction).command_seconds
-    return reservations.reserve_time(tx, task, seconds, Purpose(RUNTIME, inputs=task.accepted))
+    return reservations.reserve_time(
+        tx, task, seconds, Purpose(RUNTIME, inputs=task.candidate or task.accepted)
+    )
 
 
 def current_run(tx: Tx, task_id: int) -> tuple[Task, Run] | None:

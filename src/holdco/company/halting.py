@@ -4,7 +4,7 @@ from holdco.amounts import Dimension
 from holdco.company import (
     cards,
     confinement,
-    dependencies,
+    endings,
     gate,
     grants,
     landings,
@@ -16,7 +16,6 @@ from holdco.company import (
 from holdco.company.cards import Kind
 from holdco.company.events import Event
 from holdco.company.ledger import Book
-from holdco.company.tasks import State, Task
 from holdco.company.units import UnitState
 from holdco.names import HOLDING
 from holdco.refusal import Refusal
@@ -45,7 +44,7 @@ def cancel(tx: Tx, task_id: int, reason: str = "") -> None:
         raise Refusal("finished", f"{task.label} is already {task.state}.")
     if landings.is_landing(tx, task):
         raise Refusal("landing", f"{task.label} has been accepted and is landing, so it cannot be cancelled.")
-    _cancel_all(tx, [task], reason)
+    endings.cancel(tx, [task], reason)
 
 
 def close(tx: Tx, typed: str) -> str:
@@ -63,7 +62,9 @@ def close(tx: Tx, typed: str) -> str:
         f" AND unit IN ({marks(inside)})",
         *(unit.partition("/")[0], *inside),
     )
-    _cancel_all(tx, [task for task in unfinished if not landings.is_landing(tx, task)], f"{unit} was closed")
+    endings.cancel(
+        tx, [task for task in unfinished if not landings.is_landing(tx, task)], f"{unit} was closed"
+    )
     for card in cards.all_open(tx):
         if card.unit in inside and card.kind != Kind.UNKNOWN_OUTCOME:
             cards.withdraw(tx, card.topic, f"{unit} was closed")
@@ -88,20 +89,3 @@ def finish_closing(tx: Tx) -> None:
             )
         tx.run("UPDATE units SET renews_at = NULL WHERE name = ?", unit)
         units.move(tx, unit, UnitState.CLOSED, Event.UNIT_CLOSED, amount=returned)
-
-
-def _cancel_all(tx: Tx, doomed: list[Task], reason: str) -> None:
-    for task in doomed:
-        tasks.note(tx, task, Event.TASK_CANCELLED, text=reason)
-        tasks.finish(tx, task, State.CANCELLED)
-    ids, waits = {task.id for task in doomed}, {task.wait for task in doomed}
-    for card in cards.all_open(tx):
-        # Whether an action happened matters even when its task does not.
-        if card.kind == Kind.UNKNOWN_OUTCOME:
-            continue
-        if card.task in ids:
-            cards.withdraw(tx, card.topic, "its task was cancelled")
-        elif card.topic in waits and card.kind != Kind.MODEL:
-            cards.withdraw_if_unneeded(tx, card.topic)
-    for task in doomed:
-        dependencies.tell_followers(tx, task)

@@ -1,19 +1,34 @@
-"""Adding tasks, and holding them back until those they come after are done."""
+"""Adding a task: its contract is fixed, and so are the steps that its route brings."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
 
-from holdco.company import resources, settings, tasks, units
-from holdco.company.contracts import PRIORITIES, ROUTES, Contract, Stage
+from holdco import checks
+from holdco.amounts import Dimension
+from holdco.company import resources, routes, settings, steps, tasks, units
+from holdco.company.contracts import PRIORITIES, RESUMED_PRIORITY, STEERING, Contract, Duty, Stage
 from holdco.company.dependencies import hold_back
 from holdco.company.events import Event
-from holdco.names import HOLDING, direction_of
-from holdco.refusal import Refusal, nearest
+from holdco.company.settings import Settings
+from holdco.deadlines import read_deadline
+from holdco.names import FOUNDER, direction_of
+from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.workspace.schema import TaskOrder
 
 LONGEST_TITLE = 300
 LONGEST_CONTRACT = 200_000
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Who gives the task, where that is not the founder."""
+
+    owner: str = FOUNDER
+    parent: int | None = None
+    milestone: str | None = None
+    attached: Mapping[str, str] = field(default_factory=dict)  # artifacts that the direction already has
+    is_steering: bool = False
 
 
 def add_task(
@@ -22,58 +37,86 @@ def add_task(
     order: TaskOrder,
     after: Sequence[int] = (),
     attachments: Mapping[str, str] | None = None,
+    origin: Origin | None = None,
 ) -> int:
-    unit = units.find_open(tx, unit)
-    if unit == HOLDING:
-        raise Refusal("not_a_direction", "A task belongs to a direction or a team, not to the holding.")
+    unit, origin, now = units.find_open(tx, unit), origin or Origin(), settings.current(tx)
     direction, title = direction_of(unit), " ".join(tx.clean(order.title).split())
-    _check(tx, direction, title, order)
-    attached = {name: tx.put_text(unit, text) for name, text in (attachments or {}).items()}
+    _check(now, direction, title, order)
+    route = routes.Route(Stage.STEER) if origin.is_steering else routes.lay_out(now, unit, title, order)
     contract = Contract(
-        title, order.brief, order.role, order.criteria, order.checks, order.write, order.protect, attached
+        title=title,
+        brief=order.brief,
+        owner=origin.owner,
+        role=order.role,
+        reviewer=order.reviewer or route.reviewer,
+        qa=order.qa or now.qa_of(unit),
+        founder_accepts=order.founder_accepts,
+        criteria=[*route.criteria, *order.criteria],
+        constraints=order.constraints,
+        checks=order.checks,
+        outputs=dict(order.outputs),
+        write=order.write,
+        protect=order.protect,
+        attachments={
+            **origin.attached,
+            **{name: tx.put_text(unit, text) for name, text in (attachments or {}).items()},
+        },
+        usd_limit=None if order.usd is None else Dimension.USD.amount(order.usd),
+        return_to=route.return_to,
     )
     stored = tx.put_json(unit, asdict(contract))
-    task_id = tx.run(
-        "INSERT INTO tasks"
-        " (unit, direction, title, kind, route, contract, state, priority, stage, created_at)"
-        " VALUES (?, ?, ?, ?, ?, ?, 'queued', ?, ?, ?)",
-        *(unit, direction, title, order.kind, order.route, stored),
-        *(PRIORITIES[order.kind], ROUTES[order.route][0].value, tx.now),
-    )
-    task = tasks.get(tx, task_id)
-    tasks.note(tx, task, Event.TASK_ADDED, inputs=stored, text=title, figures={"kind": order.kind})
+    row = {
+        "unit": unit,
+        "direction": direction,
+        "title": title,
+        "kind": order.kind,
+        "route": STEERING if origin.is_steering else order.route,
+        "contract": stored,
+        "state": "queued",
+        # Part of something that has started is finished before anything new is.
+        "priority": RESUMED_PRIORITY if origin.parent or origin.is_steering else PRIORITIES[order.kind],
+        "stage": route.first_stage.value,
+        "step": int(route.first_stage is Stage.EXECUTE),
+        "parent": origin.parent,
+        "milestone": origin.milestone,
+        "due_at": read_deadline(order.deadline, tx.now, now.holding.timezone) if order.deadline else None,
+        "created_at": tx.now,
+    }
+    task = tasks.get(tx, tx.insert("tasks", row))
+    if route.steps:
+        task = steps.add(tx, task, route.steps)
+    figures = {"kind": order.kind, "route": task.route, "parent": origin.parent}
+    actor = None if origin.owner == FOUNDER else origin.owner
+    tasks.note(tx, task, Event.TASK_ADDED, actor=actor, inputs=stored, text=title, figures=figures)
     resources.require(tx, task, order.uses)
     for needed in set(after):
-        if (earlier := tasks.get(tx, needed)).id == task_id:
+        if (earlier := tasks.get(tx, needed)).id == task.id:
             raise Refusal("unknown_task", f"There is no task {earlier.label}.")
         if earlier.state == tasks.State.CANCELLED:
             raise Refusal("cancelled_dependency", f"{earlier.label} was cancelled, so nothing can follow it.")
-        tx.run("INSERT INTO dependencies VALUES (?, ?)", task_id, needed)
+        tx.run("INSERT INTO dependencies VALUES (?, ?)", task.id, needed)
     if after:
         hold_back(tx, task)
     tx.stirred = True
-    return task_id
+    return task.id
 
 
-def _check(tx: Tx, direction: str, title: str, order: TaskOrder) -> None:
+def _check(now: Settings, direction: str, title: str, order: TaskOrder) -> None:
     if not 0 < len(title) <= LONGEST_TITLE:
         raise Refusal(
             "bad_title",
             f"A task needs a title of 1 to {LONGEST_TITLE} characters. Put the rest in its brief.",
         )
-    if sum(map(len, (order.brief, *order.criteria, *order.checks))) > LONGEST_CONTRACT:
+    if sum(map(len, (order.brief, *order.criteria, *order.constraints, *order.checks))) > LONGEST_CONTRACT:
         raise Refusal(
             "too_long", f"A brief and its criteria hold {LONGEST_CONTRACT:,} characters. Attach the rest."
         )
-    if any(not check.strip() or "\0" in check for check in order.checks):
-        raise Refusal("bad_check", "A check must be a command. An empty one would pass anything.")
-    if order.route not in ROUTES:
-        raise Refusal(
-            "unknown_route", f"There is no route {order.route!r}.{nearest(order.route, list(ROUTES))}"
-        )
+    for check in order.checks:
+        try:
+            checks.validate(check)
+        except ValueError as error:
+            raise Refusal("bad_check", f"{str(error).rstrip('.')}.") from None
     if order.role:
-        roles = settings.current(tx).roles(direction).values()
-        executors = [role.name for role in roles if role.file.duty == Stage.EXECUTE.value]
-        if order.role not in executors:
-            hint = nearest(order.role, executors)
-            raise Refusal("unknown_role", f"{direction} has no executing role {order.role!r}.{hint}")
+        now.role_for(direction, order.role, Duty.LEAD if order.route == "team" else Duty.EXECUTE)
+    for judge in filter(None, (order.reviewer, order.qa)):
+        now.role_for(direction, judge, Duty.REVIEW, Duty.LEAD)

@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
-from holdco.company import dependencies, gate, tasks
+from holdco.company import endings, gate, intake, steps, tasks, units
+from holdco.company.contracts import ROUTES
 from holdco.company.events import Event, record
-from holdco.company.tasks import State, Task
+from holdco.company.tasks import Task
 from holdco.names import FOUNDER
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
+from holdco.workspace.schema import TaskOrder
 
 
 class Position(NamedTuple):
@@ -39,6 +41,18 @@ def capture(tx: Tx, direction: str, head: str) -> None:
     record(tx, Event.FILES_CAPTURED, direction, actor=FOUNDER, figures={"commit": head})
 
 
+def parents_commit(tx: Tx, task_id: int, head: str | None = None) -> str | None:
+    """What a part starts from and lands in. Ancestors that have no commit yet are given `head`."""
+    parent_id = tasks.get(tx, task_id).parent
+    if parent_id is None:
+        return head
+    if accepted := tasks.get(tx, parent_id).accepted:
+        return accepted
+    if commit := parents_commit(tx, parent_id, head):
+        start_from(tx, parent_id, commit)
+    return commit
+
+
 def start_from(tx: Tx, task_id: int, commit: str) -> None:
     task = tasks.update(tx, tasks.get(tx, task_id), base=commit, accepted=commit)
     tasks.note(tx, task, Event.WORKTREE_OPENED, figures={"commit": commit})
@@ -48,6 +62,10 @@ def begin(tx: Tx, task_id: int, commit: str) -> bool:
     """From here the landing is finished whatever happens, by recovery if need be."""
     if not (task := gate.at_work(tx, task_id)):
         return False
+    if task.parent:
+        tx.update("tasks", task.parent, {"accepted": commit})
+        _mark_done(tx, task, commit, "")
+        return True
     tx.run(
         "UPDATE repositories SET landing_task = ?, landing_commit = ? WHERE direction = ?",
         *(task.id, commit, task.direction),
@@ -85,5 +103,13 @@ def finish_unchanged(tx: Tx, task: Task) -> None:
 
 def _mark_done(tx: Tx, task: Task, commit: str | None, remark: str) -> None:
     reviewer = tx.value("SELECT role FROM runs WHERE task = ? ORDER BY id DESC LIMIT 1", task.id)
-    tasks.note(tx, task, Event.TASK_DONE, checker=reviewer, text=remark, figures={"commit": commit})
-    dependencies.tell_followers(tx, tasks.finish(tx, task, State.DONE))
+    endings.complete(tx, task, reviewer, commit, remark)
+    if task.route not in ROUTES and units.state_of(tx, task.unit) not in ("closing", "closed"):
+        _file_confirmed_tasks(tx, task)
+
+
+def _file_confirmed_tasks(tx: Tx, task: Task) -> None:
+    for step in steps.of(tx, task.id):
+        if (name := step.method.files_tasks) and step.handoff:
+            for each in step.handoff.outputs[name]:
+                intake.add_task(tx, task.unit, TaskOrder(title=each["title"], brief=each["brief"]))

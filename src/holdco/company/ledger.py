@@ -92,11 +92,11 @@ class Book:
     def renew(self, unit: str, dimension: Dimension) -> int:
         """Begin a new period, as far as the units above can fund it. Returns the amount freed."""
         account = self.account(unit, dimension)
-        used = self._consumed(unit, dimension)
+        used = self.consumed(unit, dimension)
         funder = None if unit == HOLDING or account.cap is None else self.payer(lineage(unit)[1], dimension)
         freed = used if funder is None else max(0, min(used, funder.remaining))
         for child in self._children(unit, dimension):
-            counted = self._consumed(child, dimension) + self.account(child, dimension).carried
+            counted = self.consumed(child, dimension) + self.account(child, dimension).carried
             self.change(child, dimension, carried=-counted)
         self.change(unit, dimension, spent=used - freed - account.spent, carried=freed)
         return freed
@@ -126,10 +126,10 @@ class Book:
             parent.delegated += growth
             self._pass_up(parent, dimension, before)
 
-    def _consumed(self, unit: str, dimension: Dimension) -> int:
+    def consumed(self, unit: str, dimension: Dimension) -> int:
         """What this unit and those below it have spent in its present period."""
         return self.account(unit, dimension).spent + sum(
-            self._consumed(child, dimension) + self.account(child, dimension).carried
+            self.consumed(child, dimension) + self.account(child, dimension).carried
             for child in self._children(unit, dimension)
         )
 

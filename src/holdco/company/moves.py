@@ -3,95 +3,181 @@
 from dataclasses import dataclass
 
 from holdco.capabilities import Authority
-from holdco.company import gate, landings, notes, progress, runs, settings, tasks
-from holdco.company.contracts import STEPS_QUERY, Contract, Stage, Step
+from holdco.company import (
+    acceptance,
+    cards,
+    corrector,
+    delegation,
+    gate,
+    landings,
+    memory,
+    notes,
+    runs,
+    settings,
+    signals,
+    situation,
+    steps,
+    tasks,
+)
+from holdco.company.contracts import STEP_STAGES, Contract, Doer, Duty, Stage, Step
+from holdco.company.delegation import Outcome
+from holdco.company.memory import Memory
 from holdco.company.notes import Note
 from holdco.company.runs import Run
 from holdco.company.settings import Role, Settings
 from holdco.company.tasks import Task
 from holdco.names import lineage
+from holdco.store.journal import compact_json
 from holdco.store.transaction import Tx
 from holdco.transcript import Message
 
+JUDGES = (Duty.VERIFY, Duty.REVIEW)
+
 
 @dataclass(frozen=True, slots=True)
-class Assignment:
+class Work:
     task: Task
     contract: Contract
     settings: Settings
+    steps: list[Step]
+    attachments: dict[str, str]
+
+    @property
+    def step(self) -> Step:
+        return self.steps[self.task.step - 1]
+
+
+@dataclass(frozen=True, slots=True)
+class Inspection(Work):
+    """A stage that needs no model: checks, a command, a diff for the founder, or the landing."""
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment(Work):
     run: Run
     role: Role
     authority: Authority
     goals: list[str]  # from the holding's down to the unit's
-    steps: list[Step]
     notes: list[Note]
-    attachments: dict[str, str]
+    earlier_tasks: list[Outcome]  # those that it comes after
+    parts: list[Outcome]
+    memories: list[Memory]
+    lessons: list[str]  # what its executors would add to memory
+    metrics: dict[str, float]
+    staff: situation.Staff | None
+    direction: situation.Direction | None
     handoff_note: str | None
     transcript: list[Message]
-
-
-@dataclass(frozen=True, slots=True)
-class Inspection:
-    """A stage that code does alone: the checks, or the landing."""
-
-    task: Task
-    contract: Contract
-    settings: Settings
 
 
 def next_move(tx: Tx, task_id: int) -> Assignment | Inspection | None:
     """None when the task has left its slot."""
     while task := gate.at_work(tx, task_id):
-        contract = tasks.contract_of(tx, task)
-        if task.stage == Stage.CHECK and not contract.checks and not (task.round and task.base):
-            progress.pass_checks(tx, task.id, 0)
+        contract, all_steps = tasks.contract_of(tx, task), steps.of(tx, task.id)
+        attachments = {
+            name: tx.artifact(task.unit, held).decode() for name, held in contract.attachments.items()
+        }
+        work = (task, contract, settings.current(tx), all_steps, attachments)
+        step = all_steps[task.step - 1] if task.stage == Stage.EXECUTE else None
+        is_founders = task.stage == Stage.ACCEPT or (step and step.method.by == Doer.FOUNDER)
+        if is_founders and (card := cards.latest(tx, acceptance.topic(task))) and card.decided_by:
+            acceptance.follow_decision(tx, task, card)
+        elif step and step.method.parallel > 1:
+            delegation.run_panel(tx, task, step)
         elif task.stage == Stage.LAND and task.base == task.accepted:
             landings.finish_unchanged(tx, task)
-        elif task.stage in (Stage.CHECK, Stage.LAND):
-            return Inspection(task, contract, settings.current(tx))
+        elif duty := _duty(task, step):
+            return _assign(tx, Work(*work), duty)
         else:
-            return _assign(tx, task, contract)
+            return Inspection(*work)
     return None
 
 
-def _assign(tx: Tx, task: Task, contract: Contract) -> Assignment | None:
-    now = settings.current(tx)
-    if task.stage == Stage.EXECUTE and not task.step_count:  # a route with no plan is one step
-        whole = "\n".join(contract.criteria) or "The task's goal is met"
-        task = tasks.update(tx, progress.add_steps(tx, task, [(task.title, whole)]), step=1)
-    steps = [Step._make(row) for row in tx.rows(STEPS_QUERY, task.id)]
+def _duty(task: Task, step: Step | None) -> Duty | None:
+    if step:
+        return {Doer.ROLE.value: Duty.EXECUTE, Doer.LEAD.value: Duty.LEAD}.get(step.method.by)
+    return Duty.REVIEW if task.stage == Stage.QA else Duty.__members__.get(task.stage.upper())
+
+
+def _assign(tx: Tx, work: Work, duty: Duty) -> Assignment | None:
+    task, now = work.task, work.settings
     run = runs.get(tx, task.run) if task.run else None
-    role = run and now.roles(task.direction).get(run.role)
-    if not run or not role:
-        if not (role := _choose_role(now, task, contract, steps)):
-            wanted = (
-                f"the role {contract.role}" if task.stage == Stage.EXECUTE else f"a role to {task.stage} it"
-            )
-            progress.get_stuck(tx, task, f"needs {wanted}", "Add it under roles/, then approve this card.")
-            return None
-        task, run = runs.begin(tx, task, role.name)
+    role = (run and now.roles(task.direction).get(run.role)) or _choose_role(tx, work, duty)
+    if not role:
+        return None
+    query = f"{task.title} {work.step.title if task.stage in STEP_STAGES else work.contract.brief[:500]}"
+    limit = now.rules(task.direction).memory_characters
+    # Judges go by the evidence alone.
+    memories = [] if duty in JUDGES else memory.recall(tx, task.unit, role.name, query, limit)
+    if not run or run.role != role.name:
+        versions = {
+            "contract": task.contract,
+            "commit": task.candidate or task.accepted,
+            "model": now.holding.models[role.file.model].label,
+            "memory": [[each.id, each.version] for each in memories],
+        }
+        task, run = runs.begin(tx, task, role.name, duty.value, compact_json(versions))
+    is_leading = duty in (Duty.LEAD, Duty.STEER)
+    has_parts = any(step.rounds for step in work.steps)
     return Assignment(
-        task=task,
-        contract=contract,
-        settings=now,
-        run=run,
-        role=role,
+        *(task, work.contract, now, work.steps, work.attachments, run, role),
         authority=gate.authority_of(tx, task, role.name),
         goals=[goal for unit in reversed(lineage(task.unit)) if (goal := now.goal(unit))],
-        steps=steps,
         notes=notes.of(tx, task),
-        attachments={
-            name: tx.artifact(task.unit, held).decode() for name, held in contract.attachments.items()
-        },
+        earlier_tasks=[] if duty is Duty.VERIFY else _earlier_tasks(tx, task),
+        parts=delegation.outcomes(tx, task) if has_parts or duty is Duty.LEAD else [],
+        memories=memories,
+        lessons=memory.proposed(tx, task.id) if duty is Duty.REVIEW else [],
+        metrics=signals.latest(tx, task.direction, role.file.metrics) if role.file.metrics else {},
+        staff=situation.staff(tx, now, task) if is_leading else None,
+        direction=situation.direction(tx, now, task) if duty is Duty.STEER else None,
         handoff_note=tx.artifact(task.unit, run.handoff_note).decode() if run.handoff_note else None,
         transcript=runs.transcript(tx, task.direction, run),
     )
 
 
-def _choose_role(now: Settings, task: Task, contract: Contract, steps: list[Step]) -> Role | None:
-    """The nearest role with the duty. Nobody judges work that they did, even after a change of duty."""
-    able = [role for role in now.roles(task.direction).values() if role.file.duty == task.stage]
-    if task.stage == Stage.EXECUTE:
-        return next((role for role in able if contract.role in (None, role.name)), None)
-    executors = {step.executor for step in steps}
-    return next((role for role in able if role.name not in executors), None)
+def _earlier_tasks(tx: Tx, task: Task) -> list[Outcome]:
+    """A task may wait for another direction's, but it is told nothing of it."""
+    needed = "id IN (SELECT needs FROM dependencies WHERE task = ?) AND +direction = ?"
+    return [delegation.outcome_of(tx, each) for each in tasks.where(tx, needed, task.id, task.direction)]
+
+
+def _choose_role(tx: Tx, work: Work, duty: Duty) -> Role | None:
+    """The role that was named, or else the nearest with the duty. Without one, the task gets stuck."""
+    task, contract, roles = work.task, work.contract, work.settings.roles(work.task.direction)
+    barred: set[str | None] = set()
+    if duty in JUDGES:
+        barred = {step.executor for step in work.steps}  # nobody judges work that they did
+        if task.stage == Stage.REVIEW:
+            barred.add(contract.qa)  # and QA is a second opinion
+    named = _named_role(work, duty)
+    if named in barred and task.stage != Stage.QA:
+        named = None
+    if named:
+        role = roles.get(named) if named not in barred else None
+    else:
+        wanted = Duty.LEAD if duty is Duty.STEER else duty
+        able = (
+            each for each in roles.values() if each.file.duty == wanted.value and not each.file.on_request
+        )
+        role = next((each for each in able if each.name not in barred), None)
+    if not role:
+        needs = f"the role {named}" if named else "a role"
+        remedy = "Add one that had no part in the work under roles/, then approve this card."
+        corrector.get_stuck(tx, task, f"needs {needs} for `{task.stage}`", remedy)
+    return role
+
+
+def _named_role(work: Work, duty: Duty) -> str | None:
+    contract = work.contract
+    match duty:
+        case Duty.EXECUTE | Duty.LEAD:
+            return work.step.method.role or contract.role
+        case Duty.VERIFY:
+            return work.step.method.verifier
+        case Duty.REVIEW:
+            return contract.qa if work.task.stage == Stage.QA else contract.reviewer
+        case Duty.STEER:
+            return work.settings.lead_of(work.task.direction)
+        case _:
+            return None

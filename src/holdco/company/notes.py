@@ -20,6 +20,7 @@ class NoteKind(StrEnum):
     FOUNDER = "founder"
     COMMAND = "command"
     ACTION = "action"
+    CANCELLATION = "cancellation"
 
 
 class Note(NamedTuple):

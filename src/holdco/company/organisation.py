@@ -14,6 +14,7 @@ from holdco.company import (
     tasks,
     troubles,
     units,
+    waking,
     working_hours,
 )
 from holdco.company.events import Event, record
@@ -71,17 +72,18 @@ def put_in_force(tx: Tx, files: Mapping[str, Data | None]) -> None:
         resources.declare(tx, holding.resources)
         _settle_unit(tx, now, book, HOLDING, holding.name)
     for direction in now.directions:
-        if everything or direction_file(direction) in files:
+        if everything or direction_file(direction) in files or settings.temporary_file(direction) in files:
             declared = dict(now.declared(direction))
             for name, unit in declared.items():
                 if _settle_unit(tx, now, book, name, unit.title) and name == direction:
                     opened.append(direction)
             for name in units.subtree(tx, direction):
                 note_presence(tx, name, name in declared and _has_file(tx, direction))
+            waking.note_settings(tx, now, direction)
     book.save()
 
     for path, data in files.items():
-        owner = path.split("/")[1] if path.startswith("directions/") else HOLDING
+        owner = path.split("/")[1] if path.startswith(("directions/", "temporary/")) else HOLDING
         record(tx, Event.SETTINGS_APPLIED, owner, inputs=tx.put_json(owner, data), text=path)
     for direction in opened:
         for order in now.direction(direction).first_tasks:
@@ -125,7 +127,7 @@ def _settle_unit(tx: Tx, now: Settings, book: Book, name: str, title: str) -> bo
             "INSERT INTO budgets (unit, dimension) VALUES (?, ?)", [(name, d.value) for d in Dimension]
         )
     slots = feature_slots = 0
-    if name != HOLDING and "/" not in name:
+    if "/" not in name:
         rules = now.rules(name)
         slots, feature_slots = rules.wip_production, max(1, rules.wip_production - rules.fix_slots)
         hours = working_hours.as_stored(rules.working_hours, rules.working_days)

@@ -3,7 +3,7 @@
 import re
 
 from holdco.amounts import Dimension
-from holdco.company import actions, cards, gate, halting, progress, reservations, tasks, units
+from holdco.company import actions, cards, corrector, gate, halting, reservations, tasks, units
 from holdco.company.cards import Body, Kind
 from holdco.company.events import Event, record
 from holdco.company.ledger import Book
@@ -38,7 +38,7 @@ def give_up(tx: Tx, task_id: int, problem: str, milliseconds: int | None) -> Non
     was_at_work = tasks.get(tx, task_id).state in tasks.AT_WORK
     release(tx, task_id, "it met a fault", milliseconds)
     if was_at_work:
-        progress.get_stuck(tx, tasks.get(tx, task_id), "met a fault", problem)
+        corrector.get_stuck(tx, tasks.get(tx, task_id), "met a fault", problem)
 
 
 def pause_for_disk(tx: Tx, task_id: int, milliseconds: int | None) -> None:

@@ -81,7 +81,7 @@ def reserve(tx: Tx, task: Task, wanted: Amounts, purpose: Purpose) -> Reservatio
             crowded.append(drawn_on[-1])
 
     usd = amounts[Dimension.USD]
-    limits = ceilings.over(settings.current(tx), task, purpose.actor, tx.now) if usd else []
+    limits = ceilings.over(tx, settings.current(tx), task, purpose.actor) if usd else []
     accounts = [ceiling.account for ceiling in limits]
     tallies = ceilings.tallies(tx, accounts) if usd else {}
     for ceiling in limits:

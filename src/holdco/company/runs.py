@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from holdco.company import tasks
-from holdco.company.contracts import STEP_STAGES, Stage
+from holdco.company import steps, tasks
+from holdco.company.contracts import FINAL_STAGES, STEP_STAGES, Duty
 from holdco.company.tasks import Task
 from holdco.store.transaction import Tx
 from holdco.transcript import Message, from_json, to_data
@@ -25,6 +25,7 @@ class Run(NamedTuple):
     duty: str
     step: int
     attempt: int
+    versions: str
     handoffs: int
     handoff_note: str | None
     setup: str | None
@@ -39,13 +40,26 @@ def get(tx: Tx, run_id: int) -> Run:
 
 
 def begin(
-    tx: Tx, task: Task, role: str, handoffs: int = 0, handoff_note: str | None = None
+    tx: Tx,
+    task: Task,
+    role: str,
+    duty: str,
+    versions: str,
+    handoffs: int = 0,
+    handoff_note: str | None = None,
 ) -> tuple[Task, Run]:
     step = task.step if task.stage in STEP_STAGES else 0
-    attempt = task.attempt if step else 1 + task.misfires + (task.round if task.stage == Stage.REVIEW else 0)
-    fields = (task.id, role, task.stage, step, attempt, handoffs, handoff_note)
+    # A lead's later rounds count as attempts, so that each of its runs has a number of its own.
+    rounds = steps.get(tx, task.id, step).rounds if duty == Duty.LEAD else 0
+    attempt = (
+        task.attempt + rounds
+        if step
+        else 1 + task.misfires + (task.round if task.stage in FINAL_STAGES else task.failures)
+    )
+    fields = (task.id, role, duty, step, attempt, versions, handoffs, handoff_note)
     run_id = tx.run(
-        "INSERT INTO runs (task, role, duty, step, attempt, handoffs, handoff_note) VALUES (?,?,?,?,?,?,?)",
+        "INSERT INTO runs (task, role, duty, step, attempt, versions, handoffs, handoff_note)"
+        " VALUES (?,?,?,?,?,?,?,?)",
         *fields,
     )
     return tasks.update(tx, task, run=run_id), Run(run_id, *fields, None, 0, "", None, 0)

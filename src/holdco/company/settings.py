@@ -11,7 +11,8 @@ from typing import Any
 
 import holdco.workspace
 from holdco.capabilities import Authority, parse_all
-from holdco.names import HOLDING, direction_of, lineage
+from holdco.names import HOLDING, direction_of, is_temporary, lineage
+from holdco.refusal import Refusal, nearest
 from holdco.store.transaction import Tx
 from holdco.workspace.layout import HOLDING_FILE, direction_file
 from holdco.workspace.schema import (
@@ -22,9 +23,13 @@ from holdco.workspace.schema import (
     RoleFile,
     Rules,
     Secret,
+    Staffed,
     Table,
     Team,
+    TemporaryFile,
 )
+from holdco.workspace.validation import Schema
+from holdco.workspace.workflow_schema import WorkflowFile
 
 
 @dataclass(frozen=True)
@@ -56,28 +61,45 @@ class Settings:
         file: DirectionFile = _parsed(path, self._files[path])
         return file
 
-    def declared(self, direction: str) -> Iterator[tuple[str, DirectionFile | Team]]:
+    def declared(self, direction: str) -> Iterator[tuple[str, Staffed]]:
         """A direction and its teams, parents first."""
         waiting: list[tuple[str, DirectionFile | Team]] = [(direction, self.direction(direction))]
         for name, unit in waiting:
             yield name, unit
             waiting += [(f"{name}/{team}", inner) for team, inner in unit.teams.items()]
+        yield from sorted(self._temporary(direction).teams.items())
 
     def grant(self, unit: str) -> Grant:
-        """A team that its file no longer declares holds nothing."""
+        """A team that is no longer declared holds nothing."""
         if unit == HOLDING:
             return self.holding.mandate
         direction, *teams = unit.split("/")
+        if is_temporary(unit):
+            return self._temporary(direction).teams.get(unit) or Grant()
         found: DirectionFile | Team | None = self.direction(direction)
         for team in teams:
             found = found and found.teams.get(team)
         return found or Grant()
+
+    def lead_of(self, unit: str) -> str | None:
+        grant = self.grant(unit)
+        return grant.lead if isinstance(grant, Staffed) else None
+
+    def qa_of(self, unit: str) -> str | None:
+        grant = self.grant(unit)
+        return grant.qa if isinstance(grant, Staffed) else None
+
+    def constraints(self, unit: str) -> list[str]:
+        grants = map(self.grant, reversed(lineage(unit)))
+        return [each for grant in grants if isinstance(grant, Staffed) for each in grant.constraints]
 
     def goal(self, unit: str) -> str:
         grant = self.grant(unit)
         return "; ".join(grant.goals) if isinstance(grant, Mandate) else getattr(grant, "goal", "")
 
     def rules(self, direction: str) -> Rules:
+        if direction == HOLDING:
+            return self.holding.rules
         if direction not in self._rules:
             own = self.direction(direction).rules.model_dump(exclude_unset=True)
             self._rules[direction] = self.holding.rules.model_copy(update=own)
@@ -92,8 +114,34 @@ class Settings:
                     roles.setdefault(role.name, role)
             for role in built_in_roles().values():
                 roles.setdefault(role.name, role)
+            roles |= {name: Role(name, None, file) for name, file in self._temporary(direction).roles.items()}
             self._roles[direction] = roles
         return self._roles[direction]
+
+    def role_for(self, direction: str, name: str, *duties: str) -> Role:
+        """The role of that name, which must have one of the duties if any are given."""
+        able = {
+            each.name: each
+            for each in self.roles(direction).values()
+            if each.file.duty in duties or not duties
+        }
+        if name not in able:
+            wanted = f" with the duty {duties[0]}" if duties else ""
+            raise Refusal(
+                "unknown_role", f"{direction} has no role {name}{wanted}.{nearest(name, list(able))}"
+            )
+        return able[name]
+
+    def workflows(self, direction: str) -> dict[str, WorkflowFile]:
+        """The direction's own replace shared ones, and those replace built-in ones."""
+        found = dict(_built_in("workflows", WorkflowFile))
+        for folder in ("workflows/", f"directions/{direction}/workflows/"):
+            found |= {
+                Path(path).stem: _parsed(path, stored)
+                for path, stored in self._files.items()
+                if path.startswith(folder)
+            }
+        return found
 
     def role_files(self, folder: str = "") -> list[Role]:
         paths = [path for path in self._files if path.startswith(folder) and schema_of(path) is RoleFile]
@@ -118,6 +166,11 @@ class Settings:
             if '"secrets"' in self._files[direction_file(direction)]:
                 yield from self.direction(direction).secrets.items()
 
+    def _temporary(self, direction: str) -> TemporaryFile:
+        path = temporary_file(direction)
+        file: TemporaryFile = _parsed(path, self._files.get(path, "{}"))
+        return file
+
 
 _by_digest: dict[str, Settings] = {}
 
@@ -140,7 +193,16 @@ def reload(tx: Tx) -> Settings:
 def schema_of(path: str) -> type[Table]:
     if path == HOLDING_FILE:
         return HoldingFile
-    return DirectionFile if path.startswith("directions/") and path.count("/") == 2 else RoleFile
+    parts = path.split("/")
+    if parts[0] == "temporary":
+        return TemporaryFile
+    if parts[0] == "directions" and len(parts) == 3:
+        return DirectionFile
+    return WorkflowFile if parts[-2] == "workflows" else RoleFile
+
+
+def temporary_file(direction: str) -> str:
+    return f"temporary/{direction}"
 
 
 def place_of(unit: str) -> tuple[str, tuple[str, ...]]:
@@ -148,16 +210,19 @@ def place_of(unit: str) -> tuple[str, tuple[str, ...]]:
     if unit == HOLDING:
         return HOLDING_FILE, ("mandate",)
     direction, *teams = unit.split("/")
+    if is_temporary(unit):
+        return temporary_file(direction), ("teams", unit)
     return direction_file(direction), tuple(key for team in teams for key in ("teams", team))
 
 
-@cache
 def built_in_roles() -> dict[str, Role]:
-    files = sorted((Path(holdco.workspace.__file__).parent / "roles").glob("*.toml"))
-    return {
-        file.stem: Role(file.stem, None, RoleFile.model_validate(tomllib.loads(file.read_text("utf-8"))))
-        for file in files
-    }
+    return {name: Role(name, None, file) for name, file in _built_in("roles", RoleFile).items()}
+
+
+@cache
+def _built_in(folder: str, schema: type[Schema]) -> dict[str, Schema]:
+    files = sorted((Path(holdco.workspace.__file__).parent / folder).glob("*.toml"))
+    return {file.stem: schema.model_validate(tomllib.loads(file.read_text("utf-8"))) for file in files}
 
 
 def _in_force(tx: Tx) -> list[tuple[str, str]]:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from heapq import heapify, heappop, heappush, merge
 
 from holdco.amounts import Dimension
-from holdco.company import exhaustion, progress, tasks
+from holdco.company import exhaustion, pacing, progress, tasks
 from holdco.company.capacity import QUERIES, Capacity, Lane
 from holdco.company.events import Event
 from holdco.company.ledger import Book
@@ -32,6 +32,8 @@ def fill(tx: Tx, driven: Collection[int]) -> list[int]:
             continue
         if task.id in driven:  # the runtime is still letting go of it; its place is kept for the next look
             capacity.take(task.id, task.direction, task.kind, task.uses)
+        elif pacing.holds_back(tx, task):
+            continue
         elif _start(tx, task):
             capacity.take(task.id, task.direction, task.kind, task.uses)
             started.append(task.id)

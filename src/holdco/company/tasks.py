@@ -62,6 +62,11 @@ class Task(NamedTuple):
     wake_at: int | None
     line_place: int | None
     line_account: str | None
+    parent: int | None
+    milestone: str | None
+    failing_step: int
+    due_at: int | None
+    is_overdue: int
     created_at: int
     started_at: int | None
     finished_at: int | None
@@ -83,6 +88,11 @@ def where(tx: Tx, condition: str, *arguments: Any) -> list[Task]:
 
 def unfinished_among(tx: Tx, ids: list[int]) -> list[int]:
     return tx.column(f"SELECT id FROM tasks WHERE id IN ({marks(ids)}) AND finished_at IS NULL", *ids)
+
+
+def ancestors(tx: Tx, task: Task) -> list[int]:
+    """The tasks that it is part of, nearest first."""
+    return [task.parent, *ancestors(tx, get(tx, task.parent))] if task.parent else []
 
 
 def contract_of(tx: Tx, task: Task) -> Contract:
@@ -116,7 +126,9 @@ def wake(tx: Tx, wait_glob: str) -> None:
 def wake_one(tx: Tx, task: Task) -> None:
     # A wait for money stays on the task until it has reserved, so that no new task slips in before it.
     wait = task.wait if task.wait and task.wait.startswith((MONEY_WAIT, CEILING_WAIT)) else None
-    priority = RESUMED_PRIORITY if task.started_at is not None or wait else PRIORITIES[task.kind]
+    priority = (
+        RESUMED_PRIORITY if task.started_at is not None or wait or task.parent else PRIORITIES[task.kind]
+    )
     note(tx, task, Event.TASK_WOKEN)
     _leave_slot(tx, task, State.QUEUED, wait=wait, waiting_on=None, wake_at=None, priority=priority)
 

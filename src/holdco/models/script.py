@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from math import ceil
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -56,7 +56,7 @@ class Turn(Table):
 
 
 class Run(Table):
-    duty: Duty | None = Field(None, description="The stage of work")
+    duty: Literal[Duty, "steer"] | None = Field(None, description="The stage of work")
     role: str | None = Field(None, description="The role's name")
     direction: str | None = Field(None, description="The direction's name")
     task: str | None = Field(None, description="A glob for the task's title or id")

@@ -7,7 +7,7 @@ from typing import Any
 
 from holdco.company import actions, gate
 from holdco.company.actions import File, Order, Proposal
-from holdco.company.contracts import ROUTES, Stage
+from holdco.company.contracts import Doer, Step
 from holdco.company.moves import Assignment
 from holdco.refusal import Refusal
 from holdco.runtime.offers import Tool
@@ -61,10 +61,18 @@ async def _propose(
         if services.vault.found_in(content):
             raise Refusal("not_permitted", f"{path} holds a secret, so it cannot be handed to an action.")
         # Without a verifier, a finished step is not yet a verified one.
-        trusted = files.accepted if Stage.VERIFY in ROUTES[assignment.task.route] else files.base
+        trusted = (
+            files.accepted
+            if all(map(_was_verified, assignment.steps[: assignment.task.step - 1]))
+            else files.base
+        )
         is_verified = content == await in_thread(files.repository.read, trusted or "", path)
         arguments[name], copies[name] = path, File(content, is_verified)
     return Proposal(tool.name, arguments, copies, services.ports.new_key())
+
+
+def _was_verified(step: Step) -> bool:
+    return step.method.verify or step.method.by != Doer.ROLE or step.method.parallel > 1
 
 
 async def _run(services: Services, assignment: Assignment, order: Order) -> None:

@@ -5,7 +5,7 @@ import shutil
 from dataclasses import dataclass
 
 from holdco.capabilities import Capability, held_within
-from holdco.company import settings
+from holdco.company import routes, settings
 from holdco.company.settings import Settings
 from holdco.models.port import ModelFault
 from holdco.models.prices import rates_for
@@ -14,6 +14,7 @@ from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
 from holdco.tools.git import require_git
 from holdco.workspace.layout import HOLDING_FILE, direction_file
+from holdco.workspace.skills import find_skill
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,12 @@ def examine(desk: Desk) -> Checkup:
             found.notes.append(f"The action {name} cannot start: {program} is missing or not executable.")
     for direction in now.directions:
         found.notes.extend(_direction_notes(desk, now, direction))
+        for role in now.roles(direction).values():
+            for skill in role.file.skills:
+                try:
+                    find_skill(root, direction, skill)
+                except Refusal as refusal:
+                    found.problems.append(f"{role.path}: skills: {refusal.sentence}")
     for folder in sorted(root.glob("directions/[!.]*/")):
         if not (root / direction_file(folder.name)).exists():
             found.notes.append(f"directions/{folder.name} has no direction.toml, so it does no work.")
@@ -55,6 +62,11 @@ def _direction_notes(desk: Desk, now: Settings, direction: str) -> list[str]:
         held = now.authority(unit).listed()
         if cut := [text for text in declared.capabilities if not held_within(held, Capability.parse(text))]:
             notes.append(f"{unit} does not get all of {', '.join(cut)}: what is above it allows less.")
+    for name, workflow in now.workflows(direction).items():
+        try:
+            routes.check_roles(now, direction, workflow)
+        except Refusal as refusal:
+            notes.append(f"The workflow {name} cannot be used there: {refusal.sentence}")
     bound = now.direction(direction).secrets
     for name, action in now.holding.actions.items():
         for variable in action.secrets if now.authority(direction).offers(name) else []:

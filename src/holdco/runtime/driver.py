@@ -5,10 +5,11 @@ from collections.abc import Callable
 from holdco.company import moves, tasks
 from holdco.company.contracts import Stage
 from holdco.company.moves import Assignment, Inspection
-from holdco.runtime import inspections
 from holdco.runtime.calls import Calls
-from holdco.runtime.run_loop import Conclusion, RunLoop
-from holdco.runtime.services import Parked, Services, in_thread
+from holdco.runtime.inspections import Inspector
+from holdco.runtime.landing import land
+from holdco.runtime.run_loop import RunLoop
+from holdco.runtime.services import Conclusion, Parked, Services, in_thread
 from holdco.runtime.task_files import DirectionFiles, TaskFiles
 from holdco.store.transaction import Tx
 
@@ -22,10 +23,10 @@ async def drive(
             files = files or TaskFiles(services, files_of(move.task.direction), move.task)
             if isinstance(move, Assignment):
                 conclusion = await RunLoop(services, calls, files, move).perform()
-            elif move.task.stage == Stage.CHECK:
-                conclusion = await inspections.check(services, files, move)
+            elif move.task.stage == Stage.LAND:
+                conclusion = await land(services, files, move)
             else:
-                conclusion = await inspections.land(services, files, move)
+                conclusion = await Inspector(services, files, move).perform()
     except Parked:
         return
     if files and files.base and not await services.write(tasks.unfinished_among, [task_id]):

@@ -1,91 +1,143 @@
-"""The stages that code does alone: a task's checks, and its landing. What is checked is what lands."""
+"""The stages that need no model: checks, a workflow's command, and what the founder is asked to accept."""
 
+from collections.abc import Sequence
 from functools import partial
 
-from holdco.company import gate, landings, progress, reservations
+from holdco import checks
+from holdco.capabilities import RUN
+from holdco.company import acceptance, corrector, gate, progress, reservations
+from holdco.company.contracts import Doer, Handoff, Stage, outputs_of
 from holdco.company.moves import Inspection
 from holdco.names import RUNTIME
-from holdco.runtime.run_loop import Conclusion
-from holdco.runtime.services import Parked, Services, in_thread
+from holdco.runtime.services import Conclusion, Services, in_thread
 from holdco.runtime.task_files import TaskFiles
-from holdco.runtime.tool_calls import command_for, listed, report
-from holdco.text import cut_middle
+from holdco.runtime.tool_calls import command_for, report
+from holdco.text import cut_middle, listed
+from holdco.tools.checks import run_check
+from holdco.tools.files import hidden_paths
+from holdco.tools.processes import Finished
 
-MOST_TRIES_TO_LAND = 5
 MEND_CHECKS = "Make the task's checks pass"
 
 
-async def check(services: Services, files: TaskFiles, inspection: Inspection) -> Conclusion:
-    task = inspection.task
-    await files.prepare(task, keep_changes=False)
-    await files.root(to_change=False)
-    assert files.base and files.accepted
-    if task.round and (
-        marked := await in_thread(files.repository.conflict_markers, files.base, files.accepted)
-    ):
-        return _send_back(
-            task.id, "Finish resolving the conflict", f"Conflict markers remain in {listed(marked)}."
-        )
-    if failure := await _first_failure(services, files, inspection, files.accepted):
-        return _send_back(task.id, MEND_CHECKS, failure)
-    return partial(progress.pass_checks, task_id=task.id, count=len(inspection.contract.checks))
+class Inspector:
+    def __init__(self, services: Services, files: TaskFiles, inspection: Inspection) -> None:
+        self._services = services
+        self._files = files
+        self._inspection = inspection
+        self._task = inspection.task
+        self._authority = inspection.settings.authority(self._task.unit)
 
+    async def perform(self) -> Conclusion:
+        task = self._task
+        await self._files.prepare(task, keep_changes=False)
+        if task.stage == Stage.CHECK:
+            return await self._check_task()
+        if task.stage == Stage.TEST:
+            return await self._check_step()
+        if task.stage == Stage.EXECUTE and self._inspection.step.method.by == Doer.CODE:
+            return await self._run_stage()
+        diff = await self._files.diff(task.base, task.accepted, lambda path: True)
+        return partial(acceptance.ask, task_id=task.id, diff=diff)
 
-async def land(services: Services, files: TaskFiles, inspection: Inspection) -> Conclusion | None:
-    task, direction = inspection.task, files.direction
-    assert task.base and task.accepted
-    base, commit = task.base, task.accepted
-    async with direction.one_landing:
-        for _ in range(MOST_TRIES_TO_LAND):
-            async with direction.folder_lock:
-                head = await direction.head()
-                if has_moved := head != base:
-                    merge = await in_thread(
-                        files.repository.merge, head, commit, f"Merge {task.label}: {task.title}"
-                    )
-                    base, commit = head, merge.commit
-                    if merge.conflicts:
-                        reason = (
-                            f"Other work has changed the same places in {listed(merge.conflicts)}. "
-                            "Text files now hold both versions, between markers. Keep what each meant."
-                        )
-                        return _send_back(
-                            task.id, "Resolve the conflict with newer work", reason, (base, commit)
-                        )
-                if not (has_moved and inspection.contract.checks):
-                    services.check_may_go_on()
-                    if not await services.write(landings.begin, task.id, commit):
-                        raise Parked
-                    await direction.finish_landing()
-                    return None
-            if failure := await _first_failure(services, files, inspection, commit):
-                reason = f"Newer work has been merged in, and now: {failure}"
-                return _send_back(task.id, MEND_CHECKS, reason, (base, commit))
-    raise landings.folder_keeps_changing(task)
-
-
-async def _first_failure(
-    services: Services, files: TaskFiles, inspection: Inspection, commit: str
-) -> str | None:
-    task, checks = inspection.task, inspection.contract.checks
-    if not checks:
+    async def first_failure(
+        self, listed_checks: Sequence[str], commit: str | None, from_founder: bool
+    ) -> str | None:
+        """Each check sees exactly the commit. Built-in ones go first, since they need no sandbox."""
+        if not listed_checks:
+            return None
+        await self._files.root(to_change=False)
+        commit = commit or self._files.accepted
+        assert commit
+        for check in filter(checks.is_built_in, listed_checks):
+            read = partial(self._read, from_founder, commit)
+            if failure := await in_thread(
+                run_check, check, read, partial(self._read_source, from_founder, commit)
+            ):
+                return f"The check `{check}` failed. {failure}"
+        if commands := [check for check in listed_checks if not checks.is_built_in(check)]:
+            await self._files.reset(commit)
+        for command in commands:
+            if not from_founder and (objection := self._authority.objection(RUN, command.strip())):
+                return f"The check `{command}` could not be run. {objection}"
+            if (finished := await self._run(command, from_founder)).exit_code != 0:
+                return f"The check `{command}` failed. {cut_middle(report(finished), 8000)}"
         return None
-    shell = await services.shell(task.id, for_check=True)
-    await files.reset(commit)
-    root = await files.root(to_change=True)
-    for command in checks:
+
+    async def _check_task(self) -> Conclusion:
+        task, contract = self._task, self._inspection.contract
+        markers, base, commit = self._files.repository.conflict_markers, task.base, task.accepted
+        if task.round and base and commit and (marked := await in_thread(markers, base, commit)):
+            return send_back(
+                task.id, "Finish resolving the conflict", f"Conflict markers remain in {listed(marked)}."
+            )
+        if failure := await self.first_failure(contract.checks, task.accepted, contract.is_founders):
+            return send_back(task.id, MEND_CHECKS, failure)
+        return partial(progress.pass_checks, task_id=task.id, count=len(contract.checks))
+
+    async def _check_step(self) -> Conclusion:
+        task, method = self._task, self._inspection.step.method
+        if failure := await self.first_failure(method.checks, task.candidate, method.from_founder):
+            return partial(corrector.fail_step, task_id=task.id, judge=RUNTIME, reason=failure)
+        return partial(progress.pass_checks, task_id=task.id, count=len(method.checks))
+
+    async def _run_stage(self) -> Conclusion:
+        task, step, contract = self._task, self._inspection.step, self._inspection.contract
+        summary, commit = "Left to its checks.", None
+        if command := step.method.command:
+            finished = await self._run(command, from_founder=True)
+            summary = cut_middle(report(finished), 8000)
+            if finished.exit_code != 0:
+                return partial(
+                    corrector.fail_step,
+                    task_id=task.id,
+                    judge=RUNTIME,
+                    reason=f"`{command}` failed. {summary}",
+                )
+            may_write = self._authority.within(contract.write, contract.protect).may_write
+            commit, remarks = await self._files.commit_step(task, step.title, may_write)
+            summary += remarks
+        return partial(
+            progress.finish_step, task_id=task.id, doer=RUNTIME, handoff=Handoff(summary), commit=commit
+        )
+
+    async def _run(self, command: str, from_founder: bool) -> Finished:
+        services, task = self._services, self._task
+        shell = await services.shell(task.id, for_check=from_founder)
+        root = await self._files.root(to_change=True)
+        hidden = [] if from_founder else await in_thread(hidden_paths, root, self._authority)
         held = await services.admit(task.id, gate.begin_check)
-        order = command_for(command, root, inspection.settings.rules(task.direction), held.hours, [])
+        order = command_for(
+            command, root, self._inspection.settings.rules(task.direction), held.hours, hidden
+        )
         finished = await shell.run(order, services.vault, services.show_live(task.id))
         services.live.pop(task.id, None)
         await services.write(reservations.settle_time, held, finished.milliseconds)
         services.announce_change()
-        if finished.exit_code != 0:
-            return f"The check `{command}` failed. {cut_middle(report(finished), 8000)}"
-    return None
+        return finished
+
+    def _read(self, from_founder: bool, commit: str, name: str) -> bytes | None:
+        if name.startswith(checks.OUTPUT):
+            value = outputs_of(self._inspection.steps).get(name.removeprefix(checks.OUTPUT))
+            return None if value is None else acceptance.as_text(value).encode()
+        if name.startswith(checks.ATTACHMENT):
+            attached = self._inspection.attachments
+            wanted = name.removeprefix(checks.ATTACHMENT)
+            texts = [text for each, text in attached.items() if wanted in (each, "*")]
+            return "\n\n".join(texts).encode() if texts else None
+        return (
+            self._files.repository.read(commit, name)
+            if from_founder or self._authority.may_see(name)
+            else None
+        )
+
+    def _read_source(self, from_founder: bool, commit: str, name: str) -> bytes | None:
+        """A source that was there before the task counts as it was then, so editing it proves nothing."""
+        original = self._read(from_founder, self._files.base or commit, name)
+        return self._read(from_founder, commit, name) if original is None else original
 
 
-def _send_back(task: int, title: str, reason: str, rebased: tuple[str, str] | None = None) -> Conclusion:
+def send_back(task: int, title: str, reason: str, rebased: tuple[str, str] | None = None) -> Conclusion:
     return partial(
-        progress.send_back, task_id=task, judge=RUNTIME, title=title, reason=reason, rebased=rebased
+        corrector.send_back, task_id=task, judge=RUNTIME, title=title, reason=reason, rebased=rebased
     )

@@ -2,96 +2,36 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from hashlib import sha256
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, create_model
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from holdco.capabilities import READ, RUN, WRITE, Authority
-from holdco.company.contracts import Stage
+from holdco.company.contracts import Duty
 from holdco.company.moves import Assignment
+from holdco.runtime import submissions
+from holdco.runtime import tool_inputs as inputs
 from holdco.tools import files
-from holdco.workspace.schema import CardClass
-
-Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
-Prose = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
-
-
-class Input(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-
-class PlannedStep(Input):
-    title: Line = Field(description="What to do, in one line")
-    criterion: Prose = Field(description="How someone who sees only the result can tell that it is right")
-
-
-class SubmitPlan(Input):
-    """Hand in the plan. This ends your run."""
-
-    steps: list[PlannedStep] = Field(min_length=1)
-
-
-class SubmitResult(Input):
-    """Hand in the step for verification. This ends your run."""
-
-    summary: Prose = Field(description="What you did and where, what you assumed, and what is not done")
-
-
-class SubmitVerdict(Input):
-    """Hand in your verdict. This ends your run."""
-
-    reason: Prose = Field(
-        description="The evidence. For a rejection: what is wrong, where, and what would pass"
-    )
-    accepted: bool = Field(strict=True)
-
-
-class RunCommand(Input):
-    """Run a shell command on the files, with no network. Changes that you may not make are undone."""
-
-    command: Annotated[str, StringConstraints(min_length=1, max_length=100_000, pattern=r"^[^\x00]*$")]
-
-
-class ReadAttachment(Input):
-    """Read a file that the founder attached to the task."""
-
-    name: str
-    start: int = Field(0, ge=0, description="The character to start at")
-
-
-class AskFounder(Input):
-    """Ask the founder something that only they can decide. The task waits, often for hours, so first
-    look for the answer in the brief and the files. An answer grants no authority."""
-
-    question: Prose = Field(description="One precise question that can be answered without other context")
-    options: list[Line] = Field([], max_length=9)
-    recommendation: Line | None = Field(None, description="The answer that you would choose")
-    card_class: CardClass = Field("reversible", alias="class", description="How hard the choice is to undo")
-    deadline: str | None = Field(
-        None, description="Such as 12h. A reversible question then takes your recommendation as its answer"
-    )
-
-
-class RequestAuthority(Input):
-    """Ask for a capability that you were refused and cannot do the step without. The task waits."""
-
-    capability: Line = Field(description="As narrow as will do, such as write_file(docs/**)")
-    reason: Prose
 
 
 @dataclass(frozen=True, eq=False)
 class Tool:
     name: str
     input: type[BaseModel]
-    duties: tuple[Stage, ...]
+    duties: tuple[Duty, ...]
     capability: str | None = None
     on_files: Callable[[Path, Authority, Any], str] | None = None
     is_repeatable: bool = True  # safe to do again after an interruption
     file_params: tuple[str, ...] | None = None  # set for an action
+    is_of_use: Callable[[Assignment], object] | None = None
+
+    @property
+    def ends_run(self) -> bool:
+        return issubclass(self.input, submissions.Submission)
 
     @cached_property
     def definition(self) -> dict[str, Any]:
@@ -100,8 +40,9 @@ class Tool:
         return {"name": self.name, "description": description, "input_schema": _without_titles(schema)}
 
 
-_EVERYONE = (Stage.PLAN, Stage.EXECUTE, Stage.VERIFY, Stage.REVIEW)
-_EXECUTOR = (Stage.EXECUTE,)
+_EVERYONE = tuple(Duty)
+_EXECUTOR = (Duty.EXECUTE,)
+_DOERS = (Duty.PLAN, Duty.EXECUTE, Duty.LEAD, Duty.STEER)
 
 TOOLS = (
     Tool("list_files", files.ListFiles, _EVERYONE, READ, files.list_files),
@@ -110,16 +51,21 @@ TOOLS = (
     Tool("write_file", files.WriteFile, _EXECUTOR, WRITE, files.write_file),
     Tool("edit_file", files.EditFile, _EXECUTOR, WRITE, files.edit_file, is_repeatable=False),
     Tool("delete_file", files.DeleteFile, _EXECUTOR, WRITE, files.delete_file, is_repeatable=False),
-    Tool("run_command", RunCommand, _EXECUTOR, RUN, is_repeatable=False),
-    Tool("read_attachment", ReadAttachment, _EVERYONE),
-    Tool("ask_founder", AskFounder, (Stage.PLAN, Stage.EXECUTE)),
-    Tool("request_authority", RequestAuthority, _EXECUTOR),
-    Tool("submit_plan", SubmitPlan, (Stage.PLAN,)),
-    Tool("submit_result", SubmitResult, _EXECUTOR),
-    Tool("submit_verdict", SubmitVerdict, (Stage.VERIFY, Stage.REVIEW)),
+    Tool("run_command", inputs.RunCommand, _EXECUTOR, RUN, is_repeatable=False),
+    Tool("read_attachment", inputs.ReadAttachment, _EVERYONE, is_of_use=lambda run: run.attachments),
+    Tool("load_skill", inputs.LoadSkill, _EVERYONE, is_of_use=lambda run: run.role.file.skills),
+    Tool("search_memory", inputs.SearchMemory, _DOERS, is_of_use=lambda run: run.memories),
+    Tool("ask_founder", inputs.AskFounder, _DOERS),
+    Tool("request_authority", inputs.RequestAuthority, _EXECUTOR),
+    Tool("create_role", inputs.CreateRole, (Duty.LEAD,)),
+    Tool("create_team", inputs.CreateTeam, (Duty.LEAD,)),
+    Tool("submit_plan", submissions.SubmitPlan, (Duty.PLAN,)),
+    Tool("submit_result", submissions.SubmitResult, _EXECUTOR),
+    Tool("submit_verdict", submissions.SubmitVerdict, (Duty.VERIFY, Duty.REVIEW)),
+    Tool("submit_assignments", submissions.SubmitAssignments, (Duty.LEAD,)),
+    Tool("submit_decisions", submissions.SubmitDecisions, (Duty.STEER,)),
 )
 NAMES = tuple(tool.name for tool in TOOLS)
-SUBMITS = ("submit_plan", "submit_result", "submit_verdict")
 
 
 @dataclass(frozen=True)
@@ -133,22 +79,33 @@ class Setup:
 def tools_for_duty(assignment: Assignment) -> dict[str, Tool]:
     """Whether or not the role holds them: the gate decides that on every call."""
     duty, actions = assignment.run.duty, assignment.settings.holding.actions
-    tools = _built_in(duty)
-    if duty != Stage.EXECUTE or not actions:
-        return tools
-    return tools | {
-        name: _action_tool(name, action.description, action.card_class, tuple(action.params.items()))
-        for name, action in actions.items()
-    }
+    tools = dict(_built_in(duty))
+    _, closing = tools.popitem()
+    if duty == Duty.EXECUTE:
+        for name, action in actions.items():
+            tools[name] = _action_tool(
+                name, action.description, action.card_class, tuple(action.params.items())
+            )
+    if duty in (Duty.EXECUTE, Duty.LEAD):
+        method = assignment.step.method
+        if method.outputs or method.return_to:
+            closing = _with_outputs(closing, tuple(method.outputs.items()), bool(method.return_to))
+    return tools | {closing.name: closing}
 
 
 def offered(assignment: Assignment) -> tuple[Tool, ...]:
+    """The one that ends the run comes last."""
     return tuple(
         tool
         for tool in tools_for_duty(assignment).values()
         if tool.capability is None or assignment.authority.offers(tool.capability)
-        if tool.input is not ReadAttachment or assignment.attachments
+        if tool.is_of_use is None or tool.is_of_use(assignment)
     )
+
+
+@lru_cache(maxsize=512)
+def _with_outputs(tool: Tool, outputs: tuple[tuple[str, str], ...], may_send_back: bool) -> Tool:
+    return replace(tool, input=submissions.extended(tool.input, outputs, may_send_back))
 
 
 @lru_cache(maxsize=512)

@@ -40,6 +40,10 @@ class Ports:
     watches_files: bool = True
 
 
+# The rule that ends a stage. It commits together with the choice of the next move.
+Conclusion = Callable[[Tx], object]
+
+
 class Parked(Exception):
     """The task has left its slot, and the store says what wakes it."""
 

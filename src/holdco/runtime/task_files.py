@@ -1,6 +1,7 @@
 """A task's worktree, made on first use, and the direction's files that it starts from and lands in."""
 
 import asyncio
+from collections.abc import Callable
 from pathlib import Path
 
 from holdco.company import landings, settings, tasks
@@ -8,6 +9,7 @@ from holdco.company.tasks import Task
 from holdco.names import task_label, task_number
 from holdco.runtime.briefs import branch_of
 from holdco.runtime.services import Services, in_thread, to_the_end
+from holdco.text import listed
 from holdco.tools.folder_scan import erase
 from holdco.tools.repository import Repository
 from holdco.tools.work_folder import WorkFolder
@@ -73,7 +75,7 @@ class TaskFiles:
     async def root(self, to_change: bool) -> Path:
         if not self.base:
             async with self.direction.folder_lock:
-                head = await self.direction.head()
+                head = await self.target()
             await self.reset(head)
             await self._services.write(landings.start_from, self._task.id, head)
             self.base = self.accepted = head
@@ -81,14 +83,41 @@ class TaskFiles:
             self._exactly_at = None
         return self.worktree.root
 
+    async def target(self) -> str:
+        """What the task starts from and lands in: its parent's work, or the head. Needs `folder_lock`."""
+        write, task = self._services.write, self._task
+        if not task.parent:
+            return await self.direction.head()
+        commit = await write(landings.parents_commit, task.id)
+        commit = commit or await write(landings.parents_commit, task.id, await self.direction.head())
+        assert commit
+        return commit
+
+    async def commit_step(
+        self, task: Task, title: str, may_write: Callable[[str], bool]
+    ) -> tuple[str | None, str]:
+        """Returns the commit, if it has touched files, and a remark on anything that was left out."""
+        if not self.accepted:
+            return None, ""
+        message = f"{title}\n\n{task.label} step {task.step}: {task.title}"
+        snapshot = await in_thread(self.worktree.snapshot, self.accepted, message, may_write)
+        self._exactly_at = snapshot.commit
+        left_out = {"not allowed": snapshot.undone, "ignored by git": snapshot.ignored}
+        remarks = (f"\n[Left out, as {why}: {listed(paths)}]" for why, paths in left_out.items() if paths)
+        return snapshot.commit, "".join(remarks)
+
+    async def diff(self, old: str | None, new: str | None, may_see: Callable[[str], bool]) -> str | None:
+        return (
+            (await in_thread(self.repository.diff, old, new, may_see)).text
+            if old and new and old != new
+            else None
+        )
+
     async def reset(self, commit: str) -> None:
         if self._exactly_at != commit:
             self._exactly_at = None
             await in_thread(self.worktree.reset, commit)
             self._exactly_at = commit
-
-    def is_now_at(self, commit: str) -> None:
-        self._exactly_at = commit
 
     async def commits(self) -> list[str]:
         return (

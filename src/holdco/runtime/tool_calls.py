@@ -1,39 +1,45 @@
 """Answering one tool call: through the gate, done, and its result stored."""
 
 import json
-from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
-from pytimeparse2 import parse as parse_duration
 
 from holdco.capabilities import WRITE, Capability
-from holdco.company import authority, gate, questions
+from holdco.company import authority, gate, memory, questions, temporaries
 from holdco.company.gate import ToolPermit
 from holdco.company.moves import Assignment
-from holdco.refusal import Refusal, nearest
+from holdco.deadlines import read_deadline
+from holdco.refusal import Refusal, mistake, nearest
 from holdco.runtime import offers
 from holdco.runtime.action_calls import call_action
-from holdco.runtime.offers import AskFounder, ReadAttachment, RequestAuthority, RunCommand, Tool
+from holdco.runtime.briefs import remembered
+from holdco.runtime.offers import Tool
 from holdco.runtime.services import Services, in_thread
 from holdco.runtime.task_files import TaskFiles
-from holdco.text import cut_middle, one_line
+from holdco.runtime.tool_inputs import (
+    AskFounder,
+    CreateRole,
+    CreateTeam,
+    LoadSkill,
+    ReadAttachment,
+    RequestAuthority,
+    RunCommand,
+    SearchMemory,
+)
+from holdco.text import cut_middle, listed, one_line
 from holdco.tools.files import hidden_paths
 from holdco.tools.processes import Finished
 from holdco.tools.sandbox import Command
 from holdco.transcript import ToolCall, ToolResult
 from holdco.workspace.schema import Rules
+from holdco.workspace.skills import Skill, find_skill, read_skill
 
 ATTACHMENT_PAGE_CHARACTERS = 30_000
-LONGEST_DEADLINE_SECONDS = 366 * 86_400
 INTERRUPTED = "This was interrupted, and has not been run again. It may have had some or all of its effect."
 
 Input = TypeVar("Input", bound=BaseModel)
-
-
-def mistake(sentence: str) -> Refusal:
-    return Refusal("bad_tool_call", sentence)
 
 
 def read_input(schema: type[Input], call: ToolCall) -> Input:
@@ -79,14 +85,30 @@ class ToolCalls:
                 return await services.admit(task.id, questions.ask, call.id, self._question(given))
             case RequestAuthority():
                 return await services.admit(
-                    task.id, authority.request, call.id, _capability(given), given.reason
+                    task.id, authority.request, call.id, _capability(given.capability), given.reason
                 )
             case RunCommand():
                 return await self._run_command(call, given.command)
             case ReadAttachment():
                 return await self._store(call, self._attachment(given))
+            case LoadSkill():
+                return await self._store(call, await self._skill(given))
+            case SearchMemory():
+                return await self._store(call, await self._memories(given))
+            case CreateRole():
+                role = (_terms(given), given.duty, given.instructions)
+                return await services.admit(task.id, temporaries.create_role, call.id, *role)
+            case CreateTeam():
+                team = (_terms(given), given.goal, given.usd, given.lead)
+                return await services.admit(task.id, temporaries.create_team, call.id, *team)
             case _:
                 return await self._use_files(tool, call, given)
+
+    async def skills(self) -> list[Skill]:
+        root, direction = self._services.workspace.root, self._task.direction
+        return [
+            await in_thread(find_skill, root, direction, name) for name in self._assignment.role.file.skills
+        ]
 
     async def refuse(self, call: ToolCall, refusal: Refusal) -> ToolResult:
         is_refusal = refusal.code == "not_permitted"
@@ -138,7 +160,7 @@ class ToolCalls:
         return await self._services.write(gate.finish_tool, self._task, run, result, self._summary(call))
 
     def _summary(self, call: ToolCall) -> str:
-        keys = ("command", "pattern", "path", "name")
+        keys = ("command", "pattern", "path", "name", "query")
         subject = next((call.input[key] for key in keys if key in call.input), "")
         subject = subject if isinstance(subject, str) else json.dumps(subject)
         return f"{call.name} {one_line(self._services.vault(subject))}".strip()
@@ -153,29 +175,34 @@ class ToolCalls:
         )
 
     def _question(self, given: AskFounder) -> questions.Question:
-        deadline = given.deadline and _moment(given.deadline, self._services.ports.clock())
+        zone = self._assignment.settings.holding.timezone
+        deadline = (
+            read_deadline(given.deadline, self._services.ports.clock(), zone) if given.deadline else None
+        )
         return questions.Question(
-            given.question, given.options, given.recommendation, given.card_class, deadline or None
+            given.question, given.options, given.recommendation, given.card_class, deadline
         )
 
+    async def _skill(self, given: LoadSkill) -> str:
+        skills = {skill.name: skill for skill in await self.skills()}
+        if given.name not in skills:
+            raise mistake(f"You have no skill {given.name}.{nearest(given.name, list(skills))}")
+        return await in_thread(read_skill, skills[given.name], given.file)
 
-def listed(paths: list[str] | tuple[str, ...]) -> str:
-    return ", ".join(paths[:50]) + (f" and {len(paths) - 50:,} more" if len(paths) > 50 else "")
+    async def _memories(self, given: SearchMemory) -> str:
+        task, role = self._task, self._assignment.run.role
+        room = self._assignment.settings.rules(task.direction).memory_characters
+        found = await self._services.write(memory.search, task.unit, role, given.query, room)
+        return remembered(found) or "Nothing in memory matches."
 
 
-def _capability(given: RequestAuthority) -> Capability:
+def _capability(text: str) -> Capability:
     try:
-        return Capability.parse(given.capability)
+        return Capability.parse(text)
     except ValueError as error:
         raise mistake(f"{error}.") from None
 
 
-def _moment(deadline: str, now: int) -> int:
-    try:
-        seconds = datetime.fromisoformat(deadline).timestamp() - now / 1000
-    except ValueError:
-        duration = parse_duration(deadline)
-        seconds = duration if isinstance(duration, int | float) else float("inf")
-    if not seconds <= LONGEST_DEADLINE_SECONDS:
-        raise mistake("The deadline must be a duration such as 12h, or an ISO date and time, within a year.")
-    return now + round(max(0, seconds) * 1000)
+def _terms(given: CreateRole | CreateTeam) -> temporaries.Terms:
+    held = [_capability(each) for each in given.capabilities]
+    return temporaries.Terms(given.name, given.reason, held, given.lifetime_hours)

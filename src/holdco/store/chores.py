@@ -4,6 +4,8 @@ NEXT_DUE_QUERY = """
 SELECT min(due) FROM (
     SELECT min(renews_at) AS due FROM units WHERE renews_at IS NOT NULL
     UNION ALL SELECT min(wake_at) FROM tasks WHERE wake_at IS NOT NULL
+    UNION ALL SELECT min(due_at) FROM tasks WHERE due_at IS NOT NULL AND finished_at IS NULL
+    UNION ALL SELECT min(expires_at) FROM tenures
     UNION ALL SELECT min(default_at) FROM cards WHERE state = 'open'
 )"""
 

@@ -48,6 +48,9 @@ class Tx:
     def column(self, sql: str, *arguments: Any) -> list[Any]:
         return [row[0] for row in self._connection.execute(sql, arguments)]
 
+    def insert(self, table: str, row: dict[str, Any]) -> int:
+        return self.run(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks(list(row))})", *row.values())
+
     def update(self, table: str, row_id: int, changes: dict[str, Any]) -> None:
         assignments = " = ?, ".join(changes)
         self.run(f"UPDATE {table} SET {assignments} = ? WHERE id = ?", *changes.values(), row_id)
@@ -82,10 +85,13 @@ class Tx:
         return self.put_bytes(unit, self.clean(text).encode())
 
     def put_json(self, unit: str, data: Any) -> str:
+        return self.put_bytes(unit, self.clean_json(data).encode())
+
+    def clean_json(self, data: Any) -> str:
         text = compact_json(data)
         if self._mask(text) != text:
             text = compact_json(self._cleaned(data))  # masking the JSON itself could break it
-        return self.put_bytes(unit, text.encode(errors="replace"))
+        return text if text.isascii() else text.encode(errors="replace").decode()
 
     def put_bytes(self, unit: str, body: bytes) -> str:
         digest = sha256(body).hexdigest()

@@ -14,7 +14,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field
 
 from holdco.capabilities import READ, WRITE, Authority
-from holdco.refusal import Refusal
+from holdco.refusal import Refusal, mistake
 from holdco.text import counted, decode, one_line
 from holdco.tools.confined_paths import normal, resolve
 from holdco.tools.file_listing import OUTPUT_CHARACTERS, glob_matches, listing, scan_below, search
@@ -100,7 +100,7 @@ def write_file(root: Path, authority: Authority, input: WriteFile) -> str:
     with _explained(input.path):
         path, real = _permitted(root, input.path, lambda path: authority.objection(WRITE, path))
         if input.path.endswith("/"):
-            raise _mistake(f"{path}/ names a folder. Write a file in it, and the folder is made.")
+            raise mistake(f"{path}/ names a folder. Write a file in it, and the folder is made.")
         if existed := os.path.lexists(root / real):
             _require_file(root / real, path)
         content = input.content.encode()
@@ -147,7 +147,7 @@ def read_bytes(root: Path, authority: Authority, path: str, limit_bytes: int) ->
             root, path, lambda path: None if authority.may_see(path) else authority.objection(READ, path)
         )
         if (size := _require_file(root / real, path)) > limit_bytes:
-            raise _mistake(f"{path} has {size:,} bytes, and this tool takes at most {limit_bytes:,}.")
+            raise mistake(f"{path} has {size:,} bytes, and this tool takes at most {limit_bytes:,}.")
         return path, (root / real).read_bytes()
 
 
@@ -156,7 +156,7 @@ def _permitted(
 ) -> tuple[str, str]:
     """The normal path and the real one. With `follow` off, a link at the very end is itself the file."""
     if not (path := normal(written)):
-        raise _mistake("The path must name a file, such as docs/plan.md. list_files shows what there is.")
+        raise mistake("The path must name a file, such as docs/plan.md. list_files shows what there is.")
     if sentence := objection(path):
         raise Refusal("not_permitted", sentence)
     folder, _, name = path.rpartition("/")
@@ -186,9 +186,9 @@ def _require_file(place: Path, path: str) -> int:
     """Its size. Opening anything but a regular file could block for ever."""
     status = place.lstat()
     if stat.S_ISDIR(status.st_mode):
-        raise _mistake(f"{path} is a folder. Name a file in it; list_files shows them.")
+        raise mistake(f"{path} is a folder. Name a file in it; list_files shows them.")
     if not stat.S_ISREG(status.st_mode):
-        raise _mistake(f"{path} is not a regular file.")
+        raise mistake(f"{path} is not a regular file.")
     return status.st_size
 
 
@@ -196,9 +196,7 @@ def _open_text(place: Path, path: str) -> io.TextIOBase:
     with place.open("rb") as file:
         start = file.read(_SNIFFED_BYTES)
     if b"\0" in start and not start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise _mistake(
-            f"{path} is not text ({counted(place.stat().st_size, 'byte')}), so it cannot be shown."
-        )
+        raise mistake(f"{path} is not text ({counted(place.stat().st_size, 'byte')}), so it cannot be shown.")
     if len(start) < _SNIFFED_BYTES and not _is_utf8(start) and (text := decode(start)) is not None:
         return io.StringIO(text)
     encoding = "utf-16" if b"\0" in start else "utf-8-sig"
@@ -221,17 +219,17 @@ def _excerpt(file: io.TextIOBase, path: str, input: ReadFile) -> str:
         text += line
         number, column = (number + 1, 1) if line.endswith("\n") else (number, column + len(line))
     if not text and (length := number - (column == 1)):
-        raise _mistake(f"{path} ends before that: it has {counted(length, 'line')}.")
+        raise mistake(f"{path} ends before that: it has {counted(length, 'line')}.")
     return text.replace("\r\n", "\n") or f"[{path} is empty.]"
 
 
 def _edited(content: bytes, path: str, input: EditFile) -> tuple[bytes, int]:
     if not input.old:
-        raise _mistake("old is empty. Give the text to replace, or use write_file for a whole file.")
+        raise mistake("old is empty. Give the text to replace, or use write_file for a whole file.")
     if input.old == input.new:
-        raise _mistake("old and new are the same, so nothing would change.")
+        raise mistake("old and new are the same, so nothing would change.")
     if b"\0" in content or not ((input.old + input.new).isascii() or _is_utf8(content)):
-        raise _mistake(f"{path} is not UTF-8 text, so this edit would damage it. Use write_file instead.")
+        raise mistake(f"{path} is not UTF-8 text, so this edit would damage it. Use write_file instead.")
     old, new = input.old.encode(), input.new.encode()
     # read_file shows every line ending as \n, so that is what a role writes for either kind.
     ending = rb"\n" if b"\r" in old else rb"(?:\r\n|(?<!\r)\n)"
@@ -239,18 +237,18 @@ def _edited(content: bytes, path: str, input: EditFile) -> tuple[bytes, int]:
     if not (first := expression.search(content)):
         close = b" ".join(old.split()) in b" ".join(content.split())
         hint = "It differs in spaces or indentation. " if close else ""
-        raise _mistake(f"old was not found in {path}. {hint}Read the file, and copy the text exactly.")
+        raise mistake(f"old was not found in {path}. {hint}Read the file, and copy the text exactly.")
     overlap_from = first.start() + 1
     if not input.all and (second := expression.search(content, overlap_from)):
         one, two = (content.count(b"\n", 0, found.start()) + 1 for found in (first, second))
-        raise _mistake(
+        raise mistake(
             f"old occurs more than once in {path}, first on lines {one} and {two}. "
             "Include more of the text around it, or set all to true."
         )
     if b"\r" not in old + new and 2 * content.count(b"\r\n") > content.count(b"\n"):
         new = new.replace(b"\n", b"\r\n")
     if input.all and sum(len(new) - len(old) for _ in expression.finditer(content)) > _EDITABLE_BYTES:
-        raise _mistake(f"That would add more than {_EDITABLE_BYTES:,} bytes to {path}.")
+        raise mistake(f"That would add more than {_EDITABLE_BYTES:,} bytes to {path}.")
     return expression.subn(lambda _: new, content)
 
 
@@ -280,16 +278,12 @@ def _explained(path: str) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
-        raise _mistake(f"{shown} does not exist. list_files shows what there is.") from None
+        raise mistake(f"{shown} does not exist. list_files shows what there is.") from None
     except (NotADirectoryError, FileExistsError):
-        raise _mistake(f"{shown} cannot be reached: one of its folders is a file.") from None
+        raise mistake(f"{shown} cannot be reached: one of its folders is a file.") from None
     except UnicodeEncodeError:
-        raise _mistake("The text holds half of a surrogate pair. Send whole characters.") from None
+        raise mistake("The text holds half of a surrogate pair. Send whole characters.") from None
     except OSError as error:
         if error.errno in _NOT_THE_ROLES_FAULT:
             raise
-        raise _mistake(f"{shown} cannot be used: {error.strerror}.") from None
-
-
-def _mistake(sentence: str) -> Refusal:
-    return Refusal("bad_tool_call", sentence)
+        raise mistake(f"{shown} cannot be used: {error.strerror}.") from None

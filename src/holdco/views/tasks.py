@@ -33,6 +33,7 @@ class TaskDetail:
     steps: list[Step]
     notes: list[Note]
     after: list[int]
+    parts: list[TaskLine]
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +75,7 @@ async def task_detail(reader: Reader, task_id: int) -> TaskDetail:
         [Step._make(row) for row in await reader.rows(STEPS_QUERY, task.id)],
         [Note._make(row) for row in await reader.rows(notes.QUERY, task.direction, task.id)],
         [needs for (needs,) in await reader.rows("SELECT needs FROM dependencies WHERE task = ?", task.id)],
+        await _lines(reader, "parent = ?", [task.id], "ORDER BY tasks.id"),
     )
 
 

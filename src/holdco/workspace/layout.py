@@ -9,6 +9,7 @@ from holdco.names import HOLDING
 from holdco.refusal import Refusal
 
 HOLDING_FILE = "holding.toml"
+SHARED_FOLDERS = ("roles", "workflows")  # at the top for every unit, and in a direction for its own
 
 
 def valid_name(name: str) -> str:
@@ -88,14 +89,16 @@ class Workspace:
 
     def settings_folders(self) -> list[Path]:
         directions = [self.root / "directions" / name for name in self._listing("directions")]
-        folders = [self.root, self.root / "roles", self.root / "directions", *directions]
-        return [folder for folder in (*folders, *(d / "roles" for d in directions)) if folder.is_dir()]
+        inside = [owner / name for owner in (self.root, *directions) for name in SHARED_FOLDERS]
+        folders = [self.root, self.root / "directions", *directions, *inside]
+        return [folder for folder in folders if folder.is_dir()]
 
     def settings_stamps(self) -> dict[str, str]:
         """Each settings file with a stamp that changes when it does. Reads no file."""
         directions = self._listing("directions")
         paths = [HOLDING_FILE, *map(direction_file, directions)]
-        for folder in ("roles", *(f"directions/{name}/roles" for name in directions)):
+        owners = ("", *(f"directions/{name}/" for name in directions))
+        for folder in (owner + name for owner in owners for name in SHARED_FOLDERS):
             paths += [f"{folder}/{name}" for name in self._listing(folder) if name.endswith(".toml")]
         stamps = {}
         for path in paths:

@@ -48,7 +48,9 @@ ToolName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$")]
 Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 Command = Annotated[list[str], Field(min_length=1)]
 Glob = Annotated[str, AfterValidator(path_glob)]
-Duty = Literal["plan", "execute", "verify", "review"]
+Duty = Literal["plan", "execute", "verify", "review", "lead"]
+OutputType = Literal["string", "number", "boolean", "file", "list", "table", "tasks"]
+Outputs = dict[ToolName, OutputType]
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 CardClass = Literal["reversible", "canon", "budget", "publication", "irreversible"]
 
@@ -76,6 +78,11 @@ class Rules(Table):
     turns_per_run: Positive = Field(40, description="Model replies in one run")
     usd_per_task: Figure = Field(5, description="Ceiling for one task")
     usd_per_day: Figure = Field(25, description="Ceiling for one direction in one day")
+    memory_characters: Count = Field(4000, description="How much memory one run is given")
+    lead_backlog: Count = Field(20, description="Unfinished tasks that a direction's lead may have filed")
+    lead_wakes_per_day: Positive = Field(12, description="Times that a direction's lead is woken in one day")
+    temporaries: Count = Field(6, description="Temporary roles and teams in a direction at once")
+    temporary_hours: Figure = Field(72, description="The longest lifetime of one")
     command_seconds: Seconds = Field(300, description="Time limit of one command or check")
     command_memory_mb: Positive = Field(2048, description="Memory limit of one command or check")
     command_processes: Positive = Field(256, description="Process limit of one command or check")
@@ -183,9 +190,17 @@ class Mandate(Grant):
     )
 
 
-class Team(Grant):
+class Staffed(Grant):
     title: str = Field("", description="Shown beside its name")
     goal: str = Field("", description="Told to its roles")
+    constraints: list[str] = Field([], description="What all of its work must respect")
+    lead: str | None = Field(
+        None, description="The role that heads it. A direction's lead also finds it work"
+    )
+    qa: Name | None = Field(None, description="A role that judges its tasks again, after the review")
+
+
+class Team(Staffed):
     teams: dict[Name, "Team"] = Field({}, description="Teams inside it")
 
 
@@ -195,13 +210,25 @@ class TaskOrder(Table):
     title: str = Field(description="One line")
     brief: str = Field("", description="The goal in full")
     kind: Literal["feature", "fix", "critical", "polish"] = Field("feature", description="Sets its priority")
-    route: str = Field("planned", description="`planned` or `direct`")
+    route: str = Field("planned", description="`planned`, `direct`, `team`, `panel` or a workflow")
     role: Name | None = Field(None, description="The executor, where there are several")
     uses: list[Name] = Field([], description="Resources that it holds along with its slot")
     criteria: list[str] = Field([], description="What the reviewer holds it to")
-    checks: list[str] = Field([], description="Commands that must exit 0 on the result")
+    checks: list[str] = Field([], description="Commands, or built-in checks, that the result must pass")
     write: list[Glob] = Field([], description="What it may change; everything when empty")
     protect: list[Glob] = Field([], description="What it may not change")
+    constraints: list[str] = Field([], description="What every step must respect")
+    outputs: Outputs = Field({}, description="What it must hand off, by name and type")
+    reviewer: Name | None = Field(None, description="The reviewer, where there are several")
+    qa: Name | None = Field(None, description="A role that judges it again; its unit's when left out")
+    founder_accepts: bool = Field(False, description="It waits on a card before it lands")
+    usd: Figure | None = Field(None, description="Its ceiling, with its parts, in place of usd_per_task")
+    deadline: str | None = Field(None, description="Such as 12h or 2030-01-31. A missed one escalates")
+
+    @classmethod
+    def unchecked(cls, **fields: Any) -> Self:
+        """For an order that a rule puts together. Unlike the founder's, it may name a temporary role."""
+        return cls.model_construct(**fields)
 
 
 class HoldingFile(Table):
@@ -220,10 +247,8 @@ class HoldingFile(Table):
     actions: dict[ToolName, Action] = Field({}, description="Each becomes a tool and a capability")
 
 
-class DirectionFile(Grant):
+class DirectionFile(Staffed):
     revision: Count = Field(0, description="Stamped by holdco when it writes the file")
-    title: str = Field("", description="Shown beside its name")
-    goal: str = Field("", description="Told to its roles")
     rules: Rules = Field(Rules.model_construct(), description="Replaces the holding's, key by key")
     secrets: dict[Variable, Secret] = Field({}, description="Values for the actions that name them")
     teams: dict[Name, Team] = Field({}, description="Units inside it, each with its own grant")
@@ -236,5 +261,25 @@ class RoleFile(Table):
     instructions: str = Field(description="Its system prompt")
     model: Name = Field("default", description="A model from holding.toml")
     capabilities: Capabilities | None = Field(None, description="All of its unit's when left out")
+    grants: Capabilities | None = Field(
+        None, description="What a lead may give temporary roles and teams; all of its unit's when left out"
+    )
+    skills: list[Name] = Field(
+        [], description="From skills/. It sees each description, and loads the rest on demand"
+    )
+    decides: list[str] = Field([], description="What it may decide alone, without asking")
+    metrics: list[str] = Field(
+        [], description="The signals that it answers for. It is told their latest values"
+    )
+    on_request: bool = Field(
+        False, description="It works only where it is named, never as the default for its duty"
+    )
     criteria: list[str] = Field([], description="The quality that its work is held to")
     usd_per_day: Figure | None = Field(None, description="Ceiling for this role in one direction in one day")
+
+
+class TemporaryFile(Table):
+    """Kept in the store alone: the roles and teams that a direction's leads have created."""
+
+    roles: dict[str, RoleFile] = {}
+    teams: dict[str, Team] = {}

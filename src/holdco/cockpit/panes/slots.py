@@ -29,8 +29,8 @@ class Slots(Pane):
     async def load(self, overview: Overview) -> None:
         blocked, names = overview.blocked, name_width(overview, 12)
         lines = [*blocked[:BLOCKED_ON_TOP], *overview.at_work, *blocked[BLOCKED_ON_TOP:], *overview.queued]
-        rows: list[Row[Subject]] = [Row(each.task.id, each.task, partial(_draw_task, each, overview.now, names))
-            for each in lines
+        rows: list[Row[Subject]] = [
+            Row(each.task.id, each.task, partial(_draw_task, each, overview.now, names)) for each in lines
         ]
         directions = [unit for unit in overview.directions if is_open(unit)]
         in_use = Counter(each.task.direction for each in overview.at_work)

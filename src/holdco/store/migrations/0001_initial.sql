@@ -135,6 +135,11 @@ CREATE TABLE tasks (
     wake_at INTEGER,
     line_place INTEGER,  -- while it waits for other reservations to settle
     line_account TEXT,
+    parent INTEGER REFERENCES tasks,  -- the task that it is part of
+    milestone TEXT,  -- set when a direction's lead filed it; '' once its milestone has been dropped
+    failing_step INTEGER NOT NULL DEFAULT 0,  -- the furthest step that has failed
+    due_at INTEGER,  -- its deadline, until that has been escalated
+    is_overdue INTEGER NOT NULL DEFAULT 0,
     created_at INTEGER NOT NULL,
     started_at INTEGER,
     finished_at INTEGER
@@ -142,6 +147,8 @@ CREATE TABLE tasks (
 CREATE INDEX tasks_by_state ON tasks (state, direction, priority, rank);
 CREATE INDEX tasks_in_lanes ON tasks (unit, priority, kind, uses, rank) WHERE state = 'queued';
 CREATE INDEX tasks_waiting ON tasks (wait) WHERE wait IS NOT NULL;
+CREATE INDEX tasks_by_parent ON tasks (parent) WHERE parent IS NOT NULL;
+CREATE INDEX tasks_due ON tasks (due_at) WHERE due_at IS NOT NULL AND finished_at IS NULL;
 CREATE INDEX tasks_timed ON tasks (wake_at) WHERE wake_at IS NOT NULL;
 CREATE INDEX tasks_in_line ON tasks (line_place) WHERE line_place IS NOT NULL;
 CREATE INDEX tasks_finished ON tasks (direction, finished_at) WHERE finished_at IS NOT NULL;
@@ -216,6 +223,12 @@ CREATE TABLE steps (
     executor TEXT,
     attempts INTEGER NOT NULL DEFAULT 0,
     done INTEGER NOT NULL DEFAULT 0,
+    stored_method TEXT NOT NULL,  -- JSON: how it is done and judged
+    stored_handoff TEXT,  -- JSON: outputs, assumptions and open questions
+    returns INTEGER NOT NULL DEFAULT 0,  -- times that it has sent the work back to an earlier step
+    began_at TEXT,  -- the commit that going back to it restores; NULL is the task's base
+    rounds INTEGER NOT NULL DEFAULT 0,  -- of a lead's assignments
+    first_child INTEGER,  -- the first of a panel's present parts
     PRIMARY KEY (task, number)
 ) STRICT, WITHOUT ROWID;
 
@@ -238,6 +251,7 @@ CREATE TABLE runs (
     duty TEXT NOT NULL,
     step INTEGER NOT NULL,
     attempt INTEGER NOT NULL,
+    versions TEXT NOT NULL,  -- JSON: the contract, commit, model and memories that it began with
     handoffs INTEGER NOT NULL DEFAULT 0,  -- runs before it in the same attempt
     handoff_note TEXT,  -- artifact
     setup TEXT,  -- artifact: its instructions and tools
@@ -351,6 +365,28 @@ CREATE TABLE actions (
     outcome TEXT  -- artifact
 ) STRICT;
 CREATE INDEX actions_by_task ON actions (task);
+
+CREATE TABLE leads (
+    direction TEXT PRIMARY KEY REFERENCES units,
+    basis TEXT NOT NULL,  -- a hash of the goal and the constraints; '' while there is no lead
+    roadmap TEXT,  -- JSON: the last that was approved
+    roadmap_basis TEXT,  -- what it was approved for
+    scanned_seq INTEGER NOT NULL,  -- how far the journal has been searched for news
+    news TEXT NOT NULL DEFAULT '[]',
+    task INTEGER REFERENCES tasks,  -- its last steering task
+    day TEXT NOT NULL DEFAULT '',
+    wakes INTEGER NOT NULL DEFAULT 0  -- on that day
+) STRICT, WITHOUT ROWID;
+
+-- Temporary roles and teams. What they are is in settings_files, under temporary/DIRECTION.
+CREATE TABLE tenures (
+    direction TEXT NOT NULL,
+    name TEXT NOT NULL,
+    task INTEGER NOT NULL REFERENCES tasks,
+    creator TEXT NOT NULL,
+    expires_at INTEGER,  -- NULL while it is retiring
+    PRIMARY KEY (direction, name)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE repositories (
     direction TEXT PRIMARY KEY REFERENCES units,

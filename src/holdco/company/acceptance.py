@@ -1,0 +1,81 @@
+"""The last rung of the ladder: the founder accepts a task, or does a stage of its workflow."""
+
+import json
+
+from holdco.company import cards, corrector, endings, gate, progress, steps
+from holdco.company.cards import Body, Card, Kind
+from holdco.company.contracts import Handoff, Stage, outputs_of
+from holdco.company.tasks import Task
+from holdco.names import FOUNDER
+from holdco.store.transaction import Tx
+
+
+def topic(task: Task) -> str:
+    """Work that has changed is a new question."""
+    return f"accept:{task.id}:{task.stage}:{task.round}:{task.step}:{task.attempt}"
+
+
+def ask(tx: Tx, task_id: int, diff: str | None) -> None:
+    if not (task := gate.at_work(tx, task_id)):
+        return
+    done = [step for step in steps.of(tx, task.id) if step.done]
+    facts = [f"{task.label}: {task.title}", *(f"{step.title}: {step.summary}" for step in done)]
+    facts += [f"Assumed: {each}" for step in done if step.handoff for each in step.handoff.assumptions]
+    facts += [
+        f"Open question: {each}" for step in done if step.handoff for each in step.handoff.open_questions
+    ]
+    shown = outputs_of(done)
+    if task.stage == Stage.ACCEPT:
+        title, question = (
+            f"Accept {task.label}: {task.title}",
+            "It has passed its checks and its review. Accept it?",
+        )
+        approved, rejected = "It lands.", "It goes back for rework, with your note as the brief."
+    else:
+        step = steps.get(tx, task.id, task.step)
+        method = step.method
+        shown = {
+            name: value for name, value in shown.items() if method.inputs is None or name in method.inputs
+        }
+        title, question = f"{step.title}: {task.title}", method.instructions
+        approved = "The workflow goes on, with your note."
+        if method.files_tasks:
+            approved += (
+                f" When it lands, the {len(shown[method.files_tasks])} tasks shown are added to {task.unit}."
+            )
+        rejected = f"{task.label} is cancelled."
+        if method.return_to:
+            rejected = f"It goes back to `{done[method.return_to - 1].title}`, with your note."
+    files = {name: as_text(value) for name, value in shown.items()} | ({"changes.diff": diff} if diff else {})
+    stored = {name: tx.put_text(task.unit, text) for name, text in files.items()}
+    body = Body("\n".join(facts), question, approved, rejected, files=stored)
+    card = cards.raise_card(
+        tx, Kind.ACCEPTANCE, "checkpoint", task.unit, topic(task), title, body, task=task.id
+    )
+    cards.wait_for(tx, task, card)
+
+
+def follow_decision(tx: Tx, task: Task, card: Card) -> None:
+    said = card.note or (
+        "Approved." if card.state == "approved" else "The founder rejected it, and gave no reason."
+    )
+    if task.stage == Stage.ACCEPT:
+        if card.state == "approved":
+            progress.advance(tx, task)
+        else:
+            corrector.send_back(tx, task.id, FOUNDER, "Mend what the founder found", said)
+        return
+    method = steps.get(tx, task.id, task.step).method
+    if card.state == "approved":
+        # A copy, so that what gets filed is what was shown, whatever a later step hands off.
+        name = method.files_tasks
+        confirmed = {name: outputs_of(steps.of(tx, task.id))[name]} if name else {}
+        progress.finish_step(tx, task.id, FOUNDER, Handoff(said, confirmed))
+    elif method.return_to:
+        corrector.fail_step(tx, task.id, FOUNDER, said)
+    else:
+        endings.cancel(tx, [task], f"{card.label} was rejected", actor=FOUNDER)
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=1)

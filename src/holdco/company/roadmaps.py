@@ -1,0 +1,123 @@
+"""A direction's roadmap: drafted by its lead, approved from above, and bound to one goal."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+from hashlib import sha256
+from typing import NamedTuple
+
+from holdco.company import cards, endings, tasks
+from holdco.company.cards import Body, Card, Kind
+from holdco.company.events import Event, record
+from holdco.company.tasks import Task
+from holdco.store.transaction import Tx
+
+
+@dataclass(frozen=True)
+class Milestone:
+    title: str
+    outcome: str
+    is_reached: bool = False
+
+
+class Lead(NamedTuple):
+    """The columns are explained in the store's schema."""
+
+    direction: str
+    basis: str
+    roadmap: str | None
+    roadmap_basis: str | None
+    scanned_seq: int
+    news: str
+    task: int | None
+    day: str
+    wakes: int
+
+    @property
+    def milestones(self) -> list[Milestone]:
+        return [Milestone(**each) for each in json.loads(self.roadmap or "[]")]
+
+    @property
+    def has_approved_roadmap(self) -> bool:
+        return self.roadmap_basis == self.basis
+
+
+def basis_of(goal: str, constraints: list[str]) -> str:
+    return sha256(json.dumps([goal, constraints]).encode()).hexdigest()
+
+
+def topic(direction: str) -> str:
+    return f"roadmap:{direction}"
+
+
+def lead_of(tx: Tx, direction: str) -> Lead | None:
+    row = tx.row("SELECT * FROM leads WHERE direction = ?", direction)
+    return Lead._make(row) if row else None
+
+
+def propose(
+    tx: Tx, lead: Lead, role: str, goal: str, constraints: list[str], milestones: list[Milestone], why: str
+) -> None:
+    """The unit above has no lead, so the approval is the founder's."""
+    cards.withdraw(tx, topic(lead.direction), "its lead has drafted another")
+    listed = (f"{number}. {each.title}\n   {each.outcome}" for number, each in enumerate(milestones, start=1))
+    body = Body(
+        facts="\n".join(
+            [
+                f"Goal: {goal}",
+                *(f"Constraint: {each}" for each in constraints),
+                "",
+                *listed,
+                "",
+                f"{role}: {why}",
+            ]
+        ),
+        question=f"Approve this roadmap for {lead.direction}?",
+        if_approved=f"{role} turns it into tasks, and reorders them as it sees fit, within "
+        "the direction's budget.",
+        if_rejected=f"{role} gets your note, and may draft another.",
+        terms={"milestones": [asdict(each) for each in milestones], "basis": lead.basis},
+    )
+    title = f"Roadmap for {lead.direction}: {', '.join(each.title for each in milestones)}"
+    cards.raise_card(
+        tx, Kind.ROADMAP, "canon", lead.direction, topic(lead.direction), title, body, actor=role
+    )
+
+
+def adopt(tx: Tx, card: Card, body: Body) -> None:
+    """Tasks that have not started, for a milestone that the new roadmap lacks, go with the old one."""
+    lead = lead_of(tx, card.unit)
+    reached = {each.title for each in lead.milestones if each.is_reached} if lead else set()
+    milestones = [each | {"is_reached": each["title"] in reached} for each in body.terms["milestones"]]
+    tx.run(
+        "UPDATE leads SET roadmap = ?, roadmap_basis = ? WHERE direction = ?",
+        *(json.dumps(milestones), body.terms["basis"], card.unit),
+    )
+    titles = {each["title"] for each in milestones}
+    if dropped := [task for task in unstarted(tx, card.unit) if task.milestone not in titles]:
+        tx.run_each("UPDATE tasks SET milestone = '' WHERE id = ?", [(task.id,) for task in dropped])
+        endings.cancel(tx, dropped, "its milestone is not in the new roadmap")
+
+
+def reach(tx: Tx, lead: Lead, role: str, titles: list[str]) -> None:
+    milestones = lead.milestones
+    for place, each in enumerate(milestones):
+        if each.title in titles and not each.is_reached:
+            milestones[place] = replace(each, is_reached=True)
+            record(tx, Event.MILESTONE_REACHED, lead.direction, actor=role, text=each.title)
+    stored = json.dumps([asdict(each) for each in milestones])
+    tx.run("UPDATE leads SET roadmap = ? WHERE direction = ?", stored, lead.direction)
+
+
+def open_tasks(tx: Tx, direction: str) -> list[Task]:
+    """Everything unfinished that is not part of another task, in the order that it would start."""
+    return tasks.where(
+        tx,
+        "state IN ('backlog', 'queued', 'active', 'review', 'blocked') AND direction = ? AND +parent IS NULL"
+        " AND route != 'steer' ORDER BY priority, rank, id",
+        direction,
+    )
+
+
+def unstarted(tx: Tx, direction: str) -> list[Task]:
+    """The lead's own tasks that it may still reorder or drop."""
+    return [task for task in open_tasks(tx, direction) if task.milestone and task.started_at is None]

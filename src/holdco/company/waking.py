@@ -1,0 +1,134 @@
+"""Code wakes a direction's lead: only when something has changed, and never by the lead's own doing."""
+
+import json
+from enum import StrEnum
+
+from holdco.company import cards, intake, roadmaps, settings, tasks, units
+from holdco.company.contracts import STEERING
+from holdco.company.events import Event
+from holdco.company.intake import Origin
+from holdco.company.periods import day_of, next_period
+from holdco.company.roadmaps import Lead
+from holdco.company.settings import Settings
+from holdco.names import RUNTIME, direction_of
+from holdco.store.transaction import Tx, marks
+from holdco.workspace.schema import TaskOrder
+
+
+class News(StrEnum):
+    GOAL = "The direction's goal or constraints are new"
+    DECISION = "The founder has decided on your roadmap"
+    OVERDUE = "A task has missed its deadline"
+    WORK = "Tasks have ended"
+    SIGNAL = "There are new signals"
+    BUDGET = "The budget has changed"
+
+
+# The rest can wait until the work that is queued has run out.
+URGENT = {News.GOAL, News.DECISION, News.OVERDUE}
+
+_NEWS = {
+    Event.CARD_APPROVED: News.DECISION,
+    Event.CARD_REJECTED: News.DECISION,
+    Event.TASK_OVERDUE: News.OVERDUE,
+    Event.TASK_DONE: News.WORK,
+    Event.TASK_CANCELLED: News.WORK,
+    Event.SIGNAL_ADDED: News.SIGNAL,
+    Event.BUDGET_SET: News.BUDGET,
+    Event.BUDGET_RENEWED: News.BUDGET,
+}
+_EVENTS = {event.name.lower(): news for event, news in _NEWS.items()}
+
+
+def note_settings(tx: Tx, now: Settings, direction: str) -> None:
+    """Called whenever a direction's settings are applied."""
+    file, lead = now.direction(direction), roadmaps.lead_of(tx, direction)
+    basis = roadmaps.basis_of(file.goal, file.constraints) if file.lead else ""
+    if basis == (lead.basis if lead else ""):
+        return
+    tx.run(
+        "INSERT OR IGNORE INTO leads (direction, basis, scanned_seq) VALUES (?, '', ?)",
+        direction,
+        tx.head.seq,
+    )
+    news = json.dumps([News.GOAL.name] if basis else [])
+    tx.run("UPDATE leads SET basis = ?, news = ? WHERE direction = ?", basis, news, direction)
+    cards.withdraw(tx, roadmaps.topic(direction), "the goal, the constraints or the lead has changed")
+    tasks.wake(tx, roadmaps.topic(direction))
+
+
+def wake_leads(tx: Tx) -> None:
+    if (scanned := tx.value("SELECT min(scanned_seq) FROM leads")) is None:
+        return
+    if scanned < tx.head.seq:
+        _gather_news(tx, scanned)
+    for row in tx.rows("SELECT * FROM leads WHERE news != '[]' AND basis != ''"):
+        lead = Lead._make(row)
+        if _is_worth_a_call(tx, lead):
+            _wake(tx, lead)
+
+
+def _gather_news(tx: Tx, scanned: int) -> None:
+    for seq, event, unit, actor, task_id, card_id in tx.rows(
+        "SELECT seq, event, unit, actor, task, card FROM journal WHERE seq > ? AND event IN "
+        f"({marks(list(_EVENTS))})",
+        *(scanned, *_EVENTS),
+    ):
+        lead, news = roadmaps.lead_of(tx, direction_of(unit)), _EVENTS[event]
+        if not lead or not lead.basis or seq <= lead.scanned_seq:
+            continue
+        if news is News.DECISION:
+            counts = cards.get(tx, card_id).topic == roadmaps.topic(lead.direction)
+        elif task_id:
+            task = tasks.get(tx, task_id)
+            is_own_doing = task.route == STEERING or actor == settings.current(tx).lead_of(lead.direction)
+            counts = not (task.parent or is_own_doing or task.milestone == "")
+        else:
+            counts = unit == lead.direction
+        if counts and news.name not in (known := json.loads(lead.news)):
+            tx.run(
+                "UPDATE leads SET news = ? WHERE direction = ?",
+                json.dumps([*known, news.name]),
+                lead.direction,
+            )
+    tx.run("UPDATE leads SET scanned_seq = ?", tx.head.seq)
+
+
+def _is_worth_a_call(tx: Tx, lead: Lead) -> bool:
+    if units.halts(tx, lead.direction) or (lead.task and tasks.get(tx, lead.task).finished_at is None):
+        return False
+    if not URGENT.isdisjoint(News[name] for name in json.loads(lead.news)):
+        return True
+    card = cards.latest(tx, roadmaps.topic(lead.direction))
+    # A task that waits for a card leaves room for more. One that waits for money or a model does not.
+    has_work = tx.value(
+        "SELECT 1 FROM tasks WHERE state IN ('queued', 'active', 'review', 'blocked') AND direction = ?"
+        " AND (state != 'blocked' OR wait = 'pace' OR wait GLOB 'money:*' OR wait GLOB 'model:*')",
+        lead.direction,
+    )
+    return not has_work and not (card and card.state == "open")
+
+
+def _wake(tx: Tx, lead: Lead) -> None:
+    now = settings.current(tx)
+    zone, most = now.holding.timezone, now.rules(lead.direction).lead_wakes_per_day
+    order = TaskOrder(
+        title=f"Steer {lead.direction}",
+        brief="You were woken because:\n" + "\n".join(f"- {News[name]}." for name in json.loads(lead.news)),
+    )
+    task = intake.add_task(tx, lead.direction, order, origin=Origin(owner=RUNTIME, is_steering=True))
+    day, wakes = day_of(tx.now, zone), 1
+    if lead.day >= day:
+        day, wakes = lead.day, lead.wakes + 1
+    if wakes > most:
+        tomorrow = next_period("day", tx.now, zone)
+        reason = f"Its lead has been woken {most} times today (lead_wakes_per_day), so it waits for tomorrow"
+        tasks.block(tx, tasks.get(tx, task), "wakes", reason, wake_at=tomorrow)
+        day, wakes = day_of(tomorrow, zone), 1
+    tx.run(
+        "UPDATE leads SET news = '[]', task = ?, day = ?, wakes = ? WHERE direction = ?",
+        task,
+        day,
+        wakes,
+        lead.direction,
+    )

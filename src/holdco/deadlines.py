@@ -1,0 +1,31 @@
+"""Reading a deadline as people write it."""
+
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from holdco.refusal import Refusal
+
+LONGEST_SECONDS = 5 * 366 * 86_400
+
+
+def read_deadline(typed: str, now: int, zone: str | None) -> int:
+    """A duration from now, a date (which ends in `zone`), or an ISO date and time."""
+    from pytimeparse2 import parse as parse_duration
+
+    text, place = typed.strip(), ZoneInfo(zone) if zone else None
+    try:
+        moment = datetime.fromisoformat(text)
+        if len(text) <= len(date.min.isoformat()):
+            moment = datetime.combine(moment.date() + timedelta(days=1), time())
+        seconds = moment.replace(tzinfo=moment.tzinfo or place).timestamp() - now / 1000
+    except (ValueError, OverflowError):
+        # A bare number, or 10:30, has no one meaning.
+        duration = parse_duration(text) if any(map(str.isalpha, text)) else None
+        seconds = duration if isinstance(duration, int | float) else float("nan")
+    if not 0 < seconds <= LONGEST_SECONDS:
+        raise Refusal(
+            "bad_deadline",
+            f"{typed!r} is not a deadline within the next five years. Write 12h, 3d, 2030-01-31 or "
+            "2030-01-31T18:00.",
+        )
+    return now + round(seconds * 1000)

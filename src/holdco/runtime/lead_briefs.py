@@ -1,0 +1,103 @@
+"""The parts of a brief that only a lead gets: who works for it, and how its direction stands."""
+
+from collections.abc import Iterable
+
+from holdco import checks
+from holdco.amounts import dollars
+from holdco.company.contracts import Duty
+from holdco.company.moves import Assignment
+from holdco.company.periods import local_time
+from holdco.company.settings import Role
+from holdco.company.situation import Direction
+from holdco.names import is_temporary
+from holdco.runtime.markdown import bullets, section
+from holdco.text import one_line
+
+
+def executors(roles: Iterable[Role], standing_only: bool = False) -> list[str]:
+    able = [role for role in roles if role.file.duty == Duty.EXECUTE.value]
+    able = [role for role in able if role.path or (is_temporary(role.name) and not standing_only)]
+    able.sort(key=lambda role: role.file.on_request)
+    lines = [f"{role.name}: {one_line(role.file.instructions, 160)}" for role in able]
+    return ["executor: any work", *lines] if able and able[0].file.on_request else lines
+
+
+def staff(assignment: Assignment) -> list[str]:
+    now, task, found = assignment.settings, assignment.task, assignment.staff
+    assert found
+    teams = (
+        f"{name.rpartition('/')[2]} ({'led by ' + lead if (lead := now.lead_of(name)) else 'no lead'}): "
+        f"{now.goal(name)} It may use {', '.join(map(str, now.authority(name).listed())) or 'nothing'}."
+        for name in found.teams
+    )
+    workflows = (f"{name}: {each.description}" for name, each in now.workflows(task.direction).items())
+    return [
+        section("What your unit may use", bullets(map(str, now.authority(task.unit).listed()))),
+        section(
+            "What is left of its budget",
+            None if found.usd_remaining is None else dollars(found.usd_remaining),
+        ),
+        section("The executors; the first is the default", bullets(executors(found.executors))),
+        section("The teams below yours", bullets(teams)),
+        section("Shared resources, which a task that needs one must name", bullets(now.holding.resources)),
+        section("Workflows, which can be given as a route", bullets(workflows)),
+        section("Checks, which cost nothing and cannot be talked round", checks.USAGE),
+    ]
+
+
+def how_to_assign(assignment: Assignment) -> str:
+    rounds = assignment.settings.rules(assignment.task.direction).rework_rounds + 1 - assignment.step.rounds
+    return (
+        "You do none of the work yourself. Each assignment starts from the files as the "
+        "accepted ones before it "
+        "left them, and you review its result. Assignments run side by side unless `after` "
+        "says otherwise, so give "
+        f"those different files. You may give out work {max(0, rounds)} more times. When the "
+        "task's goal is met, or "
+        "cannot be, call submit_assignments with no assignments and say so plainly."
+    )
+
+
+def situation(assignment: Assignment, direction: Direction) -> list[str]:
+    zone = assignment.settings.holding.timezone
+    milestones = (
+        f"{each.title}{' (reached)' * each.is_reached}: {each.outcome}" for each in direction.milestones
+    )
+    waiting = (
+        f"{task.label} {task.title} ({task.state}, {'yours' if task.milestone else 'not yours'}"
+        f"{', past its deadline' * task.is_overdue}) {task.waiting_on or ''}".strip()
+        for task in direction.open_tasks
+    )
+    pace = direction.pace and (
+        f"{direction.pace.spent_share:.0%} of this period's budget is spent. It renews on "
+        f"{local_time(direction.pace.ends_at, zone):%Y-%m-%d}. Tasks that would spend ahead "
+        "of time are held back."
+    )
+    if direction.is_approved:
+        ask = (
+            "File the next few tasks that the roadmap needs, as far ahead as you can see "
+            "clearly, and no others. "
+            f"There is room for {max(0, direction.backlog_room)}. You are woken again "
+            "when they have ended, so "
+            "there is no need to keep anyone busy: if nothing is worth its cost, file nothing."
+        )
+    else:
+        ask = (
+            "No roadmap is approved for the present goal, so you can file no task yet. Draft "
+            "one: a few milestones, "
+            "in order, each with an outcome that someone else could confirm, all within the budget."
+        )
+    return [
+        section("Today", f"{local_time(direction.now, zone):%A %Y-%m-%d}"),
+        section(
+            "The roadmap" if direction.is_approved else "The last roadmap, for an earlier goal",
+            bullets(milestones),
+        ),
+        section("Your last draft", direction.decision),
+        section("Pace", pace),
+        section(
+            "Signals from outside", bullets(f"{name}: {value:g}" for name, value in direction.signals.items())
+        ),
+        section("Unfinished tasks", bullets(waiting)),
+        f"You do no production work yourself. {ask} Then call submit_decisions.",
+    ]

@@ -1,0 +1,153 @@
+"""What a run hands in when it ends. A docstring here is what the model is told."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, create_model
+
+from holdco.company.corrector import Remedy
+from holdco.runtime.tool_inputs import Input, Line, Prose
+from holdco.workspace.schema import Figure, Glob
+
+Lines = Annotated[list[Prose], Field(max_length=50)]
+Checks = Annotated[list[Prose], Field(max_length=20, description="Code that must pass first. See your brief")]
+
+
+class Submission(Input):
+    pass
+
+
+class PlannedStep(Input):
+    title: Line = Field(description="What to do, in one line")
+    criterion: Prose = Field(description="How someone who sees only the result can tell that it is right")
+    checks: Checks = Field([])
+    role: Line | None = Field(None, description="The executor, where your brief lists several")
+
+
+class SubmitPlan(Submission):
+    """Hand in the plan. This ends your run."""
+
+    steps: list[PlannedStep] = Field(min_length=1)
+
+
+class Lesson(Input):
+    text: Annotated[str, StringConstraints(min_length=1, max_length=2000)]
+    scope: Literal["role", "team", "direction"] = "role"
+
+
+class HandingOff(Submission):
+    assumptions: Lines = Field([])
+    open_questions: Lines = Field([])
+
+
+class SubmitResult(HandingOff):
+    """Hand in the step for verification. This ends your run."""
+
+    summary: Prose = Field(description="What you did and where, and what is not done")
+    remember: list[Lesson] = Field(
+        [], max_length=5, description="Rarely: a lasting fact that later tasks need and no file holds"
+    )
+
+
+class SubmitVerdict(Submission):
+    """Hand in your verdict. This ends your run."""
+
+    reason: Prose = Field(
+        description="The evidence. For a rejection: what is wrong, where, and what would pass"
+    )
+    accepted: bool = Field(strict=True)
+    remedy: Literal["retry", "back", "replan", "escalate"] = Field(
+        Remedy.RETRY.value,
+        description="For a rejected step. back: the fault is in the step before. replan: "
+        "the step cannot be done "
+        "or checked as written. escalate: no attempt can succeed without help from above",
+    )
+
+
+class Assigned(Input):
+    title: Line
+    brief: Prose = Field(description="All that its executor needs. It sees nothing else of what you know")
+    criteria: Lines = Field([], description="Each can be settled yes or no from the result")
+    checks: Checks = Field([])
+    role: Line | None = Field(None, description="Its executor")
+    team: Line | None = Field(
+        None, description="A team below yours. If that has a lead, the lead takes it on"
+    )
+    route: Line | None = Field(
+        None, description="direct for one small step; planned when left out; or a workflow"
+    )
+    write: list[Glob] = Field([], max_length=50, description="The paths that it may change")
+    uses: list[Line] = Field([], max_length=20, description="The shared resources that it needs")
+    after: list[int] = Field([], description="Those in this list that must be done first, counting from 1")
+    usd: Figure | None = Field(None, description="The most that it may spend")
+    deadline: Line | None = Field(None, description="Such as 12h")
+
+
+class SubmitAssignments(HandingOff):
+    """Give out work, and wait until it has ended; you are then called again. With no assignments and none
+    still open, hand in the task as finished. Either ends your run."""
+
+    summary: Prose = Field(description="Why the work is split so; or, to finish, what has been delivered")
+    assignments: list[Assigned] = Field([])
+    cancel: list[Line] = Field([], description="The ids of open assignments to drop")
+
+
+class DraftMilestone(Input):
+    title: Line
+    outcome: Prose = Field(description="What will exist, or be measured, when it is reached")
+
+
+class Filed(Assigned):
+    milestone: Line = Field(description="The title of the approved milestone that it serves")
+    kind: Literal["feature", "fix", "critical", "polish"] = "feature"
+
+
+class SubmitDecisions(Submission):
+    """Hand in your decisions. This ends your run. A summary alone means that nothing is worth doing now."""
+
+    summary: Prose = Field(description="What you decided and why, for the founder")
+    roadmap: list[DraftMilestone] = Field(
+        [], max_length=12, description="A new roadmap, to be approved from above"
+    )
+    tasks: list[Filed] = Field([])
+    order: list[Line] = Field([], description="The ids of your waiting tasks that should go first, in order")
+    cancel: list[Line] = Field([], description="The ids of your waiting tasks to drop")
+    reached: list[Line] = Field([], description="The titles of milestones whose outcome now exists")
+
+
+class ProposedTask(Input):
+    title: Line
+    brief: Prose
+
+
+_Text = Annotated[str, StringConstraints(min_length=1, max_length=200_000)]
+_OUTPUT_TYPES: dict[str, Any] = {
+    "string": _Text,
+    "number": int | Annotated[float, Field(allow_inf_nan=False)],
+    "boolean": bool,
+    "file": Annotated[Line, Field(description="The path of a file in the work folder")],
+    "list": list[_Text],
+    "table": list[dict[str, JsonValue]],
+    "tasks": Annotated[list[ProposedTask], Field(max_length=100)],
+}
+
+
+def extended(
+    base: type[BaseModel], outputs: tuple[tuple[str, str], ...], may_send_back: bool
+) -> type[BaseModel]:
+    """A step's typed outputs become part of its tool's schema. They are needed only to finish the step."""
+    fields: dict[str, Any] = {}
+    if outputs:
+        typed: dict[str, Any] = {
+            f"o{place}": (
+                _OUTPUT_TYPES[kind],
+                Field(alias=name, strict=kind in ("boolean", "string") or None),
+            )
+            for place, (name, kind) in enumerate(outputs)
+        }
+        model = create_model("Outputs", __config__=ConfigDict(extra="forbid"), **typed)
+        is_required = base is SubmitResult and not may_send_back
+        fields["outputs"] = (model, ...) if is_required else (model | None, None)
+    if may_send_back:
+        told = "Only if the earlier work is at fault: all that is wrong with it. It is then done again"
+        fields["send_back"] = (Prose | None, Field(None, description=told))
+    return create_model(base.__name__, __base__=base, __doc__=base.__doc__, **fields)

@@ -1,0 +1,125 @@
+"""From what a run hands in to the rule that ends its stage. A refusal here goes back to the role."""
+
+from dataclasses import replace
+from functools import partial
+
+from pydantic import BaseModel
+
+from holdco.company import corrector, delegation, gate, progress, steering
+from holdco.company.contracts import Duty, Handoff, Method
+from holdco.company.corrector import Remedy
+from holdco.company.delegation import Part
+from holdco.company.moves import Assignment
+from holdco.company.roadmaps import Milestone
+from holdco.company.steps import NewStep
+from holdco.names import is_temporary, task_number
+from holdco.refusal import mistake
+from holdco.runtime.services import Conclusion, Services, in_thread
+from holdco.runtime.submissions import (
+    Assigned,
+    SubmitAssignments,
+    SubmitDecisions,
+    SubmitPlan,
+    SubmitResult,
+    SubmitVerdict,
+)
+from holdco.runtime.task_files import TaskFiles
+from holdco.workspace.schema import TaskOrder
+
+# Criteria that say only that there is no criterion.
+NO_CRITERION = {"", "na", "none", "tbd", "todo", "unknown", "nocriterion"}
+
+
+async def submit(
+    services: Services, files: TaskFiles, assignment: Assignment, given: BaseModel
+) -> Conclusion:
+    task = assignment.task.id
+    match given:
+        case SubmitPlan():
+            return partial(progress.submit_plan, task_id=task, planned=_plan(assignment, given))
+        case SubmitVerdict(accepted=True):
+            return partial(progress.accept, task_id=task, reason=given.reason)
+        case SubmitVerdict():
+            return partial(corrector.reject, task_id=task, reason=given.reason, remedy=Remedy(given.remedy))
+        case SubmitResult():
+            return await _result(services, files, assignment, given)
+        case SubmitAssignments():
+            handoff = _handoff(given)
+            await _require_files(files, assignment, handoff, files.accepted)
+            parts, cancel = [*map(_part, given.assignments)], [*map(task_number, given.cancel)]
+            await services.admit(task, delegation.assign, given.summary, parts, cancel, handoff)
+        case SubmitDecisions():
+            await services.admit(task, steering.decide, _decisions(given))
+    return lambda tx: None  # those rules could refuse, so they have already run
+
+
+def _plan(assignment: Assignment, given: SubmitPlan) -> list[NewStep]:
+    task, now = assignment.task, assignment.settings
+    if len(given.steps) > (room := max(1, now.rules(task.direction).steps_per_task - task.step_count)):
+        raise mistake(f"The plan may have at most {room} steps, not {len(given.steps)}.")
+    planned = []
+    for number, step in enumerate(given.steps, start=1):
+        if not step.checks and "".join(filter(str.isalnum, step.criterion.casefold())) in NO_CRITERION:
+            raise mistake(f"Step {number} cannot be checked. Give it a criterion, or fold it into another.")
+        delegation.check_permitted(now, task.unit, step.checks)
+        # An executor that the task names is not the planner's to replace.
+        role = None if assignment.contract.role else step.role
+        if role and is_temporary(now.role_for(task.direction, role, Duty.EXECUTE).name):
+            raise mistake(f"{role} belongs to another task.")
+        outputs = assignment.contract.outputs if step is given.steps[-1] else {}
+        planned.append(
+            NewStep(step.title, step.criterion, Method(role=role, checks=step.checks, outputs=outputs))
+        )
+    return planned
+
+
+async def _result(
+    services: Services, files: TaskFiles, assignment: Assignment, given: SubmitResult
+) -> Conclusion:
+    task, step, handoff = assignment.task, assignment.step, _handoff(given)
+    if reason := getattr(given, "send_back", None):
+        judge = assignment.run.role
+        return partial(corrector.fail_step, task_id=task.id, judge=judge, reason=reason, blames_earlier=True)
+    if step.method.outputs and not handoff.outputs:
+        raise mistake(f"Give the outputs: {', '.join(step.method.outputs)}.")
+    commit = None
+    if files.accepted:
+        authority = await services.admit(task.id, gate.authority_now)
+        commit, remarks = await files.commit_step(task, step.title, authority.may_write)
+        handoff = replace(handoff, summary=handoff.summary + remarks)
+    await _require_files(files, assignment, handoff, commit)
+    lessons = [(lesson.scope, lesson.text) for lesson in given.remember]
+    return partial(progress.submit_result, task_id=task.id, handoff=handoff, commit=commit, lessons=lessons)
+
+
+async def _require_files(
+    files: TaskFiles, assignment: Assignment, handoff: Handoff, commit: str | None
+) -> None:
+    for name, path in handoff.outputs.items():
+        if assignment.step.method.outputs[name] == "file":
+            await files.root(to_change=False)
+            found = await in_thread(files.repository.read, commit or files.accepted or "", path)
+            if found is None or not assignment.authority.may_see(path):
+                raise mistake(f"The output {name} names {path}, but there is no such file that would land.")
+
+
+def _handoff(given: SubmitResult | SubmitAssignments) -> Handoff:
+    outputs: BaseModel | None = getattr(given, "outputs", None)
+    values = outputs.model_dump(by_alias=True) if outputs else {}
+    return Handoff(given.summary, values, given.assumptions, given.open_questions)
+
+
+def _part(given: Assigned) -> Part:
+    fields = given.model_dump(exclude={"team", "after", "milestone"}) | {"route": given.route or ""}
+    return Part(TaskOrder.unchecked(**fields), given.team, given.after)
+
+
+def _decisions(given: SubmitDecisions) -> steering.Decisions:
+    return steering.Decisions(
+        summary=given.summary,
+        roadmap=[Milestone(each.title, each.outcome) for each in given.roadmap],
+        tasks=[(each.milestone, _part(each)) for each in given.tasks],
+        order=[*map(task_number, given.order)],
+        cancel=[*map(task_number, given.cancel)],
+        reached=given.reached,
+    )

@@ -1,0 +1,89 @@
+"""What a workflow file may say."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from holdco import checks
+from holdco.refusal import nearest
+from holdco.workspace.schema import Count, Name, Outputs, Table
+
+
+def _check(text: str) -> str:
+    checks.validate(text)
+    return text
+
+
+class WorkflowStage(Table):
+    name: Name = Field(description="What other stages call it")
+    title: str = Field("", description="Shown as the step; its name when left out")
+    by: Literal["role", "code", "founder"] = Field("role", description="Who does it")
+    role: Name | None = Field(None, description="The executor; the task's when left out")
+    instructions: str = Field("", description="For the role, or the question for the founder")
+    inputs: list[str] | None = Field(None, description="The earlier outputs that it sees; all when left out")
+    outputs: Outputs = Field({}, description="What it must hand off, by name and type")
+    checks: list[Annotated[str, AfterValidator(_check)]] = Field([], description="Code that must pass it")
+    criterion: str = Field("", description="What a verifier holds it to; no verifier when left out")
+    verifier: Name | None = Field(None, description="The verifier, where there are several")
+    command: str | None = Field(None, description="What a stage by code runs, in the sandbox")
+    parallel: Annotated[int, Field(ge=1, le=12)] = Field(
+        1, description="Independent read-only copies. Each output becomes a list, with one item from each"
+    )
+    return_to: Name | None = Field(None, description="The earlier stage that it may send the work back to")
+    most_returns: Count = Field(2, description="Times that it may do so before it escalates")
+    files_tasks: str | None = Field(
+        None,
+        description="An input of type tasks. Once the founder has confirmed them here, landing adds them",
+    )
+
+    @model_validator(mode="after")
+    def _fits_its_doer(self) -> Self:
+        only_for = {"role": ("role", "outputs", "criterion", "verifier", "parallel"), "code": ("command",)}
+        for doer, keys in (only_for | {"founder": ("files_tasks",)}).items():
+            if self.by != doer and (misplaced := self.model_fields_set.intersection(keys)):
+                raise ValueError(f'{min(misplaced)} is only for a stage with by = "{doer}"')
+        if self.by == "code" and not (self.command or self.checks):
+            raise ValueError("a stage by code needs a command or checks")
+        if self.by == "founder" and not self.instructions:
+            raise ValueError("a stage by the founder needs instructions: the question on its card")
+        if self.verifier and not self.criterion:
+            raise ValueError("a verifier needs a criterion")
+        if self.parallel > 1 and (self.return_to or "file" in self.outputs.values()):
+            raise ValueError("parallel copies only read, so they can have no return_to and no file output")
+        return self
+
+
+class WorkflowFile(Table):
+    revision: Count = Field(0, description="Stamped by holdco when it writes the file")
+    description: str = Field("", description="What it is for. Leads read this to choose a route")
+    criteria: list[str] = Field([], description="Added to those of each task")
+    reviewer: Name | None = Field(None, description="Who reviews the whole")
+    return_to: Name | None = Field(
+        None, description="The stage that a rejected review goes back to; a corrective step when left out"
+    )
+    stages: Annotated[list[WorkflowStage], Field(min_length=1, max_length=100)] = Field(
+        description="In order"
+    )
+
+    @model_validator(mode="after")
+    def _refers_only_to_what_came_before(self) -> Self:
+        earlier: list[str] = []
+        outputs: dict[str, str] = {}
+        for stage in self.stages:
+            if stage.name in earlier:
+                raise ValueError(f"two stages are named {stage.name}")
+            _require(stage.return_to, earlier, f"return_to of {stage.name} names no earlier stage")
+            for name in stage.inputs or []:
+                _require(name, list(outputs), f"no stage before {stage.name} has the output")
+            seen = outputs if stage.inputs is None else stage.inputs
+            lists = [name for name in seen if outputs[name] == "tasks"]
+            _require(stage.files_tasks, lists, f"files_tasks of {stage.name} names no input of type tasks")
+            earlier.append(stage.name)
+            outputs |= {name: kind if stage.parallel == 1 else "list" for name, kind in stage.outputs.items()}
+        _require(self.return_to, earlier, "return_to names no stage")
+        return self
+
+
+def _require(name: str | None, known: list[str], problem: str) -> None:
+    if name is not None and name not in known:
+        raise ValueError(f"{problem}: {name}.{nearest(name, known)}".rstrip("."))
