@@ -70,6 +70,8 @@ class Capability:
             folder = self.pattern.removesuffix("**").removesuffix("/")
             if not _WILDCARDS.search(folder) and other.pattern.startswith(folder + "/"):
                 return True
+            if _is_one_level(self.pattern):
+                return False  # a plain name may be a folder, and then it covers all that is inside
         elif self.pattern.endswith("*") and not _WILDCARDS.search(self.pattern[:-1]):
             plain = self.name != RUN or not _SHELL_OPERATORS.search(other.pattern)
             return plain and other.pattern.startswith(self.pattern[:-1])
@@ -150,8 +152,7 @@ def path_glob(text: str) -> str:
 
 def glob_covers(glob: str, path: str) -> bool:
     """The narrow reading: from the top of the work folder, and a lone `*` stays within one folder."""
-    last = glob.rpartition("/")[2]
-    if "**" not in glob and _WILDCARDS.search(last) and glob.count("/") != path.count("/"):
+    if _is_one_level(glob) and glob.count("/") != path.count("/"):
         return False
     return bool(_regex("/" + glob).search(path))
 
@@ -160,6 +161,10 @@ def glob_touches(glob: str, path: str) -> bool:
     """The wide reading: as in .gitignore, in any letter case, and the named folder itself too."""
     expression, folded = _regex(_folded(glob)), _folded(path)
     return bool(expression.search(folded)) or folded == _folded(glob).removesuffix("/**")
+
+
+def _is_one_level(glob: str) -> bool:
+    return "**" not in glob and bool(_WILDCARDS.search(glob.rpartition("/")[2]))
 
 
 @lru_cache(maxsize=4096)
