@@ -40,8 +40,8 @@ def check(settings: Settings, edited: dict[str, str]) -> None:
             raise invalid(path, f"{'.'.join((*keys, 'fallback_model'))}: {problem}")
         if path in edited:
             _check_names(holding, path, ".".join((*keys, "capabilities")), grant.capabilities, edited[path])
-            if unit.count("/") > holding.rules.team_depth:
-                raise invalid(path, f"{unit} is deeper than rules.team_depth ({holding.rules.team_depth}).")
+        if unit.count("/") > holding.rules.team_depth:
+            raise invalid(path, f"{unit} is deeper than rules.team_depth ({holding.rules.team_depth}).")
     if HOLDING_FILE in edited:
         _check_names(
             holding, HOLDING_FILE, "mandate.exclusions", holding.mandate.exclusions, edited[HOLDING_FILE]
