@@ -27,10 +27,11 @@ def cut_middle(text: str, limit: int) -> str:
 
 def decode(raw: bytes) -> str | None:
     """The text of a file that a person saved, or None if it is not text."""
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
-    best = from_bytes(raw, preemptive_behaviour=False).best()
-    return None if best is None else str(best).replace("\r\n", "\n")
+    # A guesser alone takes valid UTF-8 that is rich in symbols, such as "€5→€10", for something else.
+    text = UnicodeDammit(raw, user_encodings=["utf-8"]).unicode_markup
+    return None if text is None or "\0" in text else text.replace("\r\n", "\n")
 
 
 def counted(count: int, noun: str) -> str:

@@ -163,7 +163,7 @@ def cancel(task_id: str, note: str) -> None:
 def _text_of(file: IO[bytes]) -> str:
     if len(raw := file.read(LARGEST_FILE_BYTES + 1)) > LARGEST_FILE_BYTES:
         raise Refusal("too_large", f"{file.name} is larger than the limit of {LARGEST_FILE_BYTES:,} bytes.")
-    if (text := decode(raw)) is None or "\0" in text:
+    if (text := decode(raw)) is None:
         raise Refusal("not_text", f"{file.name} is not a text file. Save it as text, Markdown or CSV.")
     return text
 
