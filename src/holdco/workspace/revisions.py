@@ -42,7 +42,7 @@ def rewritten(text: str, data: Data, revision: int) -> str:
 def replace_file(path: Path, text: str) -> None:
     target = path.resolve()  # a linked settings file stays a link
     draft = target.with_name(f".{target.name}.draft")
-    line_end = "\r\n" if b"\r\n" in target.read_bytes() else "\n"
+    line_end = "\r\n" if b"\r" in target.read_bytes() else "\n"
     try:
         with draft.open("w", encoding="utf-8", newline=line_end) as file:
             file.write(text)

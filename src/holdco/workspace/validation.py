@@ -36,7 +36,7 @@ def read_text(file: Path, label: str) -> str:
 def parse_toml(text: str, label: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:  # not only TOMLDecodeError: a number can be too long to read
         hint = ' TOML needs straight quotes (").' if "“" in text else ""
         raise invalid(label, f"is not valid TOML: {error}.{hint}") from None
     except RecursionError:
