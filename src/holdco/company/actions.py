@@ -7,7 +7,7 @@ from enum import StrEnum
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from holdco.company import cards, gate, notes, progress, reservations, settings, tasks
+from holdco.company import cards, gate, notes, progress, reservations, runs, settings, tasks
 from holdco.company.cards import Body, Kind
 from holdco.company.events import Event
 from holdco.company.reservations import Held, Purpose, Reservation
@@ -186,8 +186,12 @@ def _propose(tx: Tx, task: Task, run: Run, proposal: Proposal) -> Record:
     for earlier in where(tx, "task = ? AND intent = ? ORDER BY id DESC LIMIT 1", task.id, intent):
         if earlier.state == ActionState.ABANDONED:
             mark_unknown(tx, earlier, "The role asks for it again.")
-        # Only a reversible action that one run calls twice is meant twice.
-        is_meant_again = is_reversible and earlier.run == run.id and earlier.state == ActionState.DONE
+        # A reversible action is meant again in the same run or a later step, but not in a retry.
+        is_retry = earlier.run != run.id and runs.get(tx, earlier.run).step == run.step
+        if earlier.state == ActionState.FAILED and is_reversible and is_retry:
+            tx.update("actions", earlier.id, {"run": run.id, "position": 0})  # now told, it may try again
+            return earlier
+        is_meant_again = is_reversible and not is_retry and earlier.state == ActionState.DONE
         if earlier.state in (ActionState.DONE, ActionState.REJECTED) and not is_meant_again:
             return earlier
         if earlier.state not in (ActionState.DONE, ActionState.FAILED, ActionState.VOID):
