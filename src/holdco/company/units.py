@@ -74,7 +74,8 @@ def halts(tx: Tx, unit: str) -> list[Halt]:
 
 def pause(tx: Tx, typed: str = HOLDING, reason: str = "") -> None:
     unit = find_open(tx, typed)
-    if state_of(tx, unit) is UnitState.ACTIVE:  # a pause never loosens a stop
+    would_lift_itself = Halt(unit, UnitState.PAUSED, UNDECLARED) in halts(tx, unit)
+    if state_of(tx, unit) is UnitState.ACTIVE or would_lift_itself:  # a pause never loosens a stop
         move(tx, unit, UnitState.PAUSED, Event.UNIT_PAUSED, reason)
 
 
