@@ -98,14 +98,16 @@ def begin_call(tx: Tx, task_id: int, plan: CallPlan) -> Reservation | Held | Req
     return Requote(outcome.model, models[outcome.model]) if isinstance(outcome, UseFallback) else outcome
 
 
-def finish_call(tx: Tx, held: Reservation, reply: Reply, used: Amounts) -> None:
-    """The reply and its cost commit together, whatever has become of the task."""
+def finish_call(tx: Tx, held: Reservation, reply: Reply, used: Amounts) -> Reply:
+    """The reply and its cost commit together, whatever has become of the task. Returns it as stored."""
     assert held.run and held.model
+    reply = replace(reply, blocks=tx.clean_data(reply.blocks))
     _, stored = runs.extend(tx, held.unit, runs.get(tx, held.run), [reply])
     reservations.settle(tx, held, used, Event.CALL_SETTLED, reply=stored)
     troubles.answered(tx, held.model, held.id)
     if used[Dimension.USD] > held.usd or used[Dimension.TOKENS] > held.tokens:
         _stop_for_overrun(tx, held, used)
+    return reply
 
 
 def fail_call(tx: Tx, held: Reservation, fault: Fault, milliseconds: int) -> None:

@@ -110,8 +110,7 @@ class Calls:
             if answer.usage:
                 used[Dimension.USD] = connection.rates.cost(answer.usage)
                 used[Dimension.TOKENS] = answer.usage.total
-            await services.write(gate.finish_call, held, answer.reply, used)
-            return answer.reply
+            return await services.write(gate.finish_call, held, answer.reply, used)
         finally:
             services.live.pop(held.task, None)
             services.announce_change()

@@ -1,11 +1,12 @@
 """What `holdco check` finds beyond the schemas. It sends nothing and spends nothing."""
 
+import json
 import os
 import shutil
 from dataclasses import dataclass
 
 from holdco.capabilities import Capability, held_within
-from holdco.company import settings
+from holdco.company import organisation, settings
 from holdco.company.settings import Settings
 from holdco.models.port import ModelFault
 from holdco.models.prices import rates_for
@@ -43,6 +44,12 @@ def examine(desk: Desk) -> Checkup:
             found.notes.append(f"The action {name} cannot start: {program} is missing or not executable.")
     for direction in now.directions:
         found.notes.extend(_direction_notes(desk, now, direction))
+    desk.learn_secrets()
+    for path in desk.workspace.settings_stamps():
+        if desk.vault(text := json.dumps(desk.act(organisation.in_force, path))) != text:
+            found.notes.append(
+                f"{path} holds the value of a secret. Settings are stored as they are written."
+            )
     for folder in sorted(root.glob("directions/[!.]*/")):
         if not (root / direction_file(folder.name)).exists():
             found.notes.append(f"directions/{folder.name} has no direction.toml, so it does no work.")

@@ -152,8 +152,10 @@ def offered(assignment: Assignment) -> tuple[Tool, ...]:
 
 
 @lru_cache(maxsize=512)
-def setup(system: str, tools: tuple[Tool, ...]) -> Setup:
-    definitions = tuple(tool.definition for tool in tools)
+def setup(system: str, tools: tuple[Tool, ...], mask: Callable[[str], str] = str) -> Setup:
+    definitions = tuple(
+        tool.definition | {"description": mask(tool.definition["description"])} for tool in tools
+    )
     stored = json.dumps({"system": system, "tools": definitions}).encode()
     return Setup(system, definitions, stored, sha256(stored).hexdigest())
 

@@ -48,7 +48,7 @@ class RunLoop:
         await self._files.prepare(task, keep_changes=run.duty == Stage.EXECUTE and is_under_way)
         tools = offers.offered(assignment)
         submit = next(tool.name for tool in tools if tool.name in offers.SUBMITS)
-        setup = offers.setup(mask(briefs.system_prompt(assignment.role, submit)), tools)
+        setup = offers.setup(mask(briefs.system_prompt(assignment.role, submit)), tools, mask)
         occasion = Occasion(run.duty, run.role, task.direction, task.label, task.title, run.step, run.attempt)
         model = assignment.role.file.model
         choice = Choice(model, assignment.settings.holding.models[model])

@@ -84,7 +84,7 @@ class Tx:
     def put_json(self, unit: str, data: Any) -> str:
         text = compact_json(data)
         if self._mask(text) != text:
-            text = compact_json(self._cleaned(data))  # masking the JSON itself could break it
+            text = compact_json(self.clean_data(data))  # masking the JSON itself could break it
         return self.put_bytes(unit, text.encode(errors="replace"))
 
     def put_bytes(self, unit: str, body: bytes) -> str:
@@ -98,9 +98,9 @@ class Tx:
         )
         return body
 
-    def _cleaned(self, data: Any) -> Any:
+    def clean_data(self, data: Any) -> Any:
         if isinstance(data, dict):
-            return {self._cleaned(key): self._cleaned(value) for key, value in data.items()}
+            return {self.clean_data(key): self.clean_data(value) for key, value in data.items()}
         if isinstance(data, list | tuple):
-            return [self._cleaned(item) for item in data]
+            return [self.clean_data(item) for item in data]
         return self.clean(data) if isinstance(data, str) else data
