@@ -42,6 +42,7 @@ class Runtime:
         self._has_screen = has_screen
         self._vault = Vault(workspace.root)
         self._drivers: dict[int, asyncio.Task[None]] = {}
+        self._learning: set[asyncio.Task[None]] = set()
         self._stirred = asyncio.Event()
         self._loop: asyncio.AbstractEventLoop | None = None
         self._writer: Writer | None = None
@@ -88,7 +89,8 @@ class Runtime:
         finally:
             ended.set()
             self._cut(list(self._drivers))
-            await asyncio.gather(*self._drivers.values(), *filter(None, [watcher]), return_exceptions=True)
+            running = [*self._drivers.values(), *self._learning, *filter(None, [watcher])]
+            await asyncio.gather(*running, return_exceptions=True)
             await self._calls.close()
             writer.close()
 
@@ -97,7 +99,8 @@ class Runtime:
         await services.write(recovery.take_charge, os.getpid(), self._has_screen)
         await services.write(edits.synchronise, self._workspace)
         now = await services.write(settings.current)
-        await self._adopt(now)
+        await services.learn_secrets(now)
+        self._adopt(now)
         erase([copies_folder(services)])
         for direction in await services.write(landings.unfinished):
             with suppress(OSError, Refusal):  # its task meets the same fault, and raises the card
@@ -136,7 +139,7 @@ class Runtime:
 
     async def _obey(self, orders: Orders) -> None:
         self._cut(orders.cut)
-        await self._adopt(orders.settings)
+        self._adopt(orders.settings)
         if orders.start and not (marker := self._workspace.has_run_marker).exists():
             with suppress(OSError):
                 marker.parent.mkdir(exist_ok=True)
@@ -151,11 +154,15 @@ class Runtime:
             self._cancelled_count = orders.cancelled_count
             await remove_finished_worktrees(self._services, except_for=set(self._drivers))
 
-    async def _adopt(self, now: Settings) -> None:
+    def _adopt(self, now: Settings) -> None:
         if now is not self._settings:
             self._settings = now
             self._calls.in_flight.total_tokens = now.holding.rules.concurrent_calls
-            await self._services.learn_secrets(now)
+            # A secret's command can take long, and a stop must not wait for it.
+            learning = asyncio.create_task(self._services.learn_secrets(now))
+            learning.add_done_callback(self._must_succeed)
+            learning.add_done_callback(self._learning.discard)
+            self._learning.add(learning)
 
     async def _sleep(self, until: int | None) -> None:
         seconds = until and min(max(0.001, (until - self._ports.clock()) / 1000), LONGEST_SLEEP_SECONDS)

@@ -17,6 +17,7 @@ async def drive(
     services: Services, calls: Calls, files_of: Callable[[str], DirectionFiles], task_id: int
 ) -> None:
     files, conclusion = None, None
+    await services.wait_for_secrets()
     try:
         while move := await services.write(_conclude_and_move_on, task_id, conclusion):
             files = files or TaskFiles(services, files_of(move.task.direction), move.task)

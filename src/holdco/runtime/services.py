@@ -60,6 +60,7 @@ class Services:
         self._changed: asyncio.Future[None] | None = None
         self.changes = 0
         self._sandbox: Shell | None = None
+        self._learning = asyncio.Lock()
 
     async def admit(
         self,
@@ -124,7 +125,13 @@ class Services:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     async def learn_secrets(self, settings: Settings) -> None:
-        await in_thread(self.vault.learn, list(settings.secrets()), settings.key_variables())
+        async with self._learning:
+            await in_thread(self.vault.learn, list(settings.secrets()), settings.key_variables())
+
+    async def wait_for_secrets(self) -> None:
+        """Until those that are being fetched can be masked."""
+        async with self._learning:
+            return
 
     async def find_sandbox(self) -> Shell | NoSandbox:
         found = self._sandbox or await self.ports.find_sandbox([self.workspace.root])
