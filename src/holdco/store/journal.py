@@ -45,9 +45,11 @@ def read_head(connection: sqlite3.Connection) -> Head:
 
 def verify(connection: sqlite3.Connection, earlier: Head | None = None) -> Head | Break:
     connection.execute("BEGIN")
+    connection.text_factory = lambda raw: raw.decode(errors="replace")  # damage need not be valid text
     try:
         return _first_break(connection, earlier) or _damaged_artifact(connection) or read_head(connection)
     finally:
+        connection.text_factory = str
         connection.execute("COMMIT")
 
 

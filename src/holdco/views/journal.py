@@ -36,12 +36,20 @@ class Entry(NamedTuple):
 
     @property
     def figures(self) -> dict[str, Any]:
-        figures: dict[str, Any] = json.loads(self.stored_figures or "{}")
-        return figures
+        try:
+            return dict(json.loads(self.stored_figures or "{}"))
+        except (ValueError, TypeError):
+            return {}
 
     @property
     def sentence(self) -> str:
         """What the actor did. It holds outside text, so it must be made printable."""
+        try:
+            return self._worded()
+        except (LookupError, ValueError, TypeError, ArithmeticError):
+            return "(This entry is damaged. Run `holdco log verify`.)"
+
+    def _worded(self) -> str:
         words = self.figures
         dimension = Dimension(words.get("dimension", Dimension.USD))
         words.setdefault("amount", words.get("usd"))
