@@ -48,6 +48,8 @@ def set_limits(name: str, limits: tuple[str, ...]) -> None:
             raise click.UsageError(f"Write {limit!r} as DIMENSION=AMOUNT, such as usd=5.")
         if key != "per":
             dimension = Dimension.named(key)
+            if dimension in wanted:
+                raise click.UsageError(f"{dimension} is given twice.")
             wanted[dimension] = None if value == "none" else dimension.parse(value)
         elif (per := value) not in PERIODS:
             raise click.UsageError(f"per is one of {', '.join(PERIODS)}.")

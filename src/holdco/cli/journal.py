@@ -14,6 +14,7 @@ from holdco.store import journal
 from holdco.text import one_line
 from holdco.views.journal import Entry, entries
 from holdco.views.portfolio import status
+from holdco.views.tasks import task_detail
 
 
 @click.group(invoke_without_command=True)
@@ -31,10 +32,11 @@ def log(
     if context.invoked_subcommand:
         return
     desk = open_desk()
+    only = desk.read(task_detail, task_number(task)).line.task.id if task else None
     found = desk.read(
         entries,
         last or (-1 if as_json or task else 50),
-        task=task_number(task) if task else None,
+        task=only,
         with_routine=with_routine or as_json,
     )
     if as_json:

@@ -57,4 +57,11 @@ for module in (workspaces, running, tasks, cards, budgets, directions, journal):
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    holdco()
+    try:
+        holdco()
+    except Exception as error:
+        import traceback
+
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        where = f"{Path(place.filename).name}, line {place.lineno}"
+        sys.exit(printable(f"Error: This is a fault in holdco itself: {error!r} ({where})."))

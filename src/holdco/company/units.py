@@ -7,6 +7,7 @@ from holdco.company.events import Event, record
 from holdco.names import HOLDING, lineage
 from holdco.refusal import Refusal, nearest
 from holdco.store.transaction import Tx, marks
+from holdco.text import printable
 
 UNDECLARED = "its settings are missing"
 
@@ -31,7 +32,7 @@ class Halt(NamedTuple):
 
 def find(tx: Tx, typed: str) -> str:
     """A unit's name, however its letters were cased."""
-    name = typed.strip().strip("/")
+    name = printable(typed).strip().strip("/")
     if tx.value("SELECT 1 FROM units WHERE name = ?", name):
         return name
     names: list[str] = tx.column("SELECT name FROM units")
