@@ -1,0 +1,85 @@
+import pytest
+
+from tests.support.actions import World
+from tests.support.holding import Holding, call, eventually, result, run, write
+from tests.support.runtimes import PRICED, hosted
+
+
+@pytest.fixture
+def backup(tmp_path):
+    return tmp_path / "backup.tar.gz"
+
+
+def restored(holding, backup):
+    folder = holding.root.with_name("restored")
+    folder.mkdir()
+    copy = Holding(folder)
+    copy.cli("restore", backup)
+    return copy
+
+
+def test_a_backup_made_while_running_comes_back_paused_and_finishes_its_work(holding, backup):
+    holding.mandate(model=PRICED, models={"slow": PRICED | {"pace_seconds": 3600}})
+    holding.put("roles/w.toml", {"duty": "execute", "instructions": "Go", "model": "slow"})
+    asking = call("ask_founder", question="Go on?")
+    holding.script(
+        run("execute", write("a.md"), result(), task="Lands"),
+        run("execute", write("b.md"), asking, result(), task="Waits"),
+    )
+    for title, role in (("Lands", "executor"), ("Waits", "executor"), ("In flight", "w")):
+        holding.add(title, "--role", role)
+    with hosted(holding):
+        eventually(lambda: holding.states() == ["done", "blocked", "active"] and holding.task("3")["steps"])
+        eventually(lambda: holding.budget()["reserved"])
+        holding.cli("backup", backup)
+        before, head = holding.budget(), holding.json("log", "verify")["head"]
+
+    copy = restored(holding, backup)
+    copy.cli("log", "verify", "--against", head)
+    copy.run()
+    assert (copy.json("status")["state"], copy.states()) == ("paused", ["done", "blocked", "queued"])
+    assert copy.budget()["spent"] == pytest.approx(before["spent"] + before["reserved"])
+
+    copy.mandate(model=PRICED, models={"slow": PRICED})
+    copy.cli("card", "approve", "Q-001")
+    copy.cli("resume")
+    copy.run()
+    assert set(copy.states()) == {"done"}
+    assert sorted(path.name for path in copy.work().iterdir()) == ["a.md", "b.md"]
+
+
+@pytest.mark.parametrize("approved", [False, True])
+def test_an_action_that_was_pending_comes_back_as_an_unknown_outcome(holding, backup, approved):
+    world = World(holding).install()
+    holding.script(run("execute", write("a.md"), call("publish", page="a.md"), result()))
+    holding.add()
+    holding.run()
+    if approved:
+        holding.cli("card", "approve", "Q-001")
+    holding.cli("backup", backup)
+
+    copy = restored(holding, backup)
+    copy.cli("resume")
+    copy.run()
+    assert [card["kind"] for card in copy.cards()] == ["unknown_outcome", "question"]
+    assert "Q-002" in copy.task()["waiting_on"]
+    assert world.effects == []
+
+
+def test_what_was_spent_since_the_backup_is_asked_for_and_booked(holding, backup):
+    holding.cli("backup", backup)
+    copy = restored(holding, backup)
+    assert "Answer like" in copy.cli("card", "approve", "Q-001", "--note", "a few dollars", status=1)
+    copy.cli("card", "approve", "Q-001", "--note", "site = $12.50")
+    assert (copy.budget()["spent"], copy.budget("holding")["remaining"]) == (12.5, 87.5)
+
+
+def test_nothing_is_overwritten_and_nothing_half_restored(holding, backup, tmp_path):
+    assert "not a backup" in holding.cli("backup", holding.root / "holding.toml", status=1)
+    holding.cli("backup", backup)
+    holding.cli("backup", backup)
+    assert "not empty" in holding.cli("restore", backup, status=1)
+
+    backup.write_bytes(backup.read_bytes()[:-20])
+    assert "damaged" in holding.cli("restore", backup, tmp_path / "new", status=1)
+    assert list((tmp_path / "new").iterdir()) == []
