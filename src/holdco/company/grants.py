@@ -8,7 +8,7 @@ from holdco.company import cards, organisation, settings, tasks, units
 from holdco.company.events import Event, record
 from holdco.company.ledger import Book
 from holdco.company.periods import next_period
-from holdco.names import lineage
+from holdco.names import HOLDING, lineage
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 
@@ -34,10 +34,14 @@ def set_budgets(tx: Tx, wanted: Mapping[str, Limits], per: str | None = None) ->
 
 
 def add_to_budgets(tx: Tx, dimension: Dimension, additions: Mapping[str, int]) -> None:
-    book = Book(tx)
-    raised = {
-        unit: {dimension: (book.account(unit, dimension).cap or 0) + more} for unit, more in additions.items()
-    }
+    """Each gets at most its addition. A card can wait for days, and less may be free above it by then."""
+    draft, raised = Book(tx), {}
+    for unit in sorted(additions, key=lambda name: len(lineage(name))):
+        if (cap := draft.account(unit, dimension).cap) is not None:
+            funder = None if unit == HOLDING else draft.payer(lineage(unit)[1], dimension)
+            cap += max(0, min(additions[unit], funder.remaining)) if funder else additions[unit]
+            draft.set_cap(unit, dimension, cap)
+            raised[unit] = {dimension: cap}
     set_budgets(tx, raised)
 
 
