@@ -23,3 +23,19 @@ def test_approval_adds_what_is_still_free_and_raises_no_budget_that_was_not_show
     short.run()
     short.cli("card", "approve", "Q-002")
     assert short.budget("holding")["limit"] > 1
+
+
+def test_every_waiting_task_names_the_card_that_replaced_the_first(short):
+    short.direction(budget={"usd": 0}, teams={"desk": {}})
+    short.direction("shop", budget={})
+    short.run()
+    short.mandate(model=SCRIPTED | {"price": {"input": 2, "output": 10}}, budget={"usd": 0.11})
+    short.run()
+    first = short.cards()
+    short.add(to="shop")
+    short.run()
+    short.add(to="site/desk")
+    short.run()
+    (card,) = (card for card in short.cards() if card["unit"] == "site")
+    assert card not in first
+    assert [short.task(label)["waiting_on"][-5:] for label in ("T-0001", "T-0003")] == [card["id"]] * 2

@@ -72,6 +72,7 @@ def _budget_card(tx: Tx, account: Account, missing: int, topic: str) -> Card | N
         needed = _funding(Book(tx), account, shown[unit])
         if any(more > shown.get(name, 0) for name, more in needed.items()):
             cards.withdraw(tx, topic, "the amount that it offers is no longer free")
+            tasks.wake(tx, topic)  # to name the card that they now wait for
     above = "".join(
         f" That is more than is free above it, so the budget of {name} also rises by {show(more)}."
         for name, more in additions.items()
