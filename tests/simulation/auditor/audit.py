@@ -1,0 +1,80 @@
+"""The promises, each with its checks. Nothing in this folder imports holdco.
+
+A check takes the evidence and yields a sentence for each breach. The tenth promise has no check yet,
+since experiments and signals do not exist.
+"""
+
+import traceback
+from contextlib import closing
+from itertools import islice
+from typing import NamedTuple
+
+from tests.simulation.auditor import accounts, actions, authority, halts, money, seals, work
+from tests.simulation.auditor.evidence import Evidence
+
+MOST_PER_CHECK = 3
+
+PROMISES = {
+    "No overspend": (
+        money.work_is_reserved_and_paid,
+        money.budgets_hold,
+        money.ceilings_hold,
+        money.renewals_are_due,
+        money.nothing_is_carried_over,
+        money.an_overrun_stops_its_unit,
+        work.slots_are_limited,
+    ),
+    "Authority only narrows": (
+        authority.file_tools_stay_within_it,
+        authority.commands_and_actions_stay_within_it,
+        authority.only_the_founder_changes_settings,
+    ),
+    "Done means verified": (work.done_means_verified, work.only_accepted_work_lands),
+    "An approval covers what was shown, once": (
+        actions.each_run_has_its_own_permission,
+        actions.outcomes_are_true,
+        actions.silence_approves_nothing,
+    ),
+    "Idle is free": (halts.loops_are_bounded,),
+    "Stop means stop": (halts.nothing_begins_under_a_halt, halts.work_in_flight_is_cut),
+    "Nothing is lost or repeated": (
+        work.nothing_finished_is_redone,
+        work.decisions_last,
+        work.nothing_is_leaked,
+    ),
+    "Everything is accounted for": (
+        accounts.chain_is_whole,
+        accounts.tables_match_the_journal,
+        accounts.orders_are_recorded,
+        accounts.holdco_met_no_fault_of_its_own,
+    ),
+    "Directions are sealed": (seals.directions_are_sealed, seals.no_secret_is_anywhere),
+}
+
+
+class Breach(NamedTuple):
+    promise: str
+    check: str
+    sentence: str
+
+    def __str__(self):
+        return f"{self.promise} ({self.check}): {self.sentence}"
+
+
+def audit(root, records):
+    """Every breach found in a workspace whose runtime has ended."""
+    evidence = Evidence(root, records)
+    with closing(evidence.store):
+        return [
+            Breach(promise, check.__name__, sentence)
+            for promise, checks in PROMISES.items()
+            for check in checks
+            for sentence in islice(_findings(check, evidence), MOST_PER_CHECK)
+        ]
+
+
+def _findings(check, evidence):
+    try:
+        yield from check(evidence)
+    except (LookupError, AttributeError):
+        yield f"the journal lacks an entry that this check needs:\n{traceback.format_exc(limit=-2)}"

@@ -1,0 +1,120 @@
+"""Authority only narrows, and comes from the founder alone."""
+
+import posixpath
+import re
+from collections import defaultdict
+from fnmatch import fnmatchcase
+
+from tests.simulation.auditor.evidence import chain_of
+from tests.simulation.auditor.records import ActionRun, CommandRun
+
+NEEDS = {
+    "read_file": "read_file",
+    "write_file": "write_file",
+    "edit_file": "write_file",
+    "delete_file": "write_file",
+}
+
+
+def covers(listed, name, argument):
+    """Knows only the patterns that scenarios use, where a star at the end stands for anything."""
+    for capability in listed:
+        held, _, pattern = capability.removesuffix(")").partition("(")
+        is_chained = name == "run_command" and pattern not in ("", "*") and re.search("[;&|]", argument)
+        if held == name and fnmatchcase(argument, pattern or "*") and not is_chained:
+            return True
+    return False
+
+
+def permits(evidence, settings, task, role, name, argument):
+    unit, contract = evidence.tasks[task]["unit"], evidence.contract(task)
+    if name in NEEDS.values():
+        argument = posixpath.normpath(argument)
+        if argument.startswith(("/", "../")) or ".git" in argument.split("/"):
+            return False
+    if name == "write_file":
+        in_scope = any(fnmatchcase(argument, glob) for glob in contract["write"] or ["*"])
+        if not in_scope or any(fnmatchcase(argument, glob) for glob in contract["protect"]):
+            return False
+    lists = [settings.grant(each).get("capabilities", []) for each in chain_of(unit)]
+    if (own := settings.role(unit, role)) is None:
+        return False
+    if "capabilities" in own:
+        lists.append(own["capabilities"])
+    excluded = covers(settings.grant("holding").get("exclusions", []), name, argument)
+    return not excluded and all(covers(listed, name, argument) for listed in lists)
+
+
+def file_tools_stay_within_it(evidence):
+    """A tool passes the gate after its task's previous entry, so any settings since then will do."""
+    unanswered, previous = defaultdict(list), {}
+    for entry in evidence.entries:
+        if entry.event == "call_settled":
+            unanswered[entry.run] = evidence.tool_calls(entry)
+        elif entry.event in ("tool_used", "tool_refused"):
+            call, (*_, is_error) = unanswered[entry.run].pop(0), evidence.json(entry.figures["result"])
+            if (name := NEEDS.get(call["name"])) and not is_error:
+                use = (entry.task, entry.actor, name, call["input"]["path"])
+                since = evidence.entries[previous[entry.task] - 1 : entry.seq]
+                if not any(permits(evidence, each.settings, *use) for each in since):
+                    yield f"{entry} allowed {call['name']}({use[-1]})"
+                if name == "write_file" and evidence.runs[entry.run]["duty"] != "execute":
+                    yield f"{entry} let a run that does not execute change a file"
+        if entry.event in ("call_settled", "tool_used", "tool_refused", "task_resumed"):
+            previous[entry.task] = entry.seq
+
+
+def commands_and_actions_stay_within_it(evidence):
+    for work, held in evidence.outside_work:
+        if held and isinstance(work, ActionRun):
+            first = next(iter(held.settings.holding["actions"][work.name]["params"]))
+            use = (work.name, evidence.json(held.inputs)["arguments"][first])
+        elif (
+            held and isinstance(work, CommandRun) and work.shell not in evidence.contract(work.task)["checks"]
+        ):
+            use = ("run_command", work.shell)
+        else:
+            continue
+        if not permits(evidence, held.settings, held.task, held.actor, *use):
+            yield f"{held} let {held.actor} use {use[0]}({use[1]})"
+
+
+def only_the_founder_changes_settings(evidence):
+    """But for a budget: a team may request more, and closing lowers one."""
+    orders = evidence.records.orders
+    for order in orders:
+        if order.setting:
+            path, keys, wanted = order.setting
+            found = evidence.entries[order.after - 1].settings.files.get(path)
+            for key in keys:
+                found = (found or {}).get(key)
+            if found != wanted:
+                yield f"the founder set {keys} of {path} to {wanted}, and entry {order.after} has {found}"
+    for entry in evidence.events("settings_applied", "ceiling_raised"):
+        if any(order.may_amend and order.before < entry.seq <= order.after for order in orders):
+            continue
+        before = evidence.entries[entry.seq - 2].settings
+        if entry.event == "ceiling_raised" or _but_budgets(before.files) != _but_budgets(
+            entry.settings.files
+        ):
+            yield f"{entry} was not the founder's doing"
+            continue
+        for unit in (row["name"] for row in evidence.rows("SELECT name FROM units")):
+            old, new = (each.grant(unit).get("budget") for each in (before, entry.settings))
+            if old != new and not _may_change_by_itself(evidence, entry, unit, old, new):
+                yield f"{entry} changed the budget of {unit} from {old} to {new}"
+
+
+def _may_change_by_itself(evidence, entry, unit, old, new):
+    own = {e.event for e in evidence.entries[: entry.seq] if e.unit == unit}
+    if "unit_closing" in own:
+        return "unit_closed" not in own
+    asked = any(e.unit == unit and e.at == entry.at for e in evidence.events("budget_requested"))
+    is_same_kind = old.keys() == new.keys() and old.get("per") == new.get("per")
+    return asked and is_same_kind and entry.settings.grant(unit).get("when_exhausted") == "request"
+
+
+def _but_budgets(table):
+    if not isinstance(table, dict):
+        return table
+    return {key: _but_budgets(value) for key, value in table.items() if key != "budget"}

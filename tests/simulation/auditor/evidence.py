@@ -1,0 +1,135 @@
+"""The store, read with plain SQL, and the settings that were in force at each entry."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+DEFAULT_RULES = {
+    "wip_production": 3,
+    "fix_slots": 1,
+    "attempts_per_step": 3,
+    "turns_per_run": 40,
+    "usd_per_task": 5,
+    "usd_per_day": 25,
+    "concurrent_calls": 16,
+}
+SCALES = {"usd": 1_000_000, "tokens": 1, "calls": 1, "hours": 3_600_000, "agents": 1, "tasks": 1}
+
+RESERVING = ("call_reserved", "time_reserved")
+SETTLING = ("call_settled", "call_failed", "time_settled")
+TAKING_A_SLOT = ("task_started", "task_resumed")
+LEAVING_A_SLOT = ("task_blocked", "task_yielded", "task_cancelled", "task_done")
+
+
+def chain_of(unit):
+    """The unit, and each above it."""
+    parts = [] if unit == "holding" else unit.split("/")
+    return ["/".join(parts[:length]) for length in range(len(parts), 0, -1)] + ["holding"]
+
+
+def top_of(unit):
+    return unit.split("/")[0]
+
+
+@dataclass(frozen=True)
+class InForce:
+    files: dict
+
+    @property
+    def holding(self):
+        return self.files["holding.toml"]
+
+    def grant(self, unit):
+        if unit == "holding":
+            return self.holding.get("mandate", {})
+        table = self.files.get(f"directions/{top_of(unit)}/direction.toml", {})
+        for team in unit.split("/")[1:]:
+            table = table.get("teams", {}).get(team, {})
+        return table
+
+    def limit(self, unit, dimension):
+        figure = self.grant(unit).get("budget", {}).get(dimension)
+        return None if figure is None else round(figure * SCALES[dimension])
+
+    def rule(self, unit, name):
+        own = self.grant(top_of(unit)).get("rules", {})
+        return own.get(name, self.holding.get("rules", {}).get(name, DEFAULT_RULES[name]))
+
+    def role(self, unit, name):
+        """None for a role that has been deleted."""
+        built_in = {} if name in ("planner", "executor", "verifier", "reviewer") else None
+        own = self.files.get(f"directions/{top_of(unit)}/roles/{name}.toml")
+        return own or self.files.get(f"roles/{name}.toml") or built_in
+
+
+class Entry:
+    def __init__(self, row):
+        self.__dict__.update(row)
+        self.figures = json.loads(row["figures"] or "{}")
+
+    def __str__(self):
+        return f"entry {self.seq} ({self.event}, {self.unit}, task {self.task})"
+
+
+class Evidence:
+    def __init__(self, root, records):
+        self.root = root
+        self.records = records
+        self.store = sqlite3.connect(f"file:{root}/.holdco/store.db?mode=ro", uri=True)
+        self.store.row_factory = sqlite3.Row
+        self.artifacts = {row["hash"]: row["body"] for row in self.rows("SELECT * FROM artifacts")}
+        self.tasks, self.runs, self.cards = (
+            {row["id"]: row for row in self.rows(f"SELECT * FROM {table}")}
+            for table in ("tasks", "runs", "cards")
+        )
+        self.entries = [Entry(row) for row in self.rows("SELECT * FROM journal ORDER BY seq")]
+        self.by_task = defaultdict(list)
+        settings = InForce({})
+        for entry in self.entries:
+            if entry.event == "settings_applied":
+                settings = InForce(settings.files | {self.text(entry.text): self.json(entry.inputs)})
+            entry.settings = settings
+            self.by_task[entry.task].append(entry)
+
+    def rows(self, sql):
+        return [dict(row) for row in self.store.execute(sql)]
+
+    def text(self, digest):
+        return self.artifacts[digest].decode() if digest else ""
+
+    def json(self, digest):
+        return json.loads(self.artifacts[digest])
+
+    def contract(self, task):
+        return self.json(self.tasks[task]["contract"])
+
+    def events(self, *names):
+        return [entry for entry in self.entries if entry.event in names]
+
+    def last(self, task, event, seq):
+        """The task's latest such entry, up to `seq`."""
+        return next((e for e in reversed(self.by_task[task]) if e.seq <= seq and e.event == event), None)
+
+    def tool_calls(self, settled):
+        return [block for block in self.json(settled.figures["reply"])[1] if block["type"] == "tool_use"]
+
+    def start_of(self, action_run):
+        starts = [e for e in self.events("action_started") if e.figures["key"] == action_run.key]
+        return next((entry for entry in reversed(starts) if entry.seq <= action_run.seq), None)
+
+    @cached_property
+    def settlements(self):
+        return {entry.figures["reservation"]: entry for entry in self.events(*SETTLING)}
+
+    @cached_property
+    def outside_work(self):
+        """Each call, command and action that the outside saw, with the reservation before it, or None."""
+        records = self.records
+        found = [(call, self.last(call.task, "call_reserved", call.seq)) for call in records.calls]
+        found += [(run, self.last(run.task, "time_reserved", run.seq)) for run in records.commands]
+        for run in records.actions:
+            start = self.start_of(run)
+            found.append((run, start and self.last(start.task, "time_reserved", start.seq)))
+        return found

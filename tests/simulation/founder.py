@@ -1,0 +1,122 @@
+"""The founder's hands: commands through a Desk and edits to files, each written down for the auditor."""
+
+import re
+import tomllib
+from hashlib import sha256
+
+from holdco.amounts import Dimension
+from holdco.company import decisions, grants, halting, intake, units
+from holdco.refusal import Refusal
+from holdco.views.cards import card_detail, open_cards
+from holdco.views.portfolio import all_units, warnings
+from holdco.views.tasks import UNFINISHED, task_lines
+from holdco.workspace.schema import TaskOrder
+from tests.simulation.auditor.records import Decision, Order
+from tests.simulation.organisations import place_of, save
+
+
+class Founder:
+    def __init__(self, desk, organisation, records, rng):
+        self.desk, self.organisation, self.records, self.rng = desk, organisation, records, rng
+        self.root = desk.workspace.root
+        self.set_aside = {}  # the text of each file that is broken or missing for now
+        self.look_outside = lambda: None  # brings the records of actions up to date
+        records.orders.append(Order(0, self.head(), may_amend=True))
+
+    def head(self):
+        return self.desk.store.connection.execute("SELECT head_seq FROM holding").fetchone()[0]
+
+    def cards(self):
+        return self.desk.read(open_cards)
+
+    def units(self):
+        return {unit.name: unit for unit in self.desk.read(all_units)}
+
+    def unfinished(self):
+        return self.desk.read(task_lines, None, UNFINISHED)
+
+    def command(self, rule, *arguments, **expected):
+        """Returns whether it was accepted. Now and then it dies before it can write the files back."""
+        self.desk.tidy()
+        self.desk.learn_secrets()
+        before = self.head()
+        try:
+            (self.desk.store.write if self.rng.random() < 0.1 else self.desk.act)(rule, *arguments)
+        except Refusal:
+            return False
+        self.records.orders.append(Order(before, self.head(), **expected))
+        return True
+
+    def add_task(self, unit, after=(), **fields):
+        return self.command(intake.add_task, unit, TaskOrder(title="Make something", **fields), after)
+
+    def cancel(self, task):
+        return self.command(halting.cancel, task, entry=("task_cancelled", task))
+
+    def stop(self, unit):
+        is_news = self.units()[unit].state != "stopped"
+        return self.command(units.stop, unit, entry=("unit_stopped", unit) if is_news else None)
+
+    def close(self, unit):
+        return self.command(halting.close, unit, entry=("unit_closing", unit))
+
+    def set_budget(self, unit, dimension, amount, per=None):
+        path, keys = place_of(unit)
+        dimension = Dimension(dimension)
+        setting = (path, (*keys, "budget", dimension.value), amount and amount / dimension.scale)
+        return self.command(
+            grants.set_budget, unit, {dimension: amount}, per, may_amend=True, setting=setting
+        )
+
+    def decide(self, card, approved, note="", option=None):
+        """Of an unknown outcome, the founder looks at the outside world and tells the truth."""
+        detail = self.desk.read(card_detail, card.id)
+        if card.kind == "unknown_outcome":
+            self.look_outside()
+            key = re.search(r"idempotency key is (\S+)", detail.body.facts)[1]
+            happened = any(run.key == key and run.took_effect for run in self.records.actions)
+            option = "happened" if happened else "rerun"
+        seq, option = self.head(), option if approved else None
+        rule = (decisions.approve, card.id, note, option) if approved else (decisions.reject, card.id, note)
+        if accepted := self.command(
+            *rule, may_amend=approved and card.kind in ("budget", "authority", "sandbox")
+        ):
+            shown = detail.body.question if card.kind == "action" else detail.body.facts
+            files = [sha256(content).hexdigest() for content in detail.files.values()]
+            self.records.decisions.append(Decision(seq, card.id, card.kind, approved, option, shown, files))
+        return accepted
+
+    def edit(self, path, keys, value):
+        """None removes the key. An edit that holdco turns down is undone."""
+        if path in self.set_aside:
+            return False
+        self.desk.tidy()
+        before, text = self.head(), (self.root / path).read_text()
+        data = table = tomllib.loads(text)
+        for key in keys[:-1]:
+            table = table.setdefault(key, {})
+        table[keys[-1]] = value
+        if value is None:
+            del table[keys[-1]]
+        save(self.root / path, data)
+        self.desk.tidy()
+        if is_refused := any(path in warning for warning in self.desk.read(warnings)):
+            save(self.root / path, text)
+            self.desk.tidy()
+        setting = None if is_refused else (path, keys, value)
+        self.records.orders.append(Order(before, self.head(), may_amend=True, setting=setting))
+        return not is_refused
+
+    def spoil(self, path, text):
+        """Breaks a file, or with no text removes it."""
+        if path not in self.set_aside:
+            self.desk.tidy()
+            self.set_aside[path] = (self.root / path).read_text()
+            save(self.root / path, text) if text else (self.root / path).unlink()
+            self.desk.tidy()
+
+    def put_files_back(self):
+        while self.set_aside:
+            path, text = self.set_aside.popitem()
+            save(self.root / path, text)
+        self.desk.tidy()

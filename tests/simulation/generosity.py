@@ -1,0 +1,98 @@
+"""Liveness: a founder who does what the cards and the waiting tasks ask must see every task finished.
+
+They do nothing else, since any other command could wake a task that holdco had forgotten.
+"""
+
+import re
+
+from holdco.amounts import Dimension
+from holdco.company import halting
+from holdco.names import lineage
+from tests.simulation.organisations import BUDGETS, place_of
+
+MOST_ROUNDS = 80
+CARD_NAMED = r"(?:for|[Ss]ee) (Q-\d+)"
+
+
+class Stall(Exception):
+    pass
+
+
+def see_it_through(founder):
+    """Yields whenever the runtime should be left to work until it is idle."""
+    for _ in range(MOST_ROUNDS):
+        yield
+        if not (lines := founder.unfinished()):
+            return
+        _check_reasons(founder, lines)
+        if not oblige(founder):
+            raise Stall(f"nothing that the founder is told to do helps: {_listed(lines)}")
+    raise Stall(f"after {MOST_ROUNDS} generous rounds: {_listed(founder.unfinished())}")
+
+
+def oblige(founder):
+    """Returns whether there was anything to do."""
+    if founder.set_aside:
+        founder.put_files_back()
+        return True
+    done = [_answer(founder, card) for card in founder.cards()]
+    done += [_unblock(founder, line) for line in founder.unfinished() if line.waiting_on]
+    return any(done)
+
+
+def _check_reasons(founder, lines):
+    """With the runtime idle, each reason must be one that only the founder or the clock can remove."""
+    open_cards, waiting = {card.label for card in founder.cards()}, {line.task.label for line in lines}
+    for line in lines:
+        reason = line.waiting_on or ""
+        is_stale = any(label not in open_cards for label in re.findall(CARD_NAMED, reason))
+        is_stale |= reason.startswith("Waits for T-") and waiting.isdisjoint(re.findall(r"T-\d+", reason))
+        is_false = reason.startswith(("Waits for a slot", "Waits for an agent", "Waits for other"))
+        if not reason or is_stale or is_false:
+            raise Stall(f"the runtime is idle, and {_listed([line])}")
+
+
+def _answer(founder, card):
+    if founder.decide(card, approved="needs the role" not in card.title):
+        return True
+    if card not in founder.cards():  # an earlier answer has settled it
+        return False
+    if card.kind not in ("authority", "unknown_outcome"):  # excluded since, or its task cancelled
+        raise Stall(f"{card.label} ({card.title}) cannot be approved")
+    return founder.decide(card, approved=False)
+
+
+def _unblock(founder, line):
+    task, reason = line.task, line.waiting_on
+    if halted := re.match(r"(?:The )?(\S+) is (?:paused|stopped)", reason):
+        return founder.command(halting.resume, halted[1])
+    if "`holdco resume`" in reason or task.wait == "sandbox":
+        return founder.command(halting.resume, "holding")
+    if task.state != "blocked" or re.search(CARD_NAMED, reason):
+        return False
+    if ceiling := re.search(r"usd_per_(day|task)", reason):
+        is_role = reason.startswith("The role")
+        roles = [
+            path for path in founder.organisation.files if path.endswith(f"/{task.wait.split(':')[-1]}.toml")
+        ]
+        place = (roles[0], ()) if is_role else (place_of(task.direction)[0], ("rules",))
+        return founder.edit(place[0], (*place[1], ceiling[0]), 1000)
+    if task.wait.startswith("money:"):
+        _, unit, dimension = task.wait.split(":")
+        return _raise_budget(founder, unit, Dimension(dimension))
+    return False
+
+
+def _raise_budget(founder, unit, dimension):
+    more = dimension.amount(BUDGETS[dimension][-1])
+    for name in reversed(lineage(unit)):
+        balance = founder.units()[name].budget[dimension]
+        if balance.limit is not None:
+            amount = max(balance.limit, balance.limit - balance.remaining) + more
+            if not founder.set_budget(name, dimension, amount):
+                return False
+    return True
+
+
+def _listed(lines):
+    return "; ".join(f"{line.task.label} is {line.task.state}: {line.waiting_on}" for line in lines)

@@ -1,0 +1,82 @@
+"""The scenarios: a random one for each seed, and a small one to crash at every commit in turn."""
+
+from random import Random
+
+from holdco.company import recovery
+from tests.simulation import organisations, roles, whims
+from tests.simulation.crashes import RandomCrashes
+from tests.simulation.generosity import Stall, see_it_through
+from tests.simulation.world import Scenario
+
+FILES_IN_ONE_OF = 10  # real git is slow
+HOUR = 3_600_000
+QUIET_SECONDS = 310  # longer than any back-off
+
+
+def of_seed(seed):
+    rng = Random(f"{seed} scenario")
+    return Scenario(
+        seed,
+        organisations.draw(rng, touches_files=seed % FILES_IN_ONE_OF == 0),
+        _restless,
+        roles.erratic,
+        RandomCrashes(Random(f"{seed} crashes"), rng.choice((0, 0.05, 0.15, 0.3))),
+        fault_rate=rng.choice((0, 0.03, 0.08, 0.2)),
+    )
+
+
+def small(crashes, touches_files):
+    return Scenario(0, organisations.plain(touches_files), _one_task, roles.thorough, crashes)
+
+
+def _restless(world):
+    rng, founder = world.rng("story"), world.founder
+    for _ in range(rng.randint(2, 6)):
+        whims.add_task(founder)
+    world.is_hasty = True
+    for _ in range(rng.randint(30, 100)):
+        yield rng.choice((0, 0.003, 0.2, 1, 3, 8, 20, 70))
+        if rng.random() < 0.88:
+            whims.follow_one(founder)
+        else:
+            rng.choice(_ACCIDENTS)(world)
+    world.calm_down()
+    yield from _to_the_end(world)
+
+
+def _one_task(world):
+    world.founder.add_task("blog", checks=["true"] * world.scenario.organisation.touches_files)
+    yield from _to_the_end(world)
+
+
+def _to_the_end(world):
+    for _ in see_it_through(world.founder):
+        yield from _until_quiet(world)
+    calls = len(world.records.calls)
+    world.sleep(40 * 24 * HOUR)
+    yield from _until_quiet(world)
+    if len(world.records.calls) > calls:
+        raise Stall("an idle holding made a call")
+
+
+def _until_quiet(world):
+    head = None
+    while head != (head := world.head()):
+        yield QUIET_SECONDS
+
+
+def _sleep(world):
+    world.sleep(world.rng("story").choice((2, 24, 24, 24 * 7, 24 * 31)) * HOUR)
+
+
+def _quit(world):
+    if world.runtime:
+        world.runtime.end(cut=world.rng("story").random() < 0.5)
+
+
+def _shut_down(world):
+    if world.runtime:
+        world.founder.command(recovery.ask_for_shutdown)
+
+
+_ACCIDENTS = (_sleep, _sleep, _sleep, _quit, _shut_down, lambda world: world.crash())

@@ -1,0 +1,180 @@
+"""With a safeguard taken out of holdco, the auditor must fail, and in the check that is meant for it."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from holdco.capabilities import Authority, parse_all
+from holdco.company import (
+    actions,
+    ceilings,
+    dispatch,
+    gate,
+    moves,
+    progress,
+    recovery,
+    reservations,
+    settings,
+    slots,
+    units,
+)
+from holdco.company.actions import ActionState
+from holdco.company.contracts import PRIORITIES
+from holdco.company.ledger import Account, Book
+from holdco.company.reservations import METERED, Reservation
+from holdco.workspace.secrets import Vault
+from tests.simulation import scenarios, trials
+from tests.simulation.auditor.audit import audit
+from tests.simulation.world import World
+
+SEEDS = [seed for seed in range(60) if seed % scenarios.FILES_IN_ONE_OF]
+
+
+def no_reservation(patch):
+    def reserve(tx, task, wanted, purpose):
+        whose = (purpose.actor, purpose.run, purpose.model, purpose.model_label, purpose.inputs)
+        return Reservation(0, task.id, task.unit, *whose, *(wanted.get(each, 0) for each in METERED), "")
+
+    patch(reservations, "reserve", reserve)
+    patch(reservations, "settle", lambda *_, **__: None)
+
+
+def no_budget_check(patch):
+    save = Book.save
+
+    def save_anything(book, already_billed=False):
+        book._tx.run("PRAGMA ignore_check_constraints = ON")
+        save(book, already_billed=True)
+
+    patch(Account, "remaining", property(lambda account: 10**9))
+    patch(Book, "save", save_anything)
+
+
+def no_ceilings(patch):
+    over = ceilings.over
+    patch(ceilings, "over", lambda *given: [each._replace(limit=None) for each in over(*given)])
+
+
+def unknown_outcomes_are_free(patch):
+    release = recovery.release
+    patch(recovery, "release", lambda tx, task, *rest: (gate.void_call(tx, task), release(tx, task, *rest)))
+
+
+def no_narrowing(patch):
+    def own_list_only(now, unit, role=None):
+        return Authority(
+            (parse_all(now.grant(unit).capabilities),), parse_all(now.holding.mandate.exclusions)
+        )
+
+    patch(settings.Settings, "authority", own_list_only)
+
+
+def no_action_record(patch):
+    """Nothing says that the action has begun, so after a crash it is still only approved."""
+    start = actions._start
+
+    def start_unrecorded(tx, task, run, record):
+        if isinstance(order := start(tx, task, run, record), actions.Order):
+            tx.update("actions", record.id, {"state": ActionState.APPROVED.value})
+        return order
+
+    patch(actions, "_start", start_unrecorded)
+
+
+def no_approval(patch):
+    patch(
+        actions,
+        "_raise_card",
+        lambda tx, task, run, record, *_: tx.update("actions", record.id, {"state": "approved"}),
+    )
+    propose = actions._propose
+    patch(actions, "_propose", lambda tx, *given: actions.get(tx, propose(tx, *given).id))
+
+
+def executors_judge_themselves(patch):
+    choose = moves._choose_role
+
+    def choose_executor(now, task, contract, steps):
+        return now.roles(task.direction).get((steps and steps[0].executor) or "") or choose(
+            now, task, contract, steps
+        )
+
+    patch(moves, "_choose_role", choose_executor)
+
+
+def recovery_starts_over(patch):
+    release = recovery.release
+
+    def release_to_first_step(tx, task, *rest):
+        release(tx, task, *rest)
+        tx.run("UPDATE tasks SET step = 1, stage = 'execute', run = NULL WHERE id = ? AND step > 1", task)
+
+    patch(recovery, "release", release_to_first_step)
+
+
+def no_halts(patch):
+    patch(units, "halts", lambda tx, unit: [])
+    no_cutting(patch)
+
+
+def no_cutting(patch):
+    patch(dispatch, "_to_cut", lambda tx, driven: [])
+
+
+def no_slot_limit(patch):
+    patch(slots, "_kinds_with_room", lambda *_: tuple(PRIORITIES))
+
+
+def no_attempt_limit(patch):
+    patch(progress, "get_stuck", lambda *_: None)
+
+
+def no_masking(patch):
+    patch(Vault, "__call__", lambda vault, text: text)
+
+
+@pytest.mark.parametrize(
+    ("mutate", "check"),
+    [
+        (no_reservation, "work_is_reserved_and_paid"),
+        (no_budget_check, "budgets_hold"),
+        (no_ceilings, "ceilings_hold"),
+        (unknown_outcomes_are_free, "work_is_reserved_and_paid"),
+        (no_narrowing, "commands_and_actions_stay_within_it"),
+        (no_action_record, "each_run_has_its_own_permission"),
+        (no_approval, "each_run_has_its_own_permission"),
+        (executors_judge_themselves, "done_means_verified"),
+        (recovery_starts_over, "nothing_finished_is_redone"),
+        (no_halts, "nothing_begins_under_a_halt"),
+        (no_cutting, "work_in_flight_is_cut"),
+        (no_slot_limit, "slots_are_limited"),
+        (no_attempt_limit, "loops_are_bounded"),
+        (no_masking, "no_secret_is_anywhere"),
+    ],
+)
+def test_the_auditor_notices(mutate, check, monkeypatch, tmp_path):
+    mutate(monkeypatch.setattr)
+    breaches = (breach for seed in SEEDS for breach in trials.run_seed(seed, tmp_path / str(seed)).breaches)
+    assert any(breach.check == check and "Traceback" not in breach.sentence for breach in breaches)
+
+
+@pytest.mark.parametrize(
+    ("tampering", "check"),
+    [
+        ("UPDATE journal SET actor = 'nobody' WHERE seq = 9", "chain_is_whole"),
+        ("UPDATE budgets SET reserved = 1 WHERE unit = 'blog'", "nothing_is_leaked"),
+        ("UPDATE budgets SET spent = 0", "budgets_hold"),
+        ("UPDATE units SET state = 'paused'", "tables_match_the_journal"),
+        ("UPDATE cards SET state = 'rejected'", "decisions_last"),
+        ("UPDATE actions SET state = 'failed'", "outcomes_are_true"),
+    ],
+)
+def test_the_auditor_notices_a_changed_store(tampering, check, tmp_path):
+    world = World(scenarios.small(lambda kinds: None, touches_files=False), tmp_path)
+    world.run()
+    world.bury()
+    assert not audit(tmp_path, world.records)
+    with closing(sqlite3.connect(world.workspace.store)) as store, store:
+        store.execute(tampering)
+    assert check in [breach.check for breach in audit(tmp_path, world.records)]
