@@ -112,8 +112,12 @@ def wake_probes(tx: Tx) -> None:
     for trouble in every(tx):
         if trouble.paused_by or (trouble.wake_at or trouble.retry_at) > tx.now:
             continue
-        waiting = tasks.where(tx, "wait = ? ORDER BY id", topic(trouble.model))
-        probe = next((task for task in waiting if not units.halts(tx, task.unit)), None)
+        probe = None
+        for task in tasks.where(tx, "wait = ? ORDER BY id", topic(trouble.model)):
+            if not units.halts(tx, task.unit):
+                probe = task
+                break
+            tasks.wake_one(tx, task)  # it will not go on by itself, and in the queue it says why
         if probe and not tx.value("SELECT 1 FROM reservations WHERE model = ?", trouble.model):
             tasks.wake_one(tx, probe)
         next_look = tx.now + 1000 if probe else None
