@@ -3,6 +3,7 @@
 from holdco.company import units
 from tests.simulation import organisations, roles
 from tests.simulation.provider import FaultyProvider
+from tests.simulation.scenarios import HOUR
 from tests.simulation.trials import simulate
 from tests.simulation.world import Scenario
 
@@ -25,3 +26,19 @@ def test_a_paused_task_does_not_claim_that_an_outage_is_all_that_holds_it(tmp_pa
         assert world.founder.unfinished()[0].waiting_on == "blog is paused"
 
     play(story, tmp_path)
+
+
+def test_work_after_a_night_of_sleep_draws_on_the_new_day(tmp_path):
+    organisation = organisations.plain(touches_files=False)
+    organisation.holding["mandate"]["budget"]["per"] = "day"
+
+    def story(world):
+        world.founder.add_task("blog")
+        while len(world.records.calls) < 2:
+            yield 0.001
+        world.sleep(8 * HOUR)
+        yield 100
+        spent = world.founder.units()["holding"].budget["usd"].delegated
+        assert spent == sum(call.usd for call in world.records.calls[2:]) > 0
+
+    play(story, tmp_path, organisation)

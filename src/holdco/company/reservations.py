@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from holdco.amounts import Dimension
-from holdco.company import cards, ceilings, exhaustion, settings, tasks
+from holdco.company import cards, ceilings, exhaustion, grants, settings, tasks
 from holdco.company.events import Event, record
 from holdco.company.ledger import Amounts, Book
 from holdco.company.tasks import Task
@@ -56,6 +56,7 @@ class Purpose:
 
 
 def reserve(tx: Tx, task: Task, wanted: Amounts, purpose: Purpose) -> Reservation | Held | UseFallback:
+    grants.renew_due(tx)  # after the machine has slept, a call can get here before the dispatcher looks
     book, amounts = Book(tx), dict.fromkeys(METERED, 0) | dict(wanted)
     drawn_on, crowded = [], []
     for dimension, amount in amounts.items():
