@@ -52,7 +52,8 @@ def throughput(scratch: Path, tasks: int, slots: int, repeats: int, peers: Path 
             script, file = Path(__file__).with_name("langgraph_peer.py"), workspace.root / "peer.db"
             command = [peers / "bin/python", script, file, str(tasks), str(slots)]
             theirs.append(tasks / float(subprocess.check_output(command)))
-    line = f"{slots} slots: {median(ours):.0f} tasks/s, {workspace.store.stat().st_size / tasks / 1000:.0f} kB a task"
+    size = workspace.store.stat().st_size / tasks / 1000
+    line = f"{slots} slots: {median(ours):.0f} tasks/s, {size:.0f} kB a task"
     if theirs:
         line += f"; LangGraph {median(theirs):.0f} tasks/s; {median(ours) / median(theirs):.2f}x"
     print(line, flush=True)

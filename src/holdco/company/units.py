@@ -7,6 +7,7 @@ from holdco.company.events import Event, record
 from holdco.names import HOLDING, lineage
 from holdco.refusal import Refusal, nearest
 from holdco.store.transaction import Tx, marks
+from holdco.text import printable
 
 UNDECLARED = "its settings are missing"
 
@@ -31,7 +32,7 @@ class Halt(NamedTuple):
 
 def find(tx: Tx, typed: str) -> str:
     """A unit's name, however its letters were cased."""
-    name = typed.strip().strip("/")
+    name = printable(typed).strip().strip("/")
     if tx.value("SELECT 1 FROM units WHERE name = ?", name):
         return name
     names: list[str] = tx.column("SELECT name FROM units")
@@ -74,7 +75,8 @@ def halts(tx: Tx, unit: str) -> list[Halt]:
 
 def pause(tx: Tx, typed: str = HOLDING, reason: str = "") -> None:
     unit = find_open(tx, typed)
-    if state_of(tx, unit) is UnitState.ACTIVE:  # a pause never loosens a stop
+    would_lift_itself = Halt(unit, UnitState.PAUSED, UNDECLARED) in halts(tx, unit)
+    if state_of(tx, unit) is UnitState.ACTIVE or would_lift_itself:  # a pause never loosens a stop
         move(tx, unit, UnitState.PAUSED, Event.UNIT_PAUSED, reason)
 
 

@@ -109,8 +109,10 @@ def _with_outputs(tool: Tool, outputs: tuple[tuple[str, str], ...], may_send_bac
 
 
 @lru_cache(maxsize=512)
-def setup(system: str, tools: tuple[Tool, ...]) -> Setup:
-    definitions = tuple(tool.definition for tool in tools)
+def setup(system: str, tools: tuple[Tool, ...], mask: Callable[[str], str] = str) -> Setup:
+    definitions = tuple(
+        tool.definition | {"description": mask(tool.definition["description"])} for tool in tools
+    )
     stored = json.dumps({"system": system, "tools": definitions}).encode()
     return Setup(system, definitions, stored, sha256(stored).hexdigest())
 

@@ -45,7 +45,7 @@ class RunLoop:
         tools = offers.offered(assignment)
         closing = tools[-1].name
         skills = await self._tools.skills()
-        setup = offers.setup(mask(system_prompt(assignment, skills, closing)), tools)
+        setup = offers.setup(mask(system_prompt(assignment, skills, closing)), tools, mask)
         occasion = Occasion(run.duty, run.role, task.direction, task.label, task.title, run.step, run.attempt)
         model = assignment.role.file.model
         choice = Choice(model, assignment.settings.holding.models[model])

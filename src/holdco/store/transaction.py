@@ -90,7 +90,7 @@ class Tx:
     def clean_json(self, data: Any) -> str:
         text = compact_json(data)
         if self._mask(text) != text:
-            text = compact_json(self._cleaned(data))  # masking the JSON itself could break it
+            text = compact_json(self.clean_data(data))  # masking the JSON itself could break it
         return text if text.isascii() else text.encode(errors="replace").decode()
 
     def put_bytes(self, unit: str, body: bytes) -> str:
@@ -104,9 +104,9 @@ class Tx:
         )
         return body
 
-    def _cleaned(self, data: Any) -> Any:
+    def clean_data(self, data: Any) -> Any:
         if isinstance(data, dict):
-            return {self._cleaned(key): self._cleaned(value) for key, value in data.items()}
+            return {self.clean_data(key): self.clean_data(value) for key, value in data.items()}
         if isinstance(data, list | tuple):
-            return [self._cleaned(item) for item in data]
+            return [self.clean_data(item) for item in data]
         return self.clean(data) if isinstance(data, str) else data

@@ -226,7 +226,7 @@ class TaskOrder(Table):
     deadline: str | None = Field(None, description="Such as 12h or 2030-01-31. A missed one escalates")
 
     @classmethod
-    def unchecked(cls, **fields: Any) -> Self:
+    def unchecked(cls, **fields: Any) -> "TaskOrder":
         """For an order that a rule puts together. Unlike the founder's, it may name a temporary role."""
         return cls.model_construct(**fields)
 

@@ -1,0 +1,44 @@
+"""Faults that the simulation has found and that need its clock, each in its smallest form."""
+
+from holdco.company import units
+from tests.simulation import organisations, roles
+from tests.simulation.provider import FaultyProvider
+from tests.simulation.scenarios import HOUR
+from tests.simulation.trials import simulate
+from tests.simulation.world import Scenario
+
+
+def play(story, root, organisation=None):
+    organisation = organisation or organisations.plain(touches_files=False)
+    outcome = simulate(Scenario(0, organisation, story, roles.cooperative, lambda kinds: None), root, "")
+    assert not outcome.breaches, outcome.breaches
+
+
+def test_a_paused_task_does_not_claim_that_an_outage_is_all_that_holds_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(FaultyProvider, "_next_mishap", lambda self: "rate limit")
+
+    def story(world):
+        world.founder.add_task("blog")
+        yield 30
+        assert "will be tried again by itself" in world.founder.unfinished()[0].waiting_on
+        world.founder.command(units.pause, "blog")
+        yield 120
+        assert world.founder.unfinished()[0].waiting_on == "blog is paused"
+
+    play(story, tmp_path)
+
+
+def test_work_after_a_night_of_sleep_draws_on_the_new_day(tmp_path):
+    organisation = organisations.plain(touches_files=False)
+    organisation.holding["mandate"]["budget"]["per"] = "day"
+
+    def story(world):
+        world.founder.add_task("blog")
+        while len(world.records.calls) < 2:
+            yield 0.001
+        world.sleep(8 * HOUR)
+        yield 100
+        spent = world.founder.units()["holding"].budget["usd"].delegated
+        assert spent == sum(call.usd for call in world.records.calls[2:]) > 0
+
+    play(story, tmp_path, organisation)
