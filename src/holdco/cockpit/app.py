@@ -134,7 +134,7 @@ class Cockpit(App[None], inherit_bindings=False):
         except sqlite3.Error:
             return object()  # the reload that follows shows the error
         minute = self.desk.store.clock() // 60_000
-        return version, minute, self.host and (self.host.is_hosting, self.host.trouble)
+        return version, minute, self.size, self.host and (self.host.is_hosting, self.host.trouble)
 
     def _fatal_error(self) -> None:
         """Textual's own report prints local variables, which may hold secrets."""

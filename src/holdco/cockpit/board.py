@@ -187,7 +187,7 @@ class Board(Screen[None], inherit_bindings=False):
                     self._show_problem(error, self.detail)
 
     def _show_keys(self) -> None:
-        moving: list[Hint] = []
+        moving: list[Hint] = [("tab", "next pane")] if self._is_cramped else []
         if self._is_zoomed or self.current is self.detail:
             moving.append(("esc", "back"))
         if self.current is self.portfolio and self.portfolio.fold_hint:
@@ -196,8 +196,6 @@ class Board(Screen[None], inherit_bindings=False):
             moving.append(("enter", "output"))
         elif self.pane.subject and self.current is not self.detail:
             moving.append(("enter", "read"))
-        if self._is_cramped:
-            moving.append(("tab", "next pane"))
         deciding, others = self.commands.hints()
         last = [] if self._is_zoomed or self._is_cramped else [("z", "zoom")]
         self.footer.show([*deciding, *moving, *others, *last, ("q", "quit")], [(":", "more"), ("?", "help")])

@@ -49,7 +49,7 @@ class Commands:
         if not (overview := self._board.overview) or not (unit := self._selected_unit()):
             return [], []
         others = {
-            ("n", "new task"): any(map(is_open, overview.directions)),
+            ("n", "new"): any(map(is_open, overview.directions)),
             ("b", "budget"): is_open(unit),
             ("x", "close"): is_open(unit) and unit.name != HOLDING,
             ("p", "pause" if overview.status.state == UnitState.ACTIVE else "resume"): True,

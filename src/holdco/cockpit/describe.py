@@ -18,12 +18,16 @@ from holdco.views.portfolio import Balance, Unit
 from holdco.views.tasks import TaskDetail
 
 LONGEST_TEXT = 20_000  # of anything but a card, which is never cut
+MOST_LISTED = 30
 
 
 def describe_unit(unit: Unit, work: UnitWork, now: int, zone: str | None) -> list[Block]:
     blocks: list[Block] = [Paragraph(unit.title or unit.name, STRONG)]
     blocks += _fields({unit.state.capitalize(): unit.reason}, UNIT_MARKS[unit.state][1])
     blocks += _fields({"Goal": unit.goal, "Tasks": ", ".join(text for text, _ in tally(unit.task_counts))})
+    renews = f", renews {moment(unit.renews_at, zone)}" if unit.renews_at else ""
+    blocks.append(Heading(f"Budget per {unit.per}{renews}" if unit.per else "Budget"))
+    blocks += _fields({name: _balance(name, balance, unit) for name, balance in unit.budget.items()})
     if work.blocked:
         blocks.append(Heading("Stuck"))
         blocks += [_item("!", WARNING, f"{each.task.label} {each.waiting_on}") for each in work.blocked]
@@ -33,9 +37,6 @@ def describe_unit(unit: Unit, work: UnitWork, now: int, zone: str | None) -> lis
             blocks.append(
                 _item("✓", GOOD, f"{task.label} {task.title}, {span(now - (task.finished_at or 0))} ago")
             )
-    renews = f", renews {moment(unit.renews_at, zone)}" if unit.renews_at else ""
-    blocks.append(Heading(f"Budget per {unit.per}{renews}" if unit.per else "Budget"))
-    blocks += _fields({name: _balance(name, balance, unit) for name, balance in unit.budget.items()})
     blocks += [Heading("May use"), Paragraph(", ".join(unit.capabilities) or "nothing", MUTED)]
     return blocks
 
@@ -94,7 +95,7 @@ def describe_card(detail: CardDetail, zone: str | None, preview_bytes: int | Non
         field("If approved", body.if_approved),
         field("If rejected", body.if_rejected),
         field("If left", default or "It waits. There is no default."),
-        field("Blocks", ", ".join(map(task_label, detail.blocks)) or "No task"),
+        field("Blocks", _some_tasks(detail.blocks) or "No task"),
     ]
     for name, content in detail.files.items():
         size = counted(len(content), "byte")
@@ -125,13 +126,21 @@ def describe_entry(entry: Entry, zone: str | None) -> list[Block]:
     return [sentence, *_fields(fields), Heading("Hashes"), *_fields(hashes, MUTED)]
 
 
+def _some_tasks(tasks: list[int]) -> str:
+    more = f" and {len(tasks) - MOST_LISTED:,} more" if len(tasks) > MOST_LISTED else ""
+    return ", ".join(map(task_label, tasks[:MOST_LISTED])) + more
+
+
 def _balance(dimension: Dimension, balance: Balance, unit: Unit) -> str:
-    show = dimension.show
+    def show(amount: int) -> str:
+        return f"{amount:,}" if dimension.scale == 1 else dimension.show(amount)
+
     held = "at work" if dimension is Dimension.AGENTS else "reserved"
-    used = {"spent": balance.spent, held: balance.reserved, "delegated": balance.delegated}
+    spent = "started" if dimension is Dimension.TASKS else "spent"
+    used = {spent: balance.spent, held: balance.reserved, "delegated": balance.delegated}
     parts = [f"{show(amount)} {name}" for name, amount in used.items() if amount]
     if balance.limit is None:
-        return ", ".join([*parts, "no limit of its own" if unit.parent else "no limit"])
+        return ", ".join([*parts, "no own limit" if unit.parent else "no limit"])
     return ", ".join([f"{show(balance.limit - balance.committed)} left of {show(balance.limit)}", *parts])
 
 

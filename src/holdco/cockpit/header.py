@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 
 from textual.content import Content
+from textual.geometry import Size
 
 from holdco.amounts import dollars
-from holdco.cockpit.drawing import BAD, GOOD, MUTED, STRONG, WARNING, bar, fit, line, spread
+from holdco.cockpit.drawing import BAD, GOOD, MUTED, STRONG, WARNING, bar, line, spread
 from holdco.cockpit.widgets.canvas import Canvas
+from holdco.cockpit.widgets.paragraphs import Paragraph
 from holdco.cockpit.wording import UNIT_MARKS, round_dollars
 from holdco.company.units import UnitState
 from holdco.runtime.host import Host
 from holdco.text import one_line
 from holdco.views.portfolio import Status
 
-MOST_WARNING_LINES = 2
+MOST_WARNING_LINES = 3
+SCRIPTED, SCRIPTED_IN_SHORT = "scripted replies, simulated spending", "scripted, simulated"
 
 
 class Header(Canvas):
@@ -34,11 +37,9 @@ class Header(Canvas):
         room = width - state.cell_length - needs.cell_length - 6
         name = line((one_line(status.name, max(8, room // 3)), STRONG))
         money = _money(status, room - name.cell_length)
-        note = line(("scripted replies, simulated spending", WARNING)) if status.is_scripted else line()
-        reason = line((status.reason, UNIT_MARKS[status.state][1]), (" · ", MUTED)) if status.reason else ""
-        second = line(reason, runtime)
-        if second.cell_length + note.cell_length >= width:
-            second = line(runtime, " ", reason)
+        second = line(runtime, (f" · {status.reason}" if status.reason else "", UNIT_MARKS[status.state][1]))
+        has_room = second.cell_length + len(SCRIPTED) < width
+        note = ((SCRIPTED if has_room else SCRIPTED_IN_SHORT) * status.is_scripted, WARNING)
         return [spread(line(name, "  ", state), line(money, "  ", needs), width), spread(second, note, width)]
 
     def _runtime(self, status: Status) -> tuple[Content, bool]:
@@ -47,7 +48,7 @@ class Header(Canvas):
         if self._host and self._host.trouble:
             return line(("runtime absent", BAD)), False
         if status.runtime_pid is not None:
-            return line((f"runtime elsewhere (pid {status.runtime_pid})", MUTED)), True
+            return line(("runtime elsewhere", MUTED)), True
         if self._host:
             return line(("runtime starting", MUTED)), True
         return line(("runtime absent", WARNING)), False
@@ -62,14 +63,21 @@ class Warnings(Canvas):
         if warnings != self._warnings:
             self._warnings = warnings
             self.display = bool(warnings)
-            self.styles.height = min(len(warnings), MOST_WARNING_LINES)
+            self.refresh(layout=True)
             self.redraw()
 
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return min(len(self._wrapped(width)), MOST_WARNING_LINES)
+
     def draw(self, width: int, height: int) -> list[Content]:
-        lines = [line(("▲ ", STRONG), warning) for warning in self._warnings[:height]]
-        if len(self._warnings) > height or any(each.cell_length > width for each in lines):
-            lines[-1] = spread(lines[-1], ("1 g Enter: read all", STRONG), width)
-        return [fit(each, width) for each in lines]
+        lines = self._wrapped(width)
+        if len(lines) > height:
+            lines[height - 1] = spread(lines[height - 1], ("… press 1 g Enter to read all", STRONG), width)
+        return lines[:height]
+
+    def _wrapped(self, width: int) -> list[Content]:
+        first = self._warnings[: MOST_WARNING_LINES + 1]
+        return [each for text in first for each in Paragraph(text, "", "▲", STRONG, 2).lines(width)]
 
 
 def _state(status: Status, has_runtime: bool) -> Content:

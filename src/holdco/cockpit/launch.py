@@ -1,6 +1,7 @@
 """Opening the cockpit, and ending its runtime however the cockpit ends."""
 
 import os
+import signal
 import sys
 
 from holdco.cockpit.terminal import Terminal
@@ -31,17 +32,15 @@ def open_cockpit(desk: Desk) -> None:
 
 
 def _end_runtime(host: Host, terminal: Terminal) -> None:
+    # Not KeyboardInterrupt: raised inside a join, it leaves a running thread marked as ended.
+    before = signal.signal(signal.SIGINT, lambda *_: host.end(cut=True))
     host.end()
-    try:
-        if host.join(UNANNOUNCED_SECONDS):
-            return
+    if not host.join(UNANNOUNCED_SECONDS):
         terminal.write(
             f"Letting the calls in flight finish, for up to {FINISH_SECONDS} s. "
             "Ctrl-C cuts them, and a cut call is charged in full.\n"
         )
-        if host.join(FINISH_SECONDS):
-            return
-    except KeyboardInterrupt:
-        terminal.write("\n")
-    host.end(cut=True)
-    host.join(CUT_SECONDS)
+    if not host.join(FINISH_SECONDS):
+        host.end(cut=True)
+        host.join(CUT_SECONDS)
+    signal.signal(signal.SIGINT, before)

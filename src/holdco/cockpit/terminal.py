@@ -11,7 +11,7 @@ from typing import Self
 
 WATCH_SECONDS = 0.25
 STALL_SECONDS = 2
-STDIN, STDOUT, STDERR = range(3)
+STDOUT, STDERR = 1, 2
 
 
 class Terminal:
@@ -77,8 +77,6 @@ class Terminal:
         if self.is_gone:
             return
         self.is_gone = True
-        silent, _kept_open = os.pipe()  # the null device would be read in a tight loop
-        os.dup2(silent, STDIN)
         null = os.open(os.devnull, os.O_WRONLY)
         os.dup2(null, STDOUT)
         os.dup2(null, STDERR)

@@ -67,7 +67,7 @@ def progress(task: Task, most: int = 6) -> Content:
     """A dot for each step: done, in hand, or to come."""
     if task.step_count > most:
         return line((f"{task.step}/{task.step_count}", ACCENT))
-    done = task.step if task.state == State.REVIEW else max(0, task.step - 1)
+    done = task.step if task.state in (State.REVIEW, State.DONE) else max(0, task.step - 1)
     in_hand = task.step - done
     return line(("●" * done, GOOD), ("◐" * in_hand, ACCENT), ("○" * (task.step_count - task.step), MUTED))
 

@@ -7,7 +7,7 @@ from holdco.amounts import Dimension
 from holdco.company.cards import Card
 from holdco.company.events import ROUTINE
 from holdco.company.tasks import State, Task
-from holdco.names import HOLDING, lineage
+from holdco.names import HOLDING, direction_of, lineage
 from holdco.store.transaction import marks
 from holdco.views.cards import open_cards
 from holdco.views.portfolio import Balance, Status, Unit, all_units, funder, status
@@ -28,7 +28,6 @@ class Overview:
     at_work: list[TaskLine]
     blocked: list[TaskLine]  # the first few
     queued: list[TaskLine]  # likewise
-    last_shipped: dict[str, Task]  # by direction
 
     @property
     def directions(self) -> list[Unit]:
@@ -43,7 +42,6 @@ class UnitWork:
 
 async def overview(reader: Reader) -> Overview:
     units = await all_units(reader)
-    shipping = [unit.name for unit in units if unit.parent == HOLDING and unit.task_counts[State.DONE]]
     return Overview(
         now=reader.now,
         status=await status(reader),
@@ -52,7 +50,6 @@ async def overview(reader: Reader) -> Overview:
         at_work=await in_slots(reader),
         blocked=await in_state(reader, State.BLOCKED, MOST_WAITING),
         queued=await in_state(reader, State.QUEUED, MOST_WAITING),
-        last_shipped={task.direction: task for task in await _shipped(reader, shipping, 1, len(shipping))},
     )
 
 
@@ -60,8 +57,8 @@ async def unit_work(reader: Reader, unit: str) -> UnitWork:
     if unit == HOLDING:
         directions = [name for (name,) in await reader.rows("SELECT name FROM units WHERE parent = ?", unit)]
     else:
-        directions = [lineage(unit)[-2]]
-    shipped = await _shipped(reader, directions, MOST_SHIPPED, MOST_SHIPPED)
+        directions = [direction_of(unit)]
+    shipped = await last_shipped(reader, directions, MOST_SHIPPED)
     return UnitWork(
         [task for task in shipped if unit in lineage(task.unit)],
         await in_state(reader, State.BLOCKED, MOST_SHIPPED, None if unit == HOLDING else unit),
@@ -100,12 +97,13 @@ def balances_after(
     return after
 
 
-async def _shipped(reader: Reader, directions: Sequence[str], each: int, limit: int) -> list[Task]:
+async def last_shipped(reader: Reader, directions: Sequence[str], limit: int) -> list[Task]:
+    """Newest first."""
     rows = await reader.rows(
         "SELECT tasks.* FROM units CROSS JOIN tasks ON id IN ("
         " SELECT id FROM tasks WHERE direction = name AND finished_at IS NOT NULL AND +state = 'done'"
         f" ORDER BY finished_at DESC LIMIT ?) WHERE name IN ({marks(directions)})"
         " ORDER BY finished_at DESC, id DESC LIMIT ?",
-        *(each, *directions, limit),
+        *(limit, *directions, limit),
     )
     return [Task._make(row) for row in rows]

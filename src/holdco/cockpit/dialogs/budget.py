@@ -52,6 +52,7 @@ class BudgetDialog(Dialog):
     def __init__(self, cockpit: "Cockpit", unit: str) -> None:
         super().__init__(cockpit, f"Budget of {unit}", [("enter", "set"), ("esc", "back")])
         self._unit = unit
+        self._entered = ""
         self._amount = LineField("25, +10, 12,50 or tokens=500000")
         self._preview = Passage(self._describe())
 
@@ -63,10 +64,12 @@ class BudgetDialog(Dialog):
         self._preview.show(self._describe())
 
     async def on_input_changed(self) -> None:
-        self.refuse(None)
+        if self._amount.value != self._entered:  # this message may arrive after the Enter that followed it
+            self.refuse(None)
         await self.reload()
 
     async def confirm(self) -> str:
+        self._entered = self._amount.value
         if not (limits := read_limits(self._amount.value, self.overview.units[self._unit])):
             raise Refusal("bad_amount", "Write an amount, such as 25 or +10.")
         await self.cockpit.act(grants.set_budget, self._unit, limits)

@@ -15,11 +15,12 @@ from holdco.company.units import UnitState
 from holdco.names import HOLDING, direction_of
 from holdco.text import counted
 from holdco.views.background import BackgroundReader
-from holdco.views.overview import Overview, tasks_of
+from holdco.views.overview import Overview, last_shipped, tasks_of
 from holdco.views.portfolio import Unit
 
 MOST_UNFOLDED_AT_FIRST = 6
 TASKS_AT_A_TIME = 25
+LINES_PER_DIRECTION = 15  # of the screen, to have room for more than its last shipped task
 
 
 class Portfolio(Pane):
@@ -49,7 +50,7 @@ class Portfolio(Pane):
                 for team in teams.get(unit.name, ()):
                     indent = "  " * team.name.count("/")
                     rows.append(Row(team.name, team, partial(_draw_unit, team, f"{indent}└", sums)))
-                rows += self._work_rows(unit, await self._tasks(overview, unit), overview.now)
+                rows += self._work_rows(unit, await self._tasks(unit), overview.now)
         self.show(rows)
 
     @property
@@ -78,8 +79,8 @@ class Portfolio(Pane):
             case _ if not unfold:
                 self._fold_around(self.subject)
 
-    def caption(self) -> Content:
-        return line((counted(self._directions, "direction") + self.more_below(), MUTED))
+    def summary(self) -> Content:
+        return line((counted(self._directions, "direction"), MUTED))
 
     def _fold_around(self, subject: Subject | None) -> None:
         if isinstance(subject, Task | Unit):
@@ -90,10 +91,11 @@ class Portfolio(Pane):
                 self._unfolded[name] = False
                 self.select_key(name)
 
-    async def _tasks(self, overview: Overview, unit: Unit) -> list[Task]:
+    async def _tasks(self, unit: Unit) -> list[Task]:
         if limit := self._listed.get(unit.name):
             return [each.task for each in await self.reader.read(tasks_of, unit.name, limit)]
-        return [task] if (task := overview.last_shipped.get(unit.name)) else []
+        has_room = self.app.size.height >= LINES_PER_DIRECTION * self._directions
+        return await self.reader.read(last_shipped, [unit.name], 3 if has_room else 1)
 
     def _work_rows(self, unit: Unit, tasks: list[Task], now: int) -> Iterator[Row[Subject]]:
         is_listed = unit.name in self._listed
@@ -111,7 +113,9 @@ class Portfolio(Pane):
 
 def _sums(unit: Unit) -> str:
     limit = unit.budget[Dimension.USD].limit
-    return dollars(unit.usd_spent_with_teams) + ("" if limit is None else f"/{round_dollars(limit)}")
+    return dollars(unit.usd_spent_with_teams) + (
+        "" if limit is None or not is_open(unit) else f"/{round_dollars(limit)}"
+    )
 
 
 def _draw_holding(holding: Unit, width: int) -> Content:

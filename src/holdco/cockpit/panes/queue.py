@@ -16,6 +16,8 @@ WIDE = 56
 
 
 class FounderQueue(Pane):
+    ALWAYS_MARKS_SELECTION = True  # a and r act on it from any pane
+
     def __init__(self, reader: BackgroundReader) -> None:
         super().__init__(3, "Founder queue", reader)
         self._count = 0
@@ -28,8 +30,8 @@ class FounderQueue(Pane):
             "Nothing needs you. Whatever only you may decide will wait here.",
         )
 
-    def caption(self) -> Content | None:
-        return line((f"{self.place + 1} of {self._count:,}", MUTED)) if self.selected else None
+    def summary(self) -> Content:
+        return line((f"{self.place + 1} of {self._count:,}" if self.rows else "", MUTED))
 
 
 def sort_of(card: Card) -> str:

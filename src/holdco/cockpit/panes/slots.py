@@ -29,8 +29,8 @@ class Slots(Pane):
     async def load(self, overview: Overview) -> None:
         blocked, names = overview.blocked, name_width(overview, 12)
         lines = [*blocked[:BLOCKED_ON_TOP], *overview.at_work, *blocked[BLOCKED_ON_TOP:], *overview.queued]
-        rows: list[Row[Subject]] = [Row(each.task.id, each.task, partial(_draw_task, each, overview.now, names))
-            for each in lines
+        rows: list[Row[Subject]] = [
+            Row(each.task.id, each.task, partial(_draw_task, each, overview.now, names)) for each in lines
         ]
         directions = [unit for unit in overview.directions if is_open(unit)]
         in_use = Counter(each.task.direction for each in overview.at_work)
@@ -48,8 +48,8 @@ class Slots(Pane):
         advice = "Press n to add a task." if directions else "Slots come with the first direction."
         self.show(rows, f"Nothing is at work or waiting. {advice}")
 
-    def caption(self) -> Content:
-        return line(self._summary, (self.more_below(), MUTED))
+    def summary(self) -> Content:
+        return self._summary
 
 
 def _draw_task(task_line: TaskLine, now: int, names: int, width: int) -> Content:

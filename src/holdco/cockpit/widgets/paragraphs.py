@@ -8,7 +8,7 @@ from textual.content import Content
 from holdco.cockpit.drawing import FAINT, MUTED, fit, line
 from holdco.text import printable
 
-NARROWEST_COLUMN = 30
+NARROWEST_COLUMN = 24
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +25,7 @@ class Paragraph:
         label = line((self.label, self.label_style))
         text = Content.styled(printable(self.text), self.style)
         if self.indent > 4 and width - self.indent < NARROWEST_COLUMN:
-            return _wrap(line(label, " ", text) if label else text, width)
+            return _wrap(line(label, (": ", self.label_style), text) if label else text, width)
         first, *rest = _wrap(text, max(2, width - self.indent))
         return [line(fit(label, self.indent), first), *(each.pad_left(self.indent) for each in rest)]
 

@@ -23,6 +23,8 @@ class Row(Generic[Subject]):
 
 
 class Rows(Canvas, Generic[Subject]):
+    ALWAYS_MARKS_SELECTION = False
+
     class Pointed(Message):
         """The mouse has moved the selection."""
 
@@ -84,16 +86,20 @@ class Rows(Canvas, Generic[Subject]):
         in_view = range(self._top, min(self._top + height, len(self.rows)))
         return [self._draw_row(place, width) for place in in_view]
 
-    def more_below(self) -> str:
+    def summary(self) -> Content:
+        return Content()
+
+    def caption(self) -> Content:
         hidden = len(self.rows) - self._top - self.size.height
-        return f" · ↓ {hidden:,}" if hidden > 0 and self.size.height else ""
+        more = line((f"↓ {hidden:,}" if hidden > 0 and self.size.height else "", MUTED))
+        return line((" · ", MUTED)).join(filter(None, [] if self._problem else [self.summary(), more]))
 
     def _draw_row(self, place: int, width: int) -> Content:
         body = fit(self.rows[place].draw(width - 2), width - 2)
-        if place != self.place:
+        if place != self.place or not (self.is_current or self.ALWAYS_MARKS_SELECTION):
             return line(" ", body)
         if not self.is_current:
-            return line(("▏", MUTED), body)
+            return line(("›", MUTED), body)
         return line(("▌", ACCENT), body, " ").stylize_before("on $panel")
 
     async def _point(self, lines: int) -> None:

@@ -1,0 +1,124 @@
+"""The real command on a real pseudo-terminal."""
+
+import fcntl
+import os
+import select
+import signal
+import struct
+import subprocess
+import sys
+import termios
+from contextlib import contextmanager, suppress
+
+import pytest
+
+from tests.support.holding import SCRIPTED, Holding, eventually
+
+# Takes its input as its controlling terminal, as a login would.
+LOGIN = "import fcntl, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0)"
+HOLDCO = "from holdco.cli.main import main; main()"
+
+
+class Session:
+    def __init__(self, process, terminal):
+        self.process, self.terminal, self.shown = process, terminal, b""
+
+    def read(self):
+        with suppress(OSError):
+            while select.select([self.terminal], [], [], 0)[0] and (chunk := self.terminal.read(65536)):
+                self.shown += chunk
+        return self.shown.decode(errors="replace")
+
+    def sees(self, text):
+        eventually(lambda: text in self.read())
+
+    def ends(self):
+        eventually(lambda: self.read() and self.process.poll() is not None)
+        return self.process.returncode
+
+
+@contextmanager
+def session(holding, first=LOGIN):
+    ours, theirs = os.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 40, 140, 0, 0))
+    words = [sys.executable, "-c", f"{first}\n{HOLDCO}", "-w", str(holding.root)]
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    with (
+        subprocess.Popen(words, start_new_session=True, **streams) as process,
+        os.fdopen(ours, "r+b", 0) as terminal,
+    ):
+        os.close(theirs)
+        try:
+            yield Session(process, terminal)
+        finally:
+            process.kill()
+
+
+def working(tmp_path, pace_seconds):
+    holding = Holding(tmp_path / "acme")
+    holding.mandate(model=SCRIPTED | {"pace_seconds": pace_seconds})
+    holding.add()
+    return holding
+
+
+def call_in_flight(holding, cockpit):
+    cockpit.sees("1 of 3 in use")
+    eventually(lambda: cockpit.read() and holding.budget("site", "calls")["reserved"])
+
+
+def assert_ended_cleanly(holding):
+    assert holding.states() == ["queued"]
+    assert holding.events("call_settled")
+    assert not holding.events("call_failed")
+    assert not holding.events("recovered")
+
+
+@pytest.mark.parametrize("first", [LOGIN, ""], ids=["with SIGHUP", "without a signal"])
+def test_a_lost_terminal_ends_it_after_the_call_in_flight(tmp_path, first):
+    holding = working(tmp_path, 1.5)
+    with session(holding, first) as cockpit:
+        call_in_flight(holding, cockpit)
+        cockpit.terminal.close()
+        assert cockpit.process.wait(30) == 0
+    assert_ended_cleanly(holding)
+
+
+def test_sigterm_ends_it_even_on_a_terminal_that_has_stopped_reading(tmp_path):
+    holding = working(tmp_path, 1.5)
+    with session(holding) as cockpit:
+        call_in_flight(holding, cockpit)
+        cockpit.terminal.write(b"z" * 60)
+        cockpit.process.send_signal(signal.SIGTERM)
+        assert cockpit.process.wait(30) == 0
+    assert_ended_cleanly(holding)
+
+
+def test_quitting_waits_for_the_call_and_ctrl_c_cuts_it(tmp_path):
+    holding = working(tmp_path, 600)
+    with session(holding) as cockpit:
+        call_in_flight(holding, cockpit)
+        cockpit.terminal.write(b"q\r")
+        cockpit.sees("Letting the calls in flight finish")
+        cockpit.terminal.write(b"\x03")
+        assert cockpit.ends() == 0
+    assert len(holding.events("call_failed")) == 1
+    assert not holding.events("recovered")
+
+
+def test_a_crash_report_shows_no_local_variables(tmp_path):
+    sabotage = (
+        "from holdco.cockpit.board import Board\n"
+        "def fail(self):\n    token = 'hun' + 'ter2'\n    raise ValueError('boom')\n"
+        "Board.action_zoom = fail"
+    )
+    with session(working(tmp_path, 0), sabotage) as cockpit:
+        cockpit.sees("Portfolio")
+        cockpit.terminal.write(b"z")
+        assert cockpit.ends() == 1
+        assert "ValueError: boom" in cockpit.read()
+        assert "hunter2" not in cockpit.read()
+
+
+def test_the_first_frame_needs_no_rules_and_no_provider():
+    probe = "import sys, holdco.cockpit.app; print({'pydantic', 'anthropic', 'tomlkit'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "set()\n"
