@@ -48,8 +48,8 @@ class Slots(Pane):
         advice = "Press n to add a task." if directions else "Slots come with the first direction."
         self.show(rows, f"Nothing is at work or waiting. {advice}")
 
-    def caption(self) -> Content:
-        return line(self._summary, (self.more_below(), MUTED))
+    def summary(self) -> Content:
+        return self._summary
 
 
 def _draw_task(task_line: TaskLine, now: int, names: int, width: int) -> Content:
