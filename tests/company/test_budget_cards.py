@@ -29,7 +29,7 @@ def test_every_waiting_task_names_the_card_that_replaced_the_first(short):
     short.direction(budget={"usd": 0}, teams={"desk": {}})
     short.direction("shop", budget={})
     short.run()
-    short.mandate(model=SCRIPTED | {"price": {"input": 2, "output": 10}}, budget={"usd": 0.11})
+    short.mandate(model=SCRIPTED | {"price": {"input": 2, "output": 10}}, budget={"usd": 0.12})
     short.run()
     first = short.cards()
     short.add(to="shop")

@@ -128,7 +128,7 @@ def test_a_plan_with_too_many_steps_is_sent_back(holding):
     holding.script(run("plan", plan("a", "b", "c"), plan("a", "b")))
     holding.add()
     holding.run()
-    assert holding.tool_results() == [("A plan has at most 2 steps, not 3.", True)]
+    assert holding.tool_results() == [("The plan may have at most 2 steps, not 3.", True)]
     assert len(holding.task()["steps"]) == 2
 
 

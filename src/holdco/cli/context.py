@@ -27,10 +27,16 @@ def find_workspace() -> Workspace:
 
 
 def open_desk(workspace: Workspace | None = None, *, warn: bool = True) -> Desk:
-    desk = click.get_current_context().with_resource(Desk(workspace or find_workspace()))
-    for warning in desk.read(warnings) if warn else []:
-        click.echo(printable(f"Warning: this edit is not in force. {warning}"), err=True)
+    context = click.get_current_context()
+    desk = context.with_resource(Desk(workspace or find_workspace()))
+    if warn:
+        context.call_on_close(lambda: print_warnings(desk))  # the command itself may put an edit in force
     return desk
+
+
+def print_warnings(desk: Desk) -> None:
+    for warning in desk.read(warnings):
+        click.echo(printable(f"Warning: this edit is not in force. {warning}"), err=True)
 
 
 def show_cockpit(make_desk: Callable[[], Desk]) -> None:

@@ -14,7 +14,8 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 def say(*lines: str) -> None:
-    click.echo(printable("\n".join(lines)))
+    if lines:
+        click.echo(printable("\n".join(lines)))
 
 
 def print_json(data: Any) -> None:

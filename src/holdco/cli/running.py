@@ -5,7 +5,7 @@ import signal
 import click
 
 from holdco.amounts import dollars
-from holdco.cli.context import open_desk, wait_until
+from holdco.cli.context import open_desk, print_warnings, wait_until
 from holdco.cli.output import json_option, print_json, say, section, usd
 from holdco.company import units
 from holdco.company.tasks import State
@@ -15,7 +15,7 @@ from holdco.runtime.desk import Desk
 from holdco.runtime.lock import try_lock
 from holdco.text import counted, one_line
 from holdco.views.cards import open_cards
-from holdco.views.portfolio import Status
+from holdco.views.portfolio import Status, all_units
 from holdco.views.portfolio import status as read_status
 from holdco.views.tasks import in_slots, in_state
 
@@ -28,7 +28,9 @@ SHUTDOWN_SECONDS = 45
 @json_option
 def run(until_idle: bool, as_json: bool) -> None:
     """Run the work without a screen. Ctrl-C lets calls in flight finish; a second one cuts them."""
-    desk = open_desk()
+    desk = open_desk(warn=until_idle)
+    if not until_idle:
+        print_warnings(desk)
     run_headless(desk, until_idle)
     print_status(desk, as_json)
 
@@ -65,7 +67,11 @@ def resume() -> None:
     absent = (
         "" if desk.read(read_status).runtime_pid else " Work moves once the cockpit or `holdco run` is open."
     )
-    say(f"The holding is active.{absent}")
+    halted = (unit for unit in desk.read(all_units) if unit.state in ("paused", "stopped"))
+    say(
+        f"The holding is active.{absent}",
+        *(f"{unit.name} is still {unit.state}: see `holdco direction resume`." for unit in halted),
+    )
 
 
 @click.command()

@@ -139,6 +139,7 @@ def show(task_id: str, with_runs: bool, as_json: bool) -> None:
             | {
                 "attachments": list(contract.attachments),
                 "after": [task_label(each) for each in detail.after],
+                "landed": detail.landed,
                 "outputs": outputs_of(detail.steps),
                 "parts": [_as_data(part) for part in detail.parts],
                 "steps": [_step_as_data(step) for step in detail.steps],
@@ -153,6 +154,7 @@ def show(task_id: str, with_runs: bool, as_json: bool) -> None:
         f"{row.unit}, {row.kind}, {row.route}: {row.state}{stage}, {dollars(line.usd_spent)}",
     )
     section("Waiting on", [line.waiting_on or ""])
+    section("Done", [detail.landed or ""])
     section("Brief", [contract.brief.strip()])
     section("Criteria", contract.criteria)
     section("Constraints", contract.constraints)

@@ -53,6 +53,7 @@ class Event(Enum):
     TASK_LANDING = "began to land {task}"
     TASK_DONE = "{task} is done{because}"
     FILES_CAPTURED = "recorded the files in work/ as commit {commit:.8}"
+    FILES_LEFT_OUT = "keeps from roles what holds a secret, cannot be read or is over 100 MB: {text}"
     WORKTREE_OPENED = "{task} starts from commit {commit:.8}"
     RUN_FAILED = "the run on {task} failed: {text}"
     RUN_HANDED_OFF = "handed {task} to a fresh run{because}"

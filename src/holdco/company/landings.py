@@ -6,9 +6,10 @@ from holdco.company import endings, gate, intake, steps, tasks, units
 from holdco.company.contracts import ROUTES
 from holdco.company.events import Event, record
 from holdco.company.tasks import Task
-from holdco.names import FOUNDER
+from holdco.names import FOUNDER, task_label
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
+from holdco.text import listed
 from holdco.workspace.schema import TaskOrder
 
 
@@ -41,6 +42,10 @@ def capture(tx: Tx, direction: str, head: str) -> None:
     record(tx, Event.FILES_CAPTURED, direction, actor=FOUNDER, figures={"commit": head})
 
 
+def note_left_out(tx: Tx, direction: str, paths: list[str]) -> None:
+    record(tx, Event.FILES_LEFT_OUT, direction, text=listed(paths))
+
+
 def parents_commit(tx: Tx, task_id: int, head: str | None = None) -> str | None:
     """What a part starts from and lands in. Ancestors that have no commit yet are given `head`."""
     parent_id = tasks.get(tx, task_id).parent
@@ -64,7 +69,7 @@ def begin(tx: Tx, task_id: int, commit: str) -> bool:
         return False
     if task.parent:
         tx.update("tasks", task.parent, {"accepted": commit})
-        _mark_done(tx, task, commit, "")
+        _mark_done(tx, task, commit, f"its work is now part of {task_label(task.parent)}")
         return True
     tx.run(
         "UPDATE repositories SET landing_task = ?, landing_commit = ? WHERE direction = ?",
@@ -76,7 +81,7 @@ def begin(tx: Tx, task_id: int, commit: str) -> bool:
     return True
 
 
-def finish(tx: Tx, direction: str, kept: list[str]) -> None:
+def finish(tx: Tx, direction: str, changed: list[str], kept: list[str]) -> None:
     """`kept` are the paths where the founder's newer version was left in place."""
     _, task_id, commit = position(tx, direction)
     assert task_id is not None
@@ -85,7 +90,9 @@ def finish(tx: Tx, direction: str, kept: list[str]) -> None:
         " WHERE direction = ?",
         direction,
     )
-    remark = f"your own version was kept of {', '.join(kept[:20])}" if kept else ""
+    remark = f"it changed {listed(changed) or 'nothing'} in directions/{direction}/work/"
+    if kept:
+        remark += f"; your own version was kept of {listed(kept)}"
     _mark_done(tx, tasks.get(tx, task_id), commit, remark)
 
 
@@ -98,7 +105,7 @@ def folder_keeps_changing(task: Task) -> Refusal:
 
 
 def finish_unchanged(tx: Tx, task: Task) -> None:
-    _mark_done(tx, task, None, "")
+    _mark_done(tx, task, None, "it changed no file")
 
 
 def _mark_done(tx: Tx, task: Task, commit: str | None, remark: str) -> None:

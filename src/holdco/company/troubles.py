@@ -144,7 +144,7 @@ def _pause(tx: Tx, trouble: Trouble) -> None:
         if_rejected="The model stays paused until its settings change, or you run `holdco resume`.",
         terms={"model": model},
     )
-    title = f"The model {model} is paused: {trouble.sentence}"
+    title = f"The model {model} is paused: {trouble.sentence.partition('. ')[0]}"
     cards.raise_card(tx, Kind.MODEL, "reversible", HOLDING, topic(model), title, body)
     tasks.wake(tx, topic(model))  # to say why they now wait
 

@@ -1,11 +1,12 @@
 """What `holdco check` finds beyond the schemas. It sends nothing and spends nothing."""
 
+import asyncio
 import json
 import os
 import shutil
 from dataclasses import dataclass
 
-from holdco.capabilities import Capability, held_within
+from holdco.capabilities import RUN, Capability, held_within
 from holdco.company import organisation, routes, settings
 from holdco.company.settings import Settings
 from holdco.models.port import ModelFault
@@ -14,6 +15,7 @@ from holdco.models.providers import connect
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
 from holdco.tools.git import require_git
+from holdco.tools.sandbox import NoSandbox, find_sandbox
 from holdco.workspace.layout import HOLDING_FILE, direction_file
 from holdco.workspace.skills import find_skill
 
@@ -51,6 +53,8 @@ def examine(desk: Desk) -> Checkup:
                     find_skill(root, direction, skill)
                 except Refusal as refusal:
                     found.problems.append(f"{role.path}: skills: {refusal.sentence}")
+    if any(now.authority(direction).offers(RUN) for direction in now.directions):
+        found.notes.extend(_sandbox_notes(desk, now))
     desk.learn_secrets()
     for path in desk.workspace.settings_stamps():
         if desk.vault(text := json.dumps(desk.act(organisation.in_force, path))) != text:
@@ -63,12 +67,21 @@ def examine(desk: Desk) -> Checkup:
     return found
 
 
+def _sandbox_notes(desk: Desk, now: Settings) -> list[str]:
+    found = asyncio.run(find_sandbox([desk.workspace.root]))
+    if not isinstance(found, NoSandbox):
+        return []
+    effect = "Roles' commands run unconfined." if now.holding.unconfined == "everything" else found.remedy
+    return [f"{found.reason} {effect}"]
+
+
 def _direction_notes(desk: Desk, now: Settings, direction: str) -> list[str]:
     notes = []
     for unit, declared in now.declared(direction):
         held = now.authority(unit).listed()
         if cut := [text for text in declared.capabilities if not held_within(held, Capability.parse(text))]:
-            notes.append(f"{unit} does not get all of {', '.join(cut)}: what is above it allows less.")
+            above = "mandate.capabilities" if unit == direction else "the units above it"
+            notes.append(f"{unit} does not get all of {', '.join(cut)}: it is cut down to {above}.")
     for name, workflow in now.workflows(direction).items():
         try:
             routes.check_roles(now, direction, workflow)

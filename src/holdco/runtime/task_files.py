@@ -30,7 +30,10 @@ class DirectionFiles:
         services = self._services
         known = await self.finish_landing()
         await services.learn_secrets(await services.write(settings.current))
+        left_out = self._folder.left_out
         head = await in_thread(self._folder.capture, known, services.vault.found_in)
+        if self._folder.left_out not in ([], left_out):
+            await services.write(landings.note_left_out, self._direction, self._folder.left_out)
         if head != known:
             await services.write(landings.capture, self._direction, head)
         return head
@@ -44,7 +47,8 @@ class DirectionFiles:
         if not head or not landing:
             return head
         kept = await in_thread(self._folder.publish, head, landing)
-        await self._services.write(landings.finish, self._direction, kept)
+        changed = await in_thread(self.repository.changed_paths, head, landing)
+        await self._services.write(landings.finish, self._direction, changed, kept)
         return landing
 
 

@@ -101,6 +101,10 @@ class Repository:
         paths = tuple(printable(change.path) for change in changes)
         return Diff(text, paths, sum(c.added for c in changes), sum(c.removed for c in changes))
 
+    def changed_paths(self, old: str, new: str) -> list[str]:
+        options = ("-r", "-z", "--no-renames", "--name-only", "--end-of-options")
+        return [printable(path) for path in records(self.git().run("diff-tree", *options, old, new, "--"))]
+
     def read(self, commit: str, path: str) -> bytes | None:
         """The content of a regular file, or None."""
         if "\0" in path or {"", ".", ".."} & set(path.split("/")):

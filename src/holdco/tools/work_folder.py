@@ -37,6 +37,7 @@ class WorkFolder:
     def __init__(self, repository: Repository, folder: Path) -> None:
         self.repository = repository
         self.folder = folder.absolute()
+        self.left_out: list[str] = []  # by the last capture
 
     def capture(self, head: str | None, holds_secret: Callable[[bytes], bool]) -> str:
         """Commit the founder's edits on top of head, or return head if there are none.
@@ -54,10 +55,15 @@ class WorkFolder:
 
         def edits() -> Iterator[tuple[str, str, bytes]]:
             # Read once, so that the bytes searched for secrets are the bytes committed.
+            self.left_out = []
             for path in sorted([*changed, *new]):
                 loaded = load(self.folder / path)
-                if loaded and entry_of(*loaded) != tree.get(path) and not holds_secret(loaded[1]):
+                if loaded and entry_of(*loaded) == tree.get(path):
+                    continue
+                if loaded and not holds_secret(loaded[1]):
                     yield path, *loaded
+                else:
+                    self.left_out.append(printable(path))
 
         message = "Take in the founder's edits" if head else "Start from the work folder"
         return self.repository.commit(head, message, deleted, edits())

@@ -34,6 +34,7 @@ class TaskDetail:
     notes: list[Note]
     after: list[int]
     parts: list[TaskLine]
+    landed: str | None  # what it changed, once it is done
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +77,7 @@ async def task_detail(reader: Reader, task_id: int) -> TaskDetail:
         [Note._make(row) for row in await reader.rows(notes.QUERY, task.direction, task.id)],
         [needs for (needs,) in await reader.rows("SELECT needs FROM dependencies WHERE task = ?", task.id)],
         await _lines(reader, "parent = ?", [task.id], "ORDER BY tasks.id"),
+        await _landed(reader, task),
     )
 
 
@@ -92,6 +94,11 @@ async def transcripts(reader: Reader, task_id: int, last: int = -1) -> list[Tran
         bodies = await reader.rows(runs.TRANSCRIPT_QUERY, direction, run.id)
         found.append(Transcript(run, [from_json(body) for (body,) in bodies]))
     return found
+
+
+async def _landed(reader: Reader, task: Task) -> str | None:
+    rows = await reader.rows("SELECT text FROM journal WHERE task = ? AND event = 'task_done'", task.id)
+    return (await artifact(reader, task.unit, rows[0][0])).decode() if rows and rows[0][0] else None
 
 
 def _filter(unit: str | None, states: Sequence[str]) -> tuple[str, list[Any]]:
