@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+LARGEST_ATTACHMENT_BYTES = 5_000_000
+
 # Control and bidirectional characters, and lone surrogates. Tab and line feed are layout.
 _UNSAFE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"

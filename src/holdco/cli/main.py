@@ -17,6 +17,7 @@ from holdco.cli import (
     running,
     signals,
     tasks,
+    triggers,
     workspaces,
 )
 from holdco.cli.context import open_desk, show_cockpit
@@ -60,7 +61,19 @@ def holdco(context: click.Context, workspace: Path | None) -> None:
         show_cockpit(open_desk)
 
 
-for module in (workspaces, running, tasks, cards, budgets, directions, memory, journal, night_shift, signals):
+for module in (
+    workspaces,
+    running,
+    tasks,
+    cards,
+    budgets,
+    directions,
+    memory,
+    journal,
+    night_shift,
+    signals,
+    triggers,
+):
     for command in module.COMMANDS:
         holdco.add_command(command)
 

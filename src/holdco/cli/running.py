@@ -91,11 +91,14 @@ def shutdown() -> None:
 def run_headless(desk: Desk, until_idle: bool) -> None:
     import asyncio
 
+    from holdco.company.arrivals import ask_for_look
     from holdco.runtime.dispatcher import Runtime
     from holdco.tools.git import require_git
 
     require_git()
     lock = None
+    if until_idle:
+        desk.act(ask_for_look)
 
     def has_lock_or_is_idle() -> bool:
         nonlocal lock

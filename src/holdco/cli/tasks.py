@@ -15,11 +15,10 @@ from holdco.company.notes import NoteKind
 from holdco.company.tasks import State
 from holdco.names import task_label, task_number
 from holdco.refusal import Refusal
-from holdco.text import decode
+from holdco.text import LARGEST_ATTACHMENT_BYTES, decode
 from holdco.transcript import Message, Reply, Said, to_data
 from holdco.views.tasks import TaskLine, Transcript, task_detail, task_lines, transcripts
 
-LARGEST_FILE_BYTES = 5_000_000
 MOST_ATTACHMENTS = 50
 CONTRACT_FIELDS = (
     "brief",
@@ -198,8 +197,10 @@ def cancel(task_id: str, note: str) -> None:
 
 
 def _text_of(file: IO[bytes]) -> str:
-    if len(raw := file.read(LARGEST_FILE_BYTES + 1)) > LARGEST_FILE_BYTES:
-        raise Refusal("too_large", f"{file.name} is larger than the limit of {LARGEST_FILE_BYTES:,} bytes.")
+    if len(raw := file.read(LARGEST_ATTACHMENT_BYTES + 1)) > LARGEST_ATTACHMENT_BYTES:
+        raise Refusal(
+            "too_large", f"{file.name} is larger than the limit of {LARGEST_ATTACHMENT_BYTES:,} bytes."
+        )
     if (text := decode(raw)) is None:
         raise Refusal("not_text", f"{file.name} is not a text file. Save it as text, Markdown or CSV.")
     return text

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from holdco.company import (
     decisions,
+    firings,
     grants,
     halting,
     lateness,
@@ -12,6 +13,7 @@ from holdco.company import (
     slots,
     tasks,
     temporaries,
+    triggers,
     troubles,
     waking,
     working_hours,
@@ -34,22 +36,31 @@ class Orders:
     settings: Settings
 
 
-def dispatch(tx: Tx, driven: Collection[int], may_start: bool) -> Orders:
-    """`driven` are the tasks that the runtime has in hand."""
+def dispatch(tx: Tx, driven: Collection[int], may_start: bool, has_arrivals: bool = False) -> Orders:
+    """`driven` are the tasks that the runtime has in hand; `has_arrivals`, files that it is taking in."""
     stirred = tx.stirred
     catch_up(tx)
     troubles.wake_probes(tx)
     halting.finish_closing(tx)
     temporaries.retire_due(tx)
-    waking.wake_leads(tx)
     shutdown_asked, idle_before = tx.rows("SELECT shutdown_asked, idle_at_seq FROM holding")[0]
+    if may_start := may_start and not shutdown_asked:
+        firings.fire_due(tx)
+    waking.wake_leads(tx)
     tx.stirred = False  # what has changed so far needs no second look; what starting changes does
-    start = slots.fill(tx, driven) if may_start and not shutdown_asked else []
+    start = slots.fill(tx, driven) if may_start else []
     in_trouble = troubles.every(tx)
-    is_idle = not (start or driven or tx.stirred or any(map(troubles.ends_soon, in_trouble)))
+    next_firing = triggers.next_due(tx) if may_start else None
+    tx.stirred |= next_firing is not None and next_firing <= tx.now
+    is_idle = not (start or driven or tx.stirred or has_arrivals or any(map(troubles.ends_soon, in_trouble)))
     if (idle_at := tx.head.seq if is_idle else None) != idle_before:
         tx.run("UPDATE holding SET idle_at_seq = ?", idle_at)
-    alarms = [next_due(tx), working_hours.next_opening(tx), *(trouble.wake_at for trouble in in_trouble)]
+    alarms = [
+        next_due(tx),
+        next_firing,
+        working_hours.next_opening(tx),
+        *(trouble.wake_at for trouble in in_trouble),
+    ]
     tx.stirred |= stirred
     return Orders(
         start=start,

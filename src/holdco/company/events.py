@@ -3,6 +3,7 @@
 from enum import Enum
 from typing import Any
 
+from holdco.names import direction_of
 from holdco.store.journal import compact_json
 from holdco.store.transaction import Tx
 
@@ -20,6 +21,11 @@ class Event(Enum):
     NIGHT_SHIFT_BEGUN = "lifted the working hours of {unit} until {text}"
     NIGHT_SHIFT_ENDED = "ended the night shift of {unit}"
     SIGNAL_ADDED = "measured {text} at {value:,.15g} on {date}"
+    TRIGGER_FIRED = "fired {trigger} and added {task}{because}"
+    TRIGGER_SKIPPED = "skipped {trigger}: {text}"
+    TRIGGER_FAILED = "{trigger} cannot fire: {text}"
+    INBOX_REFUSED = "made no task for {trigger}: {text}"
+    INBOX_MOVED = "moved {text}"
     AUTHORITY_SET = "{unit} may now use: {text}"
     BUDGET_SET = "set the budget of {unit} to {limit} (was {before})"
     BUDGET_REQUESTED = "{unit} took {amount} more from its parent"
@@ -106,11 +112,19 @@ def record(
     figures: dict[Any, Any] | None = None,
 ) -> int:
     """`figures` takes ids, numbers and hashes. Free text goes in `text`, which stays outside the chain."""
+    name, direction = event._name_.lower(), direction_of(unit)
+    goal, is_watched = tx.rows(
+        "SELECT (SELECT goal FROM units WHERE name = ?),"
+        " EXISTS (SELECT 1 FROM triggers WHERE direction = ? AND event = ?)",
+        *(unit, direction, name),
+    )[0]
+    if is_watched:
+        _tell_triggers(tx, direction, name, tx.head.seq + 1)
     return tx.append(
-        event._name_.lower(),
+        name,
         actor or tx.actor,
         unit,
-        tx.value("SELECT goal FROM units WHERE name = ?", unit),
+        goal,
         task,
         run,
         card,
@@ -121,3 +135,11 @@ def record(
         compact_json(figures) if figures else None,
         tx.put_text(unit, text) if text else None,
     )
+
+
+def _tell_triggers(tx: Tx, direction: str, event: str, seq: int) -> None:
+    """The cause commits with its entry. The dispatcher fires it, so that no rule runs inside another."""
+    watching = "direction = ?1 AND event = ?2"
+    tx.run(f"INSERT INTO causes SELECT id, ?3 FROM triggers WHERE {watching}", direction, event, seq)
+    tx.run(f"UPDATE triggers SET due_at = coalesce(due_at, ?3) WHERE {watching}", direction, event, tx.now)
+    tx.stirred = True

@@ -12,6 +12,7 @@ from holdco.company import (
     resources,
     settings,
     tasks,
+    trigger_settings,
     troubles,
     units,
     waking,
@@ -85,6 +86,9 @@ def put_in_force(tx: Tx, files: Mapping[str, Data | None]) -> None:
     for path, data in files.items():
         owner = path.split("/")[1] if path.startswith(("directions/", "temporary/")) else HOLDING
         record(tx, Event.SETTINGS_APPLIED, owner, inputs=tx.put_json(owner, data), text=path)
+    for direction in now.directions:
+        if everything or direction_file(direction) in files:
+            trigger_settings.apply(tx, now, direction, before.get(direction_file(direction)))
     for direction in opened:
         for order in now.direction(direction).first_tasks:
             intake.add_task(tx, direction, order)

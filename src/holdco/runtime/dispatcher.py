@@ -18,6 +18,7 @@ from holdco.refusal import Refusal
 from holdco.runtime.action_calls import copies_folder
 from holdco.runtime.calls import Calls
 from holdco.runtime.driver import drive
+from holdco.runtime.inboxes import Inboxes
 from holdco.runtime.services import Ending, Ports, Services
 from holdco.runtime.task_files import DirectionFiles, remove_finished_worktrees
 from holdco.runtime.watching import watch_settings
@@ -77,19 +78,24 @@ class Runtime:
         self._live, self._calls = services.live, Calls(services)
         self._files_of = cache(partial(DirectionFiles, services))
         ended = asyncio.Event()
-        watcher = None
+        self._inboxes = Inboxes(services, self._stirred.set)
+        watcher = sweeper = None
         writer.start()
         try:
             await self._take_charge()
             if self._ports.watches_files:
                 watcher = asyncio.create_task(watch_settings(self._workspace, self._note_edit, ended))
                 watcher.add_done_callback(self._must_succeed)
+            sweeper = asyncio.create_task(self._inboxes.watch())
+            sweeper.add_done_callback(self._must_succeed)
             await self._dispatch_until_done(until_idle)
             await services.write(recovery.sign_off)
         finally:
             ended.set()
+            if sweeper:
+                sweeper.cancel()
             self._cut(list(self._drivers))
-            running = [*self._drivers.values(), *self._learning, *filter(None, [watcher])]
+            running = [*self._drivers.values(), *self._learning, *filter(None, [watcher, sweeper])]
             await asyncio.gather(*running, return_exceptions=True)
             await self._calls.close()
             writer.close()
@@ -125,7 +131,9 @@ class Runtime:
             if self._has_edits:
                 self._has_edits = False
                 await services.write(edits.synchronise, self._workspace)
-            orders = await services.write(dispatch, tuple(self._drivers), not self._asked_to_end)
+            if not (driven := tuple(self._drivers)):  # it is about to be idle, unless a file has come
+                await self._inboxes.sweep()
+            orders = await services.write(dispatch, driven, not self._asked_to_end, self._inboxes.is_busy)
             await self._obey(orders)
             if self._asked_to_end or orders.shutdown_asked:
                 self._asked_to_end = services.is_ending = True
@@ -163,6 +171,7 @@ class Runtime:
             learning.add_done_callback(self._must_succeed)
             learning.add_done_callback(self._learning.discard)
             self._learning.add(learning)
+            self._inboxes.note_settings()
 
     async def _sleep(self, until: int | None) -> None:
         seconds = until and min(max(0.001, (until - self._ports.clock()) / 1000), LONGEST_SLEEP_SECONDS)

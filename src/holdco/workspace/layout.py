@@ -20,6 +20,15 @@ def valid_name(name: str) -> str:
     return name
 
 
+def valid_inbox(path: str) -> str:
+    parts = path.removesuffix("/").split("/")
+    if not all(re.fullmatch(r"\w[\w -]{0,47}", part) for part in parts):
+        raise ValueError(f"{path!r} is not a folder beside direction.toml, such as inbox or inbox/meetings")
+    if parts[0].casefold() in ("work", "roles", "skills", "workflows"):
+        raise ValueError(f"{parts[0]}/ has a use of its own, and an inbox must be out of the roles' reach")
+    return "/".join(parts)
+
+
 def direction_file(direction: str) -> str:
     return f"directions/{direction}/direction.toml"
 

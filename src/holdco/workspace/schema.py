@@ -4,11 +4,21 @@ import re
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    FiniteFloat,
+    model_validator,
+)
 
 from holdco.amounts import LARGEST_FIGURE
 from holdco.capabilities import Capability, path_glob
-from holdco.workspace.layout import valid_name
+from holdco.names import valid_metric
+from holdco.workspace.layout import valid_inbox, valid_name
+from holdco.workspace.schedules import valid_schedule
 
 
 def _capability(text: str) -> str:
@@ -83,6 +93,7 @@ class Rules(Table):
     lead_wakes_per_day: Positive = Field(12, description="Times that a direction's lead is woken in one day")
     temporaries: Count = Field(6, description="Temporary roles and teams in a direction at once")
     temporary_hours: Figure = Field(72, description="The longest lifetime of one")
+    tasks_per_chain: Positive = Field(10, description="Tasks that triggers may add by firing one another")
     command_seconds: Seconds = Field(300, description="Time limit of one command or check")
     command_memory_mb: Positive = Field(2048, description="Memory limit of one command or check")
     command_processes: Positive = Field(256, description="Process limit of one command or check")
@@ -231,6 +242,45 @@ class TaskOrder(Table):
         return cls.model_construct(**fields)
 
 
+class TriggerTable(Table):
+    task_done: Annotated[str, Field(min_length=1)] | None = Field(
+        None, description="Fires when a task is done whose title fits this glob"
+    )
+    event: str | None = Field(None, description="Fires on each journal entry of this kind")
+    schedule: Annotated[str, AfterValidator(valid_schedule)] | None = Field(
+        None, description="Fires at these times: five cron fields"
+    )
+    timezone: Annotated[str, AfterValidator(_time_zone)] | None = Field(
+        None, description="Of the schedule; the holding's when left out"
+    )
+    inbox: Annotated[str, AfterValidator(valid_inbox)] | None = Field(
+        None, description="Fires for each file that arrives in this folder, beside direction.toml"
+    )
+    metric: Annotated[str, AfterValidator(valid_metric)] | None = Field(
+        None, description="Fires when this signal crosses `above` or `below`"
+    )
+    above: FiniteFloat | None = Field(None, description="The metric's threshold, on the way up")
+    below: FiniteFloat | None = Field(None, description="The metric's threshold, on the way down")
+    team: str | None = Field(None, description="The team that gets the task, such as `engineering/web`")
+    task: TaskOrder = Field(description="What it adds. The cause is appended to the title and the brief")
+
+    @model_validator(mode="after")
+    def _one_cause(self) -> Self:
+        causes = (self.task_done, self.event, self.schedule, self.inbox, self.metric)
+        if sum(cause is not None for cause in causes) != 1:
+            raise ValueError("give exactly one of task_done, event, schedule, inbox and metric")
+        if (self.above is not None) + (self.below is not None) != (self.metric is not None):
+            raise ValueError("a metric needs exactly one of above and below, and nothing else takes them")
+        if self.timezone and not self.schedule:
+            raise ValueError("only a schedule takes a timezone")
+        return self
+
+    def is_beyond(self, value: float) -> bool:
+        return (self.above is not None and value > self.above) or (
+            self.below is not None and value < self.below
+        )
+
+
 class HoldingFile(Table):
     revision: Count = Field(0, description="Stamped by holdco when it writes the file")
     name: str = Field("Holding", description="Shown in the header")
@@ -252,6 +302,7 @@ class DirectionFile(Staffed):
     rules: Rules = Field(Rules.model_construct(), description="Replaces the holding's, key by key")
     secrets: dict[Variable, Secret] = Field({}, description="Values for the actions that name them")
     teams: dict[Name, Team] = Field({}, description="Units inside it, each with its own grant")
+    triggers: dict[Name, TriggerTable] = Field({}, description="What adds tasks by itself")
     first_tasks: list[TaskOrder] = Field([], description="Added once, when the direction opens")
 
 

@@ -207,6 +207,53 @@ CREATE TABLE signals (
 ) STRICT;
 CREATE INDEX signals_by_metric ON signals (direction, metric, date);
 
+CREATE TABLE triggers (
+    id INTEGER PRIMARY KEY,
+    direction TEXT NOT NULL REFERENCES units,
+    name TEXT NOT NULL,
+    lineage TEXT NOT NULL,  -- JSON: the unit that gets its tasks, then those above it
+    cause TEXT NOT NULL,
+    subject TEXT NOT NULL,  -- the glob, event, schedule, folder or metric
+    terms TEXT NOT NULL,  -- a schedule's time zone, or a metric's threshold
+    event TEXT,  -- the journal entries that it has to look at
+    due_at INTEGER,
+    fired_at INTEGER,
+    last_task INTEGER REFERENCES tasks,
+    problem TEXT,
+    UNIQUE (direction, name)
+) STRICT;
+CREATE INDEX triggers_due ON triggers (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX triggers_by_event ON triggers (direction, event) WHERE event IS NOT NULL;
+
+-- Journal entries that a trigger has yet to look at.
+CREATE TABLE causes (
+    trigger_id INTEGER NOT NULL REFERENCES triggers ON DELETE CASCADE,
+    seq INTEGER NOT NULL,
+    PRIMARY KEY (trigger_id, seq)
+) STRICT, WITHOUT ROWID;
+
+-- The tasks that triggers added; see company/chains.py.
+CREATE TABLE firings (
+    task INTEGER PRIMARY KEY REFERENCES tasks,
+    first INTEGER NOT NULL REFERENCES tasks,
+    path TEXT NOT NULL,
+    direction TEXT NOT NULL
+) STRICT;
+CREATE INDEX firings_by_chain ON firings (first);
+CREATE INDEX firings_by_direction ON firings (direction);
+
+-- Files that have been taken in or refused, and are still in their inbox.
+CREATE TABLE arrivals (
+    id INTEGER PRIMARY KEY,
+    direction TEXT NOT NULL REFERENCES units,
+    folder TEXT NOT NULL,
+    name BLOB NOT NULL,
+    fingerprint TEXT NOT NULL,  -- a hash of its content, where that can be read
+    task INTEGER REFERENCES tasks,  -- NULL if it was refused
+    destination BLOB,  -- its name in done/ or failed/, once it is about to move
+    UNIQUE (direction, folder, fingerprint, name)
+) STRICT;
+
 CREATE TABLE dependencies (
     task INTEGER NOT NULL REFERENCES tasks,
     needs INTEGER NOT NULL REFERENCES tasks CHECK (needs < task),  -- so there can be no cycle
