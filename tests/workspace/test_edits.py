@@ -101,6 +101,15 @@ def test_an_invalid_edit_leaves_the_last_good_version_running_and_is_never_overw
     assert tomllib.loads(text(holding))["budget"] == {"usd": 20, "calls": 50}
 
 
+def test_a_file_caught_empty_in_the_middle_of_a_save_loses_nothing(holding):
+    holding.cli("budget", "set", "site", "usd=7")
+    saved = 'title = "News"\n' + text(holding)
+    holding.put(SITE, "")
+    assert (holding.budget()["limit"], text(holding)) == (7, "")
+    holding.put(SITE, saved)
+    assert (title(holding), holding.budget()["limit"], text(holding)) == ("News", 7, saved)
+
+
 def test_edits_that_need_each_other_apply_together(holding):
     holding.cli("check")
     holding.direction(budget={"usd": 150})

@@ -41,6 +41,8 @@ def synchronise(tx: Tx, workspace: Workspace) -> None:
         if path not in problems:
             try:
                 _write_back(tx, workspace, path)
+            except Refusal as refusal:
+                problems[path] = refusal.sentence
             except OSError as error:
                 problems[path] = (
                     f"{path}: a change is in force but cannot be written to it: {error.strerror}."
@@ -106,6 +108,8 @@ def _read_edit(tx: Tx, workspace: Workspace, path: str) -> list[Edit]:
     ]
     if _hash(text) == text_hash:
         return []
+    if not text.strip() and organisation.in_force(tx, path):
+        raise invalid(path, "is empty, as a save leaves it when half done. If you mean it, add a comment.")
     said = parse_toml(text, path)
     validate(schema_of(path), said, path)
     carried = said.pop("revision", 0)
