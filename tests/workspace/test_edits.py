@@ -110,6 +110,13 @@ def test_a_file_caught_empty_in_the_middle_of_a_save_loses_nothing(holding):
     assert (title(holding), holding.budget()["limit"], text(holding)) == ("News", 7, saved)
 
 
+def test_a_broken_link_or_an_unreadable_name_does_not_keep_the_founder_from_stopping(holding):
+    holding.put("roles/caf\udce9.toml", "")
+    (holding.root / "roles/loop.toml").symlink_to("loop.toml")
+    holding.cli("stop")
+    assert "roles/loop.toml: cannot be read" in holding.cli("check", status=1)
+
+
 def test_edits_that_need_each_other_apply_together(holding):
     holding.cli("check")
     holding.direction(budget={"usd": 150})

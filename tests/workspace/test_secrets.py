@@ -118,6 +118,18 @@ def test_a_secret_pasted_into_the_settings_is_pointed_out_and_sent_to_no_model(h
     assert SECRET not in sent(server)
 
 
+@pytest.mark.parametrize(
+    "source",
+    [{"env": "UNSET"}, {"file": "~no-such-user/x"}, {"file": "a\0"}, {"command": ["false"]}, {"command": ["\0"]}],
+)
+def test_a_secret_that_cannot_be_fetched_stops_only_the_action_that_needs_it(holding, world, source):
+    bind(holding, **source)
+    holding.add("A task", "--route", "direct")
+    holding.run()
+    assert "The secret SITE_TOKEN" in holding.json("card", "show", "Q-001")["facts"]
+    assert world.effects == []
+
+
 def test_a_backup_leaves_out_a_secrets_file(holding, world, tmp_path):
     holding.put("site.token", SECRET)
     bind(holding, file="site.token")

@@ -19,6 +19,7 @@ from holdco.store import journal
 from holdco.store.database import Store
 from holdco.tools.folder_scan import sync
 from holdco.workspace.layout import HOLDING_FILE, Workspace
+from holdco.workspace.secrets import file_of
 from holdco.workspace.starters import require_empty
 
 STORE = ".holdco/store.db"
@@ -33,7 +34,7 @@ def back_up(desk: Desk, file: Path) -> list[str]:
     if not file.resolve().parent.is_dir():
         raise Refusal("no_folder", f"There is no folder {file.parent}.")
     bound = (secret.file for _, secret in desk.act(settings.current).secrets() if secret.file)
-    secrets = {(root / Path(name).expanduser()).resolve() for name in bound}
+    secrets = {file_of(root, name).resolve() for name in bound}
     left_out = [
         f"{path.relative_to(root)}: it holds a secret." for path in secrets if path.is_relative_to(root)
     ]

@@ -103,12 +103,15 @@ class Workspace:
                 stat = os.stat(f"{self.root}/{path}")  # noqa: PTH116 - pathlib triples the cost
             except (FileNotFoundError, NotADirectoryError):
                 continue
+            except OSError:
+                stamps[path] = "unreadable"  # reading it says why
+                continue
             stamps[path] = f"{stat.st_ino}:{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
         return stamps
 
     def _listing(self, folder: str) -> list[str]:
         try:
             names = os.listdir(f"{self.root}/{folder}")  # noqa: PTH208
-        except (FileNotFoundError, NotADirectoryError):
+        except OSError:
             return []
-        return sorted(name for name in names if not name.startswith("."))
+        return sorted(name for name in names if name.isprintable() and not name.startswith("."))

@@ -81,7 +81,7 @@ class Vault:
             return os.environ[secret.env]
         try:
             if secret.file:
-                return decode((self._root / Path(secret.file).expanduser()).read_bytes()) or ""
+                return decode(file_of(self._root, secret.file).read_bytes()) or ""
             return subprocess.run(
                 secret.command or [],
                 cwd=self._root,
@@ -90,8 +90,12 @@ class Vault:
                 timeout=COMMAND_SECONDS,
                 check=True,
             ).stdout.decode(errors="surrogateescape")
-        except (OSError, subprocess.SubprocessError) as error:
+        except (OSError, ValueError, subprocess.SubprocessError) as error:
             raise _unusable(name, f"could not be read: {str(error).rstrip('.')}") from None
+
+
+def file_of(root: Path, written: str) -> Path:
+    return root / os.path.expanduser(written)  # noqa: PTH111 - pathlib raises for an unknown ~user
 
 
 def _unusable(name: str, problem: str) -> Refusal:
