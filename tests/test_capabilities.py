@@ -56,9 +56,21 @@ def test_a_command_pattern_does_not_stretch_over_shell_operators(command):
     assert not Capability.parse("run_command(pytest*)").grants(command)
 
 
+@pytest.mark.filterwarnings("ignore::FutureWarning")
 @pytest.mark.parametrize(
-    "text", ["", "a b", "read_file(", "read_file()", "read_file(/etc)", "read_file(a/../b)"]
+    "text",
+    [
+        "",
+        "a b",
+        "read_file(",
+        "read_file()",
+        "read_file(/etc)",
+        "read_file(a/../b)",
+        "run_command( )",
+        "read_file(./ /etc)",
+        "read_file([&&-#a])",
+    ],
 )
 def test_a_capability_that_cannot_be_read_is_refused(text):
-    with pytest.raises(ValueError, match=r"is not a capability|inside the work folder"):
+    with pytest.raises(ValueError, match=r"is not a capability|inside the work folder|cannot be read"):
         Capability.parse(text)

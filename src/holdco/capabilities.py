@@ -28,7 +28,7 @@ class Capability:
     @lru_cache(maxsize=4096)
     def parse(text: str) -> "Capability":
         found = _SYNTAX.fullmatch(text)
-        if not found:
+        if not found or (found[2] or "").isspace():
             raise ValueError(f"{text!r} is not a capability. Write a name, or name(pattern)")
         name, pattern = found[1], found[2] and found[2].strip()
         if pattern is not None and name in (READ, WRITE):
@@ -142,11 +142,16 @@ def held_within(held: Iterable[Capability], wanted: Capability) -> bool:
 
 def path_glob(text: str) -> str:
     """The normal form of a glob over a work folder."""
-    glob = text.strip().removeprefix("./")
+    glob = re.sub(r"^(\s|\./)+", "", text.strip())
     if not glob or glob.startswith(("/", "~", "!")) or ".." in glob.split("/") or "\\" in glob:
         raise ValueError(f"{text!r} must be a path inside the work folder, written with /, such as docs/**")
     if glob.count("*") > 8:
         raise ValueError(f"{text!r} has more than 8 stars")
+    if "[" in glob:
+        try:
+            _regex("/" + glob), _regex(_folded(glob))
+        except re.error as error:
+            raise ValueError(f"{text!r} has a set in [ ] that cannot be read: {error.msg}") from None
     return "**" if glob == "." else glob + "**" if glob.endswith("/") else glob
 
 
