@@ -19,6 +19,9 @@ GOAL = "Ремонт своими руками: café, naïve, 25 €"
         (SITE, "budget = { per = 'monthly' }", "Did you mean month?"),
         (SITE, "capabilities = ['write_files(**)']", "Did you mean write_file?"),
         (SITE, "title = “Blog”", "straight quotes"),
+        (SITE, "title =\xa0'Blog'", "no-break spaces"),
+        (SITE, "```toml\ntitle = 'Blog'\n```", "Take out the ```"),
+        (SITE, "title = 'Blog'\rgoal = 'Guides'\r", "LF or CRLF"),
         (SITE, "title = 2030-01-01", "title: should be a valid string"),
         (SITE, "revision = " + "9" * 5000, "is not valid TOML"),
         (SITE, "[[first_tasks]]\ntitle = 'a'\nroute = 'drect'", "Did you mean direct?"),
@@ -79,6 +82,19 @@ def test_files_are_read_and_written_back_as_editors_save_them(holding, encoding,
 def test_valid_utf8_is_never_read_as_something_else(holding, text):
     holding.cli("task", "add", "site", "A task", "--brief", "-", input=text.encode())
     assert holding.task()["brief"] == text
+
+
+def test_a_file_in_a_windows_code_page_is_read(holding):
+    brief = "Write it for José – a beginner, with “plain” words. Keep it under 25 €."
+    holding.cli("task", "add", "site", "A task", "--brief", "-", input=brief.encode("cp1252"))
+    assert holding.task()["brief"] == brief
+
+
+def test_a_brief_that_is_not_text_is_refused(holding):
+    picture = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256))
+    assert "not a text file" in holding.cli(
+        "task", "add", "site", "A", "--brief", "-", input=picture, status=1
+    )
 
 
 def test_init_makes_a_valid_workspace_and_overwrites_nothing(tmp_path):

@@ -12,6 +12,13 @@ from holdco.refusal import Refusal, nearest
 from holdco.text import decode, one_line
 
 LARGEST_FILE_BYTES = 2_000_000
+# What a copy from a web page or a chat brings along.
+PASTED_SIGNS = {
+    "“": ' TOML needs straight quotes (").',
+    "\xa0": " It has no-break spaces, where TOML needs plain ones.",
+    "```toml": " Take out the ``` lines around it.",
+    "\r": " Save it with LF or CRLF line ends.",
+}
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
@@ -37,7 +44,7 @@ def parse_toml(text: str, label: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except ValueError as error:  # not only TOMLDecodeError: a number can be too long to read
-        hint = ' TOML needs straight quotes (").' if "“" in text else ""
+        hint = "".join(advice for sign, advice in PASTED_SIGNS.items() if sign in text)
         raise invalid(label, f"is not valid TOML: {error}.{hint}") from None
     except RecursionError:
         raise invalid(label, "is nested too deeply.") from None
