@@ -2,6 +2,7 @@
 
 import errno
 import os
+import sqlite3
 from unittest.mock import patch
 
 from holdco.store.writer import Writer
@@ -101,6 +102,21 @@ def test_a_store_that_cannot_grow_holds_the_reply_until_it_can(holding):
         assert runtime.trouble is None
     assert len(holding.events("call_reserved")) == len(holding.events("call_settled")) == 4
     holding.cli("log", "verify")
+
+
+def test_a_command_on_a_full_disk_changes_nothing_and_says_to_free_space(holding):
+    connect = sqlite3.connect
+
+    def connect_with_no_room(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.execute("PRAGMA max_page_count = 1")  # no more than it has now
+        return connection
+
+    holding.cli("check")
+    brief = holding.put("brief.md", "words " * 10_000)
+    with patch("sqlite3.connect", connect_with_no_room):
+        assert "Free some disk space" in holding.cli("task", "add", "site", "A", "--brief", brief, status=1)
+    assert holding.states() == []
 
 
 def test_an_unforeseen_fault_stops_one_task_behind_a_card(holding):

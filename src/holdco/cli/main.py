@@ -10,6 +10,7 @@ import click
 from holdco.cli import budgets, cards, directions, journal, running, tasks, workspaces
 from holdco.cli.context import open_desk, show_cockpit
 from holdco.refusal import Refusal
+from holdco.store.database import is_disk_trouble
 from holdco.text import printable
 
 
@@ -20,10 +21,12 @@ class Holdco(click.Group):
         except Refusal as refusal:
             problem = refusal.sentence
         except sqlite3.Error as error:
-            problem = (
-                f"The store could not be used: {error}. Nothing was changed. "
-                "If it is damaged, `holdco restore` brings back a backup."
+            remedy = (
+                "Free some disk space, and try again."
+                if is_disk_trouble(error)
+                else "If it is damaged, `holdco restore` brings back a backup."
             )
+            problem = f"The store could not be used: {error}. Nothing was changed. {remedy}"
         except BrokenPipeError:
             raise
         except OSError as error:
