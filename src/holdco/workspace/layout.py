@@ -112,6 +112,6 @@ class Workspace:
     def _listing(self, folder: str) -> list[str]:
         try:
             names = os.listdir(f"{self.root}/{folder}")  # noqa: PTH208
-        except OSError:
+        except (FileNotFoundError, NotADirectoryError):
             return []
         return sorted(name for name in names if name.isprintable() and not name.startswith("."))
