@@ -180,7 +180,7 @@ def test_an_action_that_cannot_start_keeps_its_approval(holding, world):
 
 
 def interrupt(holding, world, how):
-    world.install(timeout_seconds=0.5 if how == "timeout" else 60)
+    world.install(timeout_seconds=1.5 if how == "timeout" else 60)
     propose(holding)
     holding.cli("card", "approve", "Q-001")
     world.hang.touch()

@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from tests.support import messages_server as api
-from tests.support.holding import FILES, call, eventually, result, run
+from tests.support.holding import FILES, call, eventually, result, run, write
 from tests.support.processes import Sleepers
 from tests.support.runtimes import PRICED, hosted, micros, model_on
 from tests.support.sandbox import needs_sandbox
@@ -99,6 +99,15 @@ def test_a_stop_is_not_kept_waiting_by_a_slow_secret(holding):
             eventually(lambda: not reserved(holding), seconds=10)
         finally:
             fetching.kill()
+
+
+def test_a_cancelled_task_lands_nothing_and_leaves_no_card_or_worktree(holding):
+    holding.script(run("execute", write("a.md"), call("ask_founder", question="Go on?")))
+    holding.add()
+    holding.run()
+    holding.cli("task", "cancel", "T-0001")
+    holding.run()
+    assert holding.cards() == [*holding.work().iterdir(), *holding.workspace.worktrees.iterdir()] == []
 
 
 def test_a_pause_never_loosens_a_stop(holding):

@@ -109,14 +109,18 @@ def test_a_command_obeys_the_same_scope_as_the_file_tools(holding, outside):
 @needs_sandbox
 def test_commands_are_held_to_the_rules_limits_and_leave_no_child(holding, outside):
     sleepers = Sleepers()
-    holding.mandate(rules={"command_seconds": 0.5})
-    left, timed_out, flooded = attempt(
+    holding.mandate(rules={"command_seconds": 1.5, "command_memory_mb": 64, "command_processes": 16})
+    left, timed_out, flooded, swollen, crowded = attempt(
         holding,
         command(f"setsid {sleepers.command} &"),
         command(sleepers.command),
         command("head -c 3000000 /dev/zero | tr '\\0' x"),
+        command(f"{{ head -c 200000000 /dev/zero; {sleepers.command}; }} | tail -c 200000000 >/dev/null"),
+        command(f"for each in $(seq 40); do {sleepers.command} & done; wait"),
     )
     assert (left[1], timed_out[1]) == (False, True)
+    assert "memory" in swollen[0]
+    assert "processes" in crowded[0]
     assert len(flooded[0]) < 100_000
     assert not sleepers.alive()
 

@@ -29,13 +29,12 @@ def text(holding, path=SITE):
 def test_edits_apply_live_with_no_command(holding):
     holding.mandate(model=PRICED)
     holding.direction(budget={"usd": 0})
-    holding.script()
+    holding.script({"duty": "execute", "turns": [{"tool": "list_files"}]})
     holding.add()
     with hosted(holding):
         eventually(holding.cards)
         holding.direction("shop", first_tasks=[{"title": "First"}])
         # Watching a file, since a command would apply the edit by itself.
-        holding.script({"duty": "execute", "turns": [{"tool": "list_files"}]})
         eventually(holding.work(direction="shop").exists)
         holding.direction(budget={"usd": 5})
         eventually(holding.work().exists)

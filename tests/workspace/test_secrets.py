@@ -120,7 +120,13 @@ def test_a_secret_pasted_into_the_settings_is_pointed_out_and_sent_to_no_model(h
 
 @pytest.mark.parametrize(
     "source",
-    [{"env": "UNSET"}, {"file": "~no-such-user/x"}, {"file": "a\0"}, {"command": ["false"]}, {"command": ["\0"]}],
+    [
+        {"env": "UNSET"},
+        {"file": "~no-such-user/x"},
+        {"file": "a\0"},
+        {"command": ["false"]},
+        {"command": ["\0"]},
+    ],
 )
 def test_a_secret_that_cannot_be_fetched_stops_only_the_action_that_needs_it(holding, world, source):
     bind(holding, **source)

@@ -91,10 +91,9 @@ def test_a_file_in_a_windows_code_page_is_read(holding):
 
 
 def test_a_brief_that_is_not_text_is_refused(holding):
-    picture = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256))
-    assert "not a text file" in holding.cli(
-        "task", "add", "site", "A", "--brief", "-", input=picture, status=1
-    )
+    picture = holding.root / "picture.png"
+    picture.write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)))
+    assert "not a text file" in holding.cli("task", "add", "site", "A", "--brief", picture, status=1)
 
 
 def test_init_makes_a_valid_workspace_and_overwrites_nothing(tmp_path):
