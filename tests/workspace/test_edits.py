@@ -29,13 +29,12 @@ def text(holding, path=SITE):
 def test_edits_apply_live_with_no_command(holding):
     holding.mandate(model=PRICED)
     holding.direction(budget={"usd": 0})
-    holding.script()
+    holding.script({"duty": "execute", "turns": [{"tool": "list_files"}]})
     holding.add()
     with hosted(holding):
         eventually(holding.cards)
         holding.direction("shop", first_tasks=[{"title": "First"}])
         # Watching a file, since a command would apply the edit by itself.
-        holding.script({"duty": "execute", "turns": [{"tool": "list_files"}]})
         eventually(holding.work(direction="shop").exists)
         holding.direction(budget={"usd": 5})
         eventually(holding.work().exists)
@@ -99,6 +98,22 @@ def test_an_invalid_edit_leaves_the_last_good_version_running_and_is_never_overw
     holding.direction(budget={"usd": 20})
     assert holding.json("status")["warnings"] == []
     assert tomllib.loads(text(holding))["budget"] == {"usd": 20, "calls": 50}
+
+
+def test_a_file_caught_empty_in_the_middle_of_a_save_loses_nothing(holding):
+    holding.cli("budget", "set", "site", "usd=7")
+    saved = 'title = "News"\n' + text(holding)
+    holding.put(SITE, "")
+    assert (holding.budget()["limit"], text(holding)) == (7, "")
+    holding.put(SITE, saved)
+    assert (title(holding), holding.budget()["limit"], text(holding)) == ("News", 7, saved)
+
+
+def test_a_broken_link_or_an_unreadable_name_does_not_keep_the_founder_from_stopping(holding):
+    holding.put("roles/caf\udce9.toml", "")
+    (holding.root / "roles/loop.toml").symlink_to("loop.toml")
+    holding.cli("stop")
+    assert "roles/loop.toml: cannot be read" in holding.cli("check", status=1)
 
 
 def test_edits_that_need_each_other_apply_together(holding):
