@@ -1,5 +1,6 @@
 """What settings files must agree on, beyond each one's own schema."""
 
+import os
 from pathlib import Path, PurePath
 
 from holdco.capabilities import BUILT_IN, Capability
@@ -11,6 +12,8 @@ from holdco.workspace.layout import HOLDING_FILE, direction_file, valid_name
 from holdco.workspace.schema import HoldingFile, RoleFile
 from holdco.workspace.validation import invalid
 from holdco.workspace.workflow_schema import WorkflowFile
+
+SCRIPTS = (".py", ".sh", ".bash", ".js", ".mjs", ".ts", ".rb", ".pl", ".php")
 
 # Tool names that an action cannot take.
 RESERVED_NAMES = (
@@ -64,10 +67,14 @@ def check(settings: Settings, edited: dict[str, str]) -> None:
             _check_names(holding, path, "grants", role.file.grants or [], edited[path])
     for name in settings.directions:
         for variable, secret in settings.direction(name).secrets.items():
-            parts = Path(secret.file or "").parts
-            if any(parts[at] == "directions" and parts[at + 2] == "work" for at in range(len(parts) - 2)):
+            if any(map(_is_in_work_folder, (secret.file or "", *(secret.command or [])))):
                 problem = "a secret cannot be kept in a work folder, where roles can change it."
                 raise invalid(direction_file(name), f"secrets.{variable}.file: {problem}")
+
+
+def _is_in_work_folder(path: str) -> bool:
+    parts = Path(os.path.normpath(path)).parts
+    return any(parts[at] == "directions" and parts[at + 2] == "work" for at in range(len(parts) - 2))
 
 
 def _check_staff(settings: Settings, unit: str, path: str, keys: tuple[str, ...]) -> None:
@@ -87,7 +94,15 @@ def _check_holding(holding: HoldingFile) -> None:
         raise invalid(HOLDING_FILE, "models.default is missing.")
     if holding.mandate.budget.usd is None and not all(model.is_free for model in holding.models.values()):
         raise invalid(HOLDING_FILE, "mandate.budget.usd is missing. It is needed unless every model is free.")
-    for name in holding.actions:
+    for name, action in holding.actions.items():
+        # The program, or the script that it is given. Later words may well name the files to act on.
+        if any(
+            _is_in_work_folder(word) and Path(word).suffix in SCRIPTS for word in action.command[1:2]
+        ) or _is_in_work_folder(action.command[0]):
+            problem = (
+                "roles can change what is in a work folder, so it cannot be run unconfined. Move it to bin/."
+            )
+            raise invalid(HOLDING_FILE, f"actions.{name}.command: {problem}")
         if name in RESERVED_NAMES:
             raise invalid(HOLDING_FILE, f"actions.{name}: a built-in tool has that name. Choose another.")
 

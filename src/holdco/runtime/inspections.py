@@ -1,14 +1,15 @@
 """The stages that need no model: checks, a workflow's command, and what the founder is asked to accept."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from holdco import checks
-from holdco.capabilities import RUN
+from holdco.capabilities import READ, RUN, Authority, Capability
 from holdco.company import acceptance, corrector, gate, progress, reservations
 from holdco.company.contracts import Doer, Handoff, Stage, outputs_of
 from holdco.company.moves import Inspection
-from holdco.names import RUNTIME
+from holdco.names import READ, RUN, Authority
 from holdco.runtime.services import Conclusion, Services, in_thread
 from holdco.runtime.task_files import TaskFiles
 from holdco.runtime.tool_calls import command_for, report
@@ -114,6 +115,12 @@ class Inspector:
         services.live.pop(task.id, None)
         await services.write(reservations.settle_time, held, finished.milliseconds)
         services.announce_change()
+        # It saw every file, and may have run a role's code, which could print what no role may read.
+        unexcluded = Authority(((Capability(READ),),), self._authority.exclusions)
+        if from_founder and await in_thread(hidden_paths, root, unexcluded):
+            return replace(
+                finished, output="[Its output is withheld: it could read files that the mandate excludes.]"
+            )
         return finished
 
     def _read(self, from_founder: bool, commit: str, name: str) -> bytes | None:
