@@ -8,7 +8,7 @@ from holdco.company import cards, organisation, settings, tasks, units
 from holdco.company.events import Event, record
 from holdco.company.ledger import Book
 from holdco.company.periods import next_period
-from holdco.names import HOLDING, lineage
+from holdco.names import HOLDING, direction_of, lineage
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 
@@ -31,6 +31,18 @@ def set_budgets(tx: Tx, wanted: Mapping[str, Limits], per: str | None = None) ->
         if per:
             changes[path, (*keys, "budget", "per")] = None if per == "never" else per
     organisation.amend(tx, changes)
+
+
+def lower_for_good(tx: Tx, unit: str, limits: Mapping[Dimension, int]) -> None:
+    """For a unit that closes. A team that has been taken out of its file is not written back into it."""
+    if unit in dict(settings.current(tx).declared(direction_of(unit))):
+        set_budgets(tx, {unit: limits})
+        return
+    book = Book(tx)
+    for dimension, limit in limits.items():
+        organisation.set_limit(tx, book, unit, dimension, limit)
+    book.save()
+    tasks.wake(tx, tasks.MONEY_WAIT + "*")
 
 
 def add_to_budgets(tx: Tx, dimension: Dimension, additions: Mapping[str, int]) -> None:

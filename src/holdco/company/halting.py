@@ -83,9 +83,7 @@ def finish_closing(tx: Tx) -> None:
         own = [account for account in accounts if account.unit == unit and account.cap is not None]
         returned = sum(max(0, account.remaining) for account in own if account.dimension == Dimension.USD)
         if own:
-            grants.set_budgets(
-                tx, {unit: {Dimension(account.dimension): account.committed for account in own}}
-            )
+            grants.lower_for_good(tx, unit, {Dimension(each.dimension): each.committed for each in own})
         tx.run("UPDATE units SET renews_at = NULL WHERE name = ?", unit)
         units.move(tx, unit, UnitState.CLOSED, Event.UNIT_CLOSED, amount=returned)
 

@@ -31,6 +31,7 @@ def amend(tx: Tx, changes: Mapping[tuple[str, Keys], Any]) -> None:
     files = {path: in_force(tx, path) for path, _ in changes}
     for (path, keys), value in changes.items():
         table = files[path]
+        _check_team_is_there(table, path, keys)
         for key in keys[:-1]:
             table = table.setdefault(key, {})
         table[keys[-1]] = value
@@ -38,6 +39,16 @@ def amend(tx: Tx, changes: Mapping[tuple[str, Keys], Any]) -> None:
             del table[keys[-1]]
     put_in_force(tx, files)
     tx.run_each("UPDATE settings_files SET unwritten = 1 WHERE path = ?", [(path,) for path in files])
+
+
+def _check_team_is_there(table: Data, path: str, keys: Keys) -> None:
+    """Writing to a team that the founder has taken out would bring it back, without its other limits."""
+    while keys[0] == "teams":
+        if keys[1] not in table.get("teams", {}):
+            raise Refusal(
+                "undeclared", f"The team {keys[1]} is no longer in {path}. Put it back, or close it."
+            )
+        table, keys = table["teams"][keys[1]], keys[2:]
 
 
 def put_in_force(tx: Tx, files: Mapping[str, Data | None]) -> None:
@@ -133,18 +144,21 @@ def _settle_unit(tx: Tx, now: Settings, book: Book, name: str, title: str) -> bo
 def _settle_budget(tx: Tx, book: Book, unit: str, budget: Budget, zone: str | None) -> None:
     closed = units.state_of(tx, unit) is UnitState.CLOSED
     for dimension in Dimension:
-        figure, before = getattr(budget, dimension), book.account(unit, dimension).cap
-        cap = None if figure is None else dimension.amount(figure)
-        if cap == before:
-            continue
-        if closed:
-            raise Refusal("closed", f"{unit} is closed, so its budget cannot change.")
-        book.set_cap(unit, dimension, cap)
-        record(tx, Event.BUDGET_SET, unit, figures={"dimension": dimension, "limit": cap, "before": before})
-        cards.withdraw(tx, budget_topic(unit, dimension), "the budget has changed")
+        figure = getattr(budget, dimension)
+        set_limit(tx, book, unit, dimension, None if figure is None else dimension.amount(figure))
     if not closed and budget.per != tx.value("SELECT per FROM units WHERE name = ?", unit):
         renews_at = next_period(budget.per, tx.now, zone) if budget.per else None
         tx.run("UPDATE units SET per = ?, renews_at = ? WHERE name = ?", budget.per, renews_at, unit)
+
+
+def set_limit(tx: Tx, book: Book, unit: str, dimension: Dimension, cap: int | None) -> None:
+    if cap == (before := book.account(unit, dimension).cap):
+        return
+    if units.state_of(tx, unit) is UnitState.CLOSED:
+        raise Refusal("closed", f"{unit} is closed, so its budget cannot change.")
+    book.set_cap(unit, dimension, cap)
+    record(tx, Event.BUDGET_SET, unit, figures={"dimension": dimension, "limit": cap, "before": before})
+    cards.withdraw(tx, budget_topic(unit, dimension), "the budget has changed")
 
 
 def budget_topic(unit: str, dimension: str) -> str:
