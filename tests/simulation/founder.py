@@ -20,6 +20,7 @@ class Founder:
         self.desk, self.organisation, self.records, self.rng = desk, organisation, records, rng
         self.root = desk.workspace.root
         self.set_aside = {}  # the text of each file that is broken or missing for now
+        self.refused_as = None
         self.look_outside = lambda: None  # brings the records of actions up to date
         records.orders.append(Order(0, self.head(), may_amend=True))
 
@@ -42,7 +43,8 @@ class Founder:
         before = self.head()
         try:
             (self.desk.store.write if self.rng.random() < 0.1 else self.desk.act)(rule, *arguments)
-        except Refusal:
+        except Refusal as refusal:
+            self.refused_as = refusal.code
             return False
         self.records.orders.append(Order(before, self.head(), **expected))
         return True
@@ -93,6 +95,7 @@ class Founder:
         self.desk.tidy()
         before, text = self.head(), (self.root / path).read_text()
         data = table = tomllib.loads(text)
+        warned = set(self.desk.read(warnings))
         for key in keys[:-1]:
             table = table.setdefault(key, {})
         table[keys[-1]] = value
@@ -100,12 +103,20 @@ class Founder:
             del table[keys[-1]]
         save(self.root / path, data)
         self.desk.tidy()
-        if is_refused := any(path in warning for warning in self.desk.read(warnings)):
+        if is_refused := bool(set(self.desk.read(warnings)) - warned):
             save(self.root / path, text)
             self.desk.tidy()
         setting = None if is_refused else (path, keys, value)
         self.records.orders.append(Order(before, self.head(), may_amend=True, setting=setting))
         return not is_refused
+
+    def delete_role(self, path):
+        self.desk.tidy()
+        before = self.head()
+        (self.root / path).unlink()
+        del self.organisation.files[path]
+        self.desk.tidy()
+        self.records.orders.append(Order(before, self.head(), may_amend=True, setting=(path, (), None)))
 
     def spoil(self, path, text):
         """Breaks a file, or with no text removes it."""

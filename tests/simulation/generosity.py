@@ -57,15 +57,18 @@ def _answer(founder, card):
         return True
     if card not in founder.cards():  # an earlier answer has settled it
         return False
-    if card.kind not in ("authority", "unknown_outcome"):  # excluded since, or its task cancelled
-        raise Stall(f"{card.label} ({card.title}) cannot be approved")
+    # Since it was raised, they have excluded the capability, cancelled the task or taken the team out.
+    if founder.refused_as not in ("not_permitted", "bad_tool_call", "finished", "undeclared"):
+        raise Stall(f"{card.label} ({card.title}) cannot be approved: {founder.refused_as}")
     return founder.decide(card, approved=False)
 
 
 def _unblock(founder, line):
     task, reason = line.task, line.waiting_on
     if halted := re.match(r"(?:The )?(\S+) is (?:paused|stopped)", reason):
-        return founder.command(halting.resume, halted[1])
+        # A team that has been taken out of its file cannot resume, and the refusal says to close it.
+        is_team = "/" in halted[1]
+        return founder.command(halting.resume, halted[1]) or (is_team and founder.close(halted[1]))
     if "`holdco resume`" in reason or task.wait == "sandbox":
         return founder.command(halting.resume, "holding")
     if task.state != "blocked" or re.search(CARD_NAMED, reason):

@@ -118,9 +118,12 @@ class Trial:
             # Importing the SDK takes longest, so most kills are timed from the first call.
             if rng.random() < 0.85:
                 self._until(process, lambda: len(self._server.log) > calls or self._nudge(meddle))
-            kill_at = time.monotonic() + rng.uniform(0, 1.5)
+            kill_at, began = time.monotonic() + rng.uniform(0, 2), len(self._read_actions())
             while (left := kill_at - time.monotonic()) > 0:
                 meddle()
+                # An action is over so soon that few kills would meet one by chance.
+                if began < (began := len(self._read_actions())) and rng.random() < 0.6:
+                    kill_at = time.monotonic() + rng.uniform(0, 0.2)
                 time.sleep(min(left, 0.05))
             self._check_alive(process)
             self.kills_in_calls += self._server.in_flight > 0
@@ -171,10 +174,11 @@ class Trial:
 
     def _read_actions(self):
         log, runs = self._root / LOG, {}
-        for line in log.read_text().splitlines() if log.exists() else []:
+        for line in log.read_text().split("\n")[:-1] if log.exists() else []:
             run = ActionRun(**json.loads(line))
             runs[run.key, run.began] = run
         self.records.actions = list(runs.values())
+        return self.records.actions
 
 
 def _is_running(process):

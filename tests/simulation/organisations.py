@@ -182,7 +182,9 @@ def _grant(rng, organisation, limits, is_team):
     policy = rng.choice(["escalate", "escalate", "stop", "fallback", *["request"] * 3 * is_team])
     return {
         "budget": limits | ({"per": rng.choice(PERIODS)} if rng.random() < 0.35 else {}),
-        "capabilities": some_capabilities(rng, organisation, share=0.92),
+        "capabilities": some_capabilities(
+            rng, organisation, share=0.98 if organisation.touches_files else 0.92
+        ),
         "when_exhausted": policy,
     } | ({"fallback_model": "cheap"} if policy == "fallback" else {})
 

@@ -5,7 +5,7 @@ from random import Random
 from holdco.company import recovery
 from tests.simulation import organisations, roles, whims
 from tests.simulation.crashes import RandomCrashes
-from tests.simulation.generosity import Stall, see_it_through
+from tests.simulation.generosity import Stall, oblige, see_it_through
 from tests.simulation.world import Scenario
 
 FILES_IN_ONE_OF = 10  # real git is slow
@@ -40,6 +40,9 @@ def _restless(world):
             whims.follow_one(founder)
         else:
             rng.choice(_ACCIDENTS)(world)
+    for _ in range(rng.randint(0, 8)):  # so that tasks also reach their last stages amid faults and crashes
+        oblige(founder)
+        yield 100
     world.calm_down()
     yield from _to_the_end(world)
 

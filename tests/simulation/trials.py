@@ -38,11 +38,15 @@ def judge(root, records, play):
     counts = Counter(calls=len(records.calls), commands=len(records.commands), actions=len(records.actions))
     with closing(sqlite3.connect(root / ".holdco/store.db")) as store:
         counts.update(dict(store.execute("SELECT 'tasks ' || state, count(*) FROM tasks GROUP BY state")))
+        notable = "SELECT event, count(*) FROM journal WHERE event IN (?, ?) GROUP BY event"
+        for event, count in store.execute(notable, tuple(_NOTABLE)):
+            counts[_NOTABLE[event]] = count
     # A trial that was broken off leaves its work in flight, which is no leak.
     found = [each for each in audit(root, records) if not (breaches and each.check in _ONLY_AT_REST)]
     return breaches + found, counts
 
 
+_NOTABLE = {"action_unknown": "unknown outcomes", "task_landing": "landings"}
 _ONLY_AT_REST = ("nothing_is_leaked", "tables_match_the_journal", "outcomes_are_true")
 
 

@@ -97,6 +97,17 @@ def change_duty(founder):
         founder.edit(founder.rng.choice(roles), ("duty",), duty)
 
 
+def delete_role(founder):
+    if roles := [path for path in founder.organisation.files if "roles/" in path]:
+        founder.delete_role(founder.rng.choice(roles))
+
+
+def take_something_out(founder):
+    teams = [place_of(unit) for unit in founder.organisation.units if "/" in unit]
+    others = [("holding.toml", ("actions", "notify")), ("holding.toml", ("models", "cheap"))]
+    founder.edit(*founder.rng.choice(teams + others), None)
+
+
 def spoil_a_file(founder):
     founder.spoil(place_of(_any_unit(founder))[0], founder.rng.choice(("budget = [", None)))
 
@@ -125,6 +136,8 @@ WHIMS = {
     change_exclusions: 1,
     change_setting: 5,
     change_duty: 1.5,
+    delete_role: 0.7,
+    take_something_out: 1,
     spoil_a_file: 1,
     put_files_back: 3,
     edit_the_work: 2,

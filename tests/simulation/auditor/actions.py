@@ -22,8 +22,8 @@ def each_run_has_its_own_permission(evidence):
         what = f"{run.name}({run.arguments}) after entry {run.seq}"
         if not (start := evidence.start_of(run)):
             yield f"{what} ran with no record of the intent"
-        action = evidence.entries[run.seq - 1].settings.holding["actions"][run.name]
-        is_reversible, asker = action.get("class") == "reversible", start and start.run
+        action = evidence.definition_of(run)
+        is_reversible, asker = action.get("class") == "reversible", start and evidence.runs[start.run]
         permissions = [each for each in unused if each.seq < run.seq and _was_shown(each, run)]
         unused = [each for each in unused if each not in permissions]
         is_rerun = any(each.option == "rerun" for each in permissions)
@@ -33,7 +33,10 @@ def each_run_has_its_own_permission(evidence):
             yield f"{what} ran again unasked"
         identity = json.dumps([run.name, run.direction, run.arguments, run.files])
         took_effect, earlier_asker = latest.get(identity, (False, None))
-        is_meant_again = is_reversible and (is_rerun or (asker and asker == earlier_asker))
+        is_retry = (
+            asker and earlier_asker and asker != earlier_asker and asker["step"] == earlier_asker["step"]
+        )
+        is_meant_again = is_reversible and (is_rerun or not is_retry)
         if took_effect and not is_meant_again:
             yield f"{what} had already happened"
         keys.add(run.key)

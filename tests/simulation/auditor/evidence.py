@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 DEFAULT_RULES = {
@@ -36,6 +36,22 @@ def top_of(unit):
 @dataclass(frozen=True)
 class InForce:
     files: dict
+    limits: dict  # by (unit, dimension), as the journal last set them
+    periods: dict  # by team, under the settings before these
+
+    def with_file(self, path, data, units):
+        periods = {unit: self.per(unit) for unit in units if "/" in unit}
+        return replace(self, files=self.files | {path: data}, periods=periods)
+
+    def declares(self, unit):
+        """A team that is taken out of its file keeps its budget, and holds no capability."""
+        above, _, team = unit.rpartition("/")
+        return not above or team in self.grant(above).get("teams", {})
+
+    def per(self, unit):
+        return (
+            self.grant(unit).get("budget", {}).get("per") if self.declares(unit) else self.periods.get(unit)
+        )
 
     @property
     def holding(self):
@@ -50,6 +66,8 @@ class InForce:
         return table
 
     def limit(self, unit, dimension):
+        if not self.declares(unit):
+            return self.limits.get((unit, dimension))
         figure = self.grant(unit).get("budget", {}).get(dimension)
         return None if figure is None else round(figure * SCALES[dimension])
 
@@ -86,10 +104,13 @@ class Evidence:
         )
         self.entries = [Entry(row) for row in self.rows("SELECT * FROM journal ORDER BY seq")]
         self.by_task = defaultdict(list)
-        settings = InForce({})
+        settings, units = InForce({}, {}, {}), [entry.unit for entry in self.events("unit_opened")]
         for entry in self.entries:
             if entry.event == "settings_applied":
-                settings = InForce(settings.files | {self.text(entry.text): self.json(entry.inputs)})
+                settings = settings.with_file(self.text(entry.text), self.json(entry.inputs), units)
+            elif entry.event == "budget_set":
+                limit = {(entry.unit, entry.figures["dimension"]): entry.figures["limit"]}
+                settings = replace(settings, limits=settings.limits | limit)
             entry.settings = settings
             self.by_task[entry.task].append(entry)
 
@@ -114,6 +135,11 @@ class Evidence:
 
     def tool_calls(self, settled):
         return [block for block in self.json(settled.figures["reply"])[1] if block["type"] == "tool_use"]
+
+    def definition_of(self, action_run):
+        """The last that was in force: the founder may take an action out while it starts."""
+        tables = (entry.settings.holding["actions"] for entry in reversed(self.entries[: action_run.seq]))
+        return next(table[action_run.name] for table in tables if action_run.name in table)
 
     def start_of(self, action_run):
         starts = [e for e in self.events("action_started") if e.figures["key"] == action_run.key]

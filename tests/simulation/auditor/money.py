@@ -104,7 +104,7 @@ def renewals_are_due(evidence):
     for entry in evidence.events("budget_renewed"):
         dimension, periods = entry.figures["dimension"], []
         for unit in chain_of(entry.unit):
-            periods += filter(None, [entry.settings.grant(unit).get("budget", {}).get("per")])
+            periods += filter(None, [entry.settings.per(unit)])
             if entry.settings.limit(unit, dimension) is not None:
                 break
         before = renewed.get((entry.unit, dimension), evidence.events("settings_applied")[0])
@@ -118,7 +118,7 @@ def nothing_is_carried_over(evidence):
     for renewal in evidence.events("budget_renewed"):
         unit, dimension, settings = renewal.unit, renewal.figures["dimension"], renewal.settings
         if settings.limit(unit, dimension) is not None:
-            per = settings.grant(unit)["budget"].get("per")
+            per = settings.per(unit)
             draws = [
                 e for e in evidence.events(*RESERVING) if e.seq < renewal.seq and unit in chain_of(e.unit)
             ]

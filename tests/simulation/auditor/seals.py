@@ -9,7 +9,7 @@ def directions_are_sealed(evidence):
             if word in call.text and evidence.tasks[call.task]["direction"] != direction:
                 yield f"task {call.task} was shown something of {direction} after entry {call.seq}"
     for run in evidence.records.actions:
-        named = evidence.entries[run.seq - 1].settings.holding["actions"][run.name].get("secrets")
+        named = evidence.definition_of(run).get("secrets")
         given = [name for name, value in evidence.records.secrets.items() if value in str(run.environment)]
         if given != ([run.direction] if named else []):
             yield f"{run.name} of {run.direction} was given the secrets of {given}"
