@@ -7,7 +7,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 # No test may reach a hosted model, and none may depend on the terminal that started it.
-for name in list(os.environ):
+for name in set(os.environ) - {"TEXTUAL_SNAPSHOT_TEMPDIR"}:
     if name.startswith(("ANTHROPIC_", "OPENAI_", "TEXTUAL")) or name in ("NO_COLOR", "FORCE_COLOR"):
         del os.environ[name]
 os.environ["TZ"] = "UTC"

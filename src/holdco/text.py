@@ -5,9 +5,11 @@ from collections.abc import Sequence
 
 LARGEST_ATTACHMENT_BYTES = 5_000_000
 
-# Control and bidirectional characters, and lone surrogates. Tab and line feed are layout.
+# Control, bidirectional and invisible characters, and lone surrogates. Tab and line feed are layout,
+# and the two joiners are part of ordinary words and emoji.
 _UNSAFE = re.compile(
-    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
+    r"\u200b\u2060-\u2064\ufeff\U000e0000-\U000e007f]"
 )
 
 

@@ -9,7 +9,7 @@ from holdco.capabilities import READ, RUN, Authority, Capability
 from holdco.company import acceptance, corrector, gate, progress, reservations
 from holdco.company.contracts import Doer, Handoff, Stage, outputs_of
 from holdco.company.moves import Inspection
-from holdco.names import READ, RUN, Authority
+from holdco.names import RUNTIME
 from holdco.runtime.services import Conclusion, Services, in_thread
 from holdco.runtime.task_files import TaskFiles
 from holdco.runtime.tool_calls import command_for, report
@@ -117,7 +117,8 @@ class Inspector:
         services.announce_change()
         # It saw every file, and may have run a role's code, which could print what no role may read.
         unexcluded = Authority(((Capability(READ),),), self._authority.exclusions)
-        if from_founder and await in_thread(hidden_paths, root, unexcluded):
+        excluded = await in_thread(hidden_paths, root, unexcluded) if from_founder else []
+        if excluded:
             return replace(
                 finished, output="[Its output is withheld: it could read files that the mandate excludes.]"
             )
