@@ -43,6 +43,14 @@ def card_label(card: int) -> str:
     return f"Q-{card:03}"
 
 
+def decision_label(decision: int) -> str:
+    return f"D-{decision:03}"
+
+
+def decision_number(label: str) -> int:
+    return _number(label, "D", "a decision id, such as D-001")
+
+
 def task_number(label: str) -> int:
     return _number(label, "T", "a task id, such as T-0001")
 

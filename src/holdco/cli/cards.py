@@ -5,15 +5,33 @@ from typing import Any
 
 import click
 
+from holdco.amounts import dollars
 from holdco.cli.context import open_desk
-from holdco.cli.output import iso, json_option, print_json, print_table, say, section
+from holdco.cli.output import iso, json_option, print_json, print_table, say, section, usd
 from holdco.company.cards import Card
 from holdco.names import card_label, card_number, task_label
-from holdco.text import decode
-from holdco.views.cards import all_cards, card_detail, open_cards
+from holdco.text import decode, listed
+from holdco.views.cards import (
+    CardDetail,
+    all_cards,
+    behind_the_queue,
+    card_detail,
+    held_back,
+    open_cards,
+    places,
+)
 
 card_argument = click.argument("card_id", metavar="ID")
 note_option = click.option("--note", default="", help="Your answer or reason. It goes to the roles.")
+together_option = click.option(
+    "--together/--only",
+    default=None,
+    help="Its table or pack up to this id, or this one alone. By default a table goes "
+    "together, and a pack does not.",
+)
+except_option = click.option(
+    "--except", "left_out", multiple=True, metavar="ID", help="A row to leave undecided."
+)
 
 
 @click.group()
@@ -22,17 +40,35 @@ def card() -> None:
 
 
 @card.command("list")
-@click.option("--all", "with_decided", is_flag=True, help="Decided and withdrawn cards too.")
+@click.option("--waiting", is_flag=True, help="Those that are behind a cap, snoozed or with a lead.")
+@click.option(
+    "--all", "with_decided", is_flag=True, help="Every card there has been, and each row by itself."
+)
 @json_option
-def list_cards(with_decided: bool, as_json: bool) -> None:
-    """The open cards."""
+def list_cards(waiting: bool, with_decided: bool, as_json: bool) -> None:
+    """Your queue."""
     desk = open_desk()
-    rows = [_as_data(each) for each in (desk.read(all_cards) if with_decided else desk.read(open_cards))]
+    found = (
+        desk.read(all_cards) if with_decided else desk.read(held_back) if waiting else desk.read(open_cards)
+    )
+    rows = [_as_data(each) for each in found]
     if as_json:
         print_json(rows)
         return
-    columns = ("id", *(["state"] if with_decided else []), "kind", "class", "unit", "task", "title")
-    print_table(columns, ([row[column] for column in columns] for row in rows), "Nothing needs you.")
+    columns = (
+        "id",
+        *["state"] * with_decided,
+        *["place"] * waiting,
+        "kind",
+        "class",
+        "unit",
+        "task",
+        "title",
+    )
+    empty = "No card waits." if waiting else "Nothing needs you."
+    print_table(columns, ([row[column] for column in columns] for row in rows), empty)
+    if not (waiting or with_decided) and (behind := behind_the_queue(desk.read(places))):
+        say(f"{behind}: see `holdco card list --waiting`.")
 
 
 @card.command()
@@ -41,58 +77,135 @@ def list_cards(with_decided: bool, as_json: bool) -> None:
 def show(card_id: str, as_json: bool) -> None:
     """All that a card would approve."""
     detail = open_desk().read(card_detail, card_number(card_id))
-    row, body, blocks = detail.card, detail.body, [task_label(task) for task in detail.blocks]
-    files: list[dict[str, Any]] = [
-        {"name": name, "bytes": len(content), "sha256": sha256(content).hexdigest(), "text": decode(content)}
-        for name, content in detail.files.items()
-    ]
+    row, body = detail.card, detail.body
     if as_json:
-        shown = ("facts", "question", "options", "recommendation", "if_approved", "if_rejected")
-        print_json(
-            _as_data(row) | {name: getattr(body, name) for name in shown} | {"blocks": blocks, "files": files}
-        )
+        print_json(_detail_as_data(detail))
         return
     say(f"{row.label}  {row.title}", f"{row.kind}, {row.card_class}, {row.unit}: {row.state}")
-    section("What is there", [body.facts])
-    for file in files:
-        heading = f"{file['name']} ({file['bytes']:,} bytes, sha256 {file['sha256'][:16]})"
-        section("File", [heading, "(not text)" if file["text"] is None else file["text"]])
-    section("What to accept", [body.question])
+    for each in detail.rows:
+        section(f"Row {each.card.label}", [each.body.question, each.body.facts])
+        _print_files(each)
+    if not detail.rows:
+        section("What is there", [body.facts])
+        _print_files(detail)
+    section("What to accept", [f"Each of these {len(detail.rows):,} calls" if detail.rows else body.question])
     section("Options", (f"{name}: {meaning}" if meaning else name for name, meaning in body.options.items()))
     section("Recommended", [body.recommendation or ""])
-    section("If you approve", [body.if_approved])
+    section("If you approve", [("For each row, " if detail.rows else "") + body.if_approved])
     section("If you reject", [body.if_rejected])
     section("Default", [f"The recommendation, at {iso(row.default_at)}" if row.default_at else ""])
-    section("Blocks", [", ".join(blocks)])
-    section("Decided", filter(None, [row.decided_by and f"by {row.decided_by}", row.option, row.note]))
+    if detail.blocks:
+        section(
+            "Blocks",
+            [f"{listed([*map(task_label, detail.blocks)])}, costing {dollars(detail.usd_spent)} so far"],
+        )
+    decided = [
+        row.decided_by and f"by {row.decided_by}",
+        row.option,
+        row.note,
+        row.condition and f"On condition: {row.condition}",
+    ]
+    section("Decided", filter(None, decided))
 
 
 @card.command()
 @card_argument
 @note_option
 @click.option("--option", help="One of the card's options.")
-def approve(card_id: str, note: str, option: str | None) -> None:
-    """Approve exactly what `card show` shows."""
-    from holdco.company import decisions
+@click.option("--condition", default="", help="It becomes a criterion of the work that follows.")
+@together_option
+@except_option
+@click.option(
+    "--set", "fields", multiple=True, metavar="[ROW.]FIELD=VALUE", help="Correct a field of an action."
+)
+def approve(
+    card_id: str,
+    note: str,
+    option: str | None,
+    condition: str,
+    together: bool | None,
+    left_out: tuple[str, ...],
+    fields: tuple[str, ...],
+) -> None:
+    """Approve exactly what `card show` shows for this id."""
+    from holdco.company import rulings
 
+    number = card_number(card_id)
+    corrected: dict[int, dict[str, str]] = {}
+    for field in fields:
+        place, equals, value = field.partition("=")
+        if not equals:
+            raise click.UsageError(f"Write {field!r} as FIELD=VALUE, or as Q-001.FIELD=VALUE for one row.")
+        row, _, name = place.strip().rpartition(".")
+        corrected.setdefault(card_number(row) if row else number, {})[name] = value
     desk = open_desk()
     desk.learn_secrets()
-    desk.act(decisions.approve, card_number(card_id), note, option)
-    say(f"{card_label(card_number(card_id))} is approved.")
+    choices: dict[str, Any] = {
+        "together": together,
+        "leave_out": [*map(card_number, left_out)],
+        "corrected": corrected,
+    }
+    _confirm(desk.act(rulings.approve, number, note, option, condition=condition, **choices), "approved")
 
 
 @card.command()
 @card_argument
 @note_option
 @click.option("--option", help="What you would have instead. It is added to the note.")
-def reject(card_id: str, note: str, option: str | None) -> None:
+@together_option
+@except_option
+def reject(
+    card_id: str, note: str, option: str | None, together: bool | None, left_out: tuple[str, ...]
+) -> None:
     """Reject a card. `card show` says what follows."""
-    from holdco.company import decisions
+    from holdco.company import rulings
 
     desk = open_desk()
     desk.learn_secrets()
-    desk.act(decisions.reject, card_number(card_id), ". ".join(filter(None, (option, note))))
-    say(f"{card_label(card_number(card_id))} is rejected.")
+    said, spared = ". ".join(filter(None, (option, note))), [*map(card_number, left_out)]
+    _confirm(
+        desk.act(rulings.reject, card_number(card_id), said, together=together, leave_out=spared), "rejected"
+    )
+
+
+@card.command()
+@card_argument
+@click.argument("until", default="1d")
+def snooze(card_id: str, until: str) -> None:
+    """Put a card aside for a time such as 4h, or until a date. By default, for a day."""
+    from holdco.company import rulings
+
+    moment = open_desk().act(rulings.snooze, card_number(card_id), until)
+    say(f"{card_label(card_number(card_id))} is snoozed until {iso(moment)}. Its work keeps waiting.")
+
+
+def _confirm(decided: list[int], verdict: str) -> None:
+    say(f"{listed([*map(card_label, decided)])} {'is' if len(decided) == 1 else 'are'} {verdict}.")
+
+
+def _files(detail: CardDetail) -> list[dict[str, Any]]:
+    return [
+        {"name": name, "bytes": len(content), "sha256": sha256(content).hexdigest(), "text": decode(content)}
+        for name, content in detail.files.items()
+    ]
+
+
+def _print_files(detail: CardDetail) -> None:
+    for file in _files(detail):
+        heading = f"{file['name']} ({file['bytes']:,} bytes, sha256 {file['sha256'][:16]})"
+        section("File", [heading, "(not text)" if file["text"] is None else file["text"]])
+
+
+def _detail_as_data(detail: CardDetail) -> dict[str, Any]:
+    shown = ("facts", "question", "options", "recommendation", "if_approved", "if_rejected")
+    return {
+        **_as_data(detail.card),
+        **{name: getattr(detail.body, name) for name in shown},
+        "blocks": [*map(task_label, detail.blocks)],
+        "usd_spent": usd(detail.usd_spent),
+        "files": _files(detail),
+        "rows": [*map(_detail_as_data, detail.rows)],
+    }
 
 
 def _as_data(row: Card) -> dict[str, Any]:
@@ -104,8 +217,12 @@ def _as_data(row: Card) -> dict[str, Any]:
         "task": task_label(row.task) if row.task else None,
         "unit": row.unit,
         "state": row.state,
+        "lane": row.lane,
+        "place": row.place if row.state == "open" else None,
+        "condition": row.condition,
         "created_at": iso(row.created_at),
         "default_at": iso(row.default_at),
+        "snoozed_until": iso(row.snoozed_until),
     }
 
 

@@ -10,6 +10,7 @@ import click
 from holdco.cli import (
     budgets,
     cards,
+    decisions,
     directions,
     journal,
     memory,
@@ -69,6 +70,7 @@ for module in (
     running,
     tasks,
     cards,
+    decisions,
     budgets,
     directions,
     memory,

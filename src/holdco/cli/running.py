@@ -14,7 +14,7 @@ from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
 from holdco.runtime.lock import try_lock
 from holdco.text import counted, one_line
-from holdco.views.cards import open_cards
+from holdco.views.cards import behind_the_queue, open_cards
 from holdco.views.portfolio import Status, all_units
 from holdco.views.portfolio import status as read_status
 from holdco.views.tasks import in_slots, in_state
@@ -155,6 +155,7 @@ def print_status(desk: Desk, as_json: bool) -> None:
     if now.is_scripted:
         say("Replies are scripted, and their cost is simulated.")
     cards = [f"{card.label} {card.kind}: {card.title}" for card in desk.read(open_cards, SHOWN)]
+    cards.append(behind_the_queue(now.card_places))
     section(f"Needs you ({counted(now.open_cards, 'card')})", cards)
     section(
         "At work", (f"{line.task.label} {line.task.stage}: {line.task.title}" for line in desk.read(in_slots))
@@ -175,6 +176,8 @@ def _as_data(now: Status) -> dict[str, object]:
         "scripted": now.is_scripted,
         "usd": {name: usd(getattr(now, f"usd_{name}")) for name in ("limit", "spent", "reserved", "today")},
         "open_cards": now.open_cards,
+        "waiting_cards": now.card_places["waiting"],
+        "snoozed_cards": now.card_places["snoozed"],
         "tasks": {state: now.task_counts[state] for state in State},
         "warnings": now.warnings,
     }

@@ -60,6 +60,9 @@ def task() -> None:
 @click.option("--reviewer", help="The reviewer, where the direction has several.")
 @click.option("--qa", metavar="ROLE", help="A role that judges it again, after the review.")
 @click.option("--accept", "founder_accepts", is_flag=True, help="Ask you, on a card, before it lands.")
+@click.option(
+    "--pilot", is_flag=True, help="Accept a reference, then the method on a sample, then the whole."
+)
 @click.option("--limit", "usd", metavar="USD", help="Its ceiling, in place of usd_per_task.")
 @click.option("--deadline", help="Such as 12h or 2030-01-31. A missed one escalates.")
 @click.option("--uses", multiple=True, metavar="RESOURCE", help="One of [resources] in holding.toml.")

@@ -1,8 +1,9 @@
 """The last rung of the ladder: the founder accepts a task, or does a stage of its workflow."""
 
 import json
+from collections.abc import Mapping
 
-from holdco.company import cards, corrector, endings, gate, progress, steps
+from holdco.company import cards, corrector, endings, gate, pilots, progress, steps, tasks
 from holdco.company.cards import Body, Card, Kind
 from holdco.company.contracts import Handoff, Stage, outputs_of
 from holdco.company.tasks import Task
@@ -15,7 +16,7 @@ def topic(task: Task) -> str:
     return f"accept:{task.id}:{task.stage}:{task.round}:{task.step}:{task.attempt}"
 
 
-def ask(tx: Tx, task_id: int, diff: str | None) -> None:
+def ask(tx: Tx, task_id: int, diff: str | None, changed: Mapping[str, bytes]) -> None:
     if not (task := gate.at_work(tx, task_id)):
         return
     done = [step for step in steps.of(tx, task.id) if step.done]
@@ -24,11 +25,14 @@ def ask(tx: Tx, task_id: int, diff: str | None) -> None:
     facts += [
         f"Open question: {each}" for step in done if step.handoff for each in step.handoff.open_questions
     ]
-    shown = outputs_of(done)
+    contract = tasks.contract_of(tx, task)
+    facts += [f"Check passed: {each}" for each in contract.checks if task.stage == Stage.ACCEPT]
+    facts += [f"Criterion: {each}" for each in contract.criteria]
+    shown, kind = outputs_of(done), Kind.ACCEPTANCE
     if task.stage == Stage.ACCEPT:
         title, question = (
             f"Accept {task.label}: {task.title}",
-            "It has passed its checks and its review. Accept it?",
+            pilots.QUESTIONS.get(contract.pilot or "", "It has passed its checks and its review. Accept it?"),
         )
         approved, rejected = "It lands.", "It goes back for rework, with your note as the brief."
     else:
@@ -38,6 +42,7 @@ def ask(tx: Tx, task_id: int, diff: str | None) -> None:
             name: value for name, value in shown.items() if method.inputs is None or name in method.inputs
         }
         title, question = f"{step.title}: {task.title}", method.instructions
+        kind = Kind.MANUAL if method.is_manual else kind
         approved = "The workflow goes on, with your note."
         if method.files_tasks:
             approved += (
@@ -48,10 +53,11 @@ def ask(tx: Tx, task_id: int, diff: str | None) -> None:
             rejected = f"It goes back to `{done[method.return_to - 1].title}`, with your note."
     files = {name: as_text(value) for name, value in shown.items()} | ({"changes.diff": diff} if diff else {})
     stored = {name: tx.put_text(task.unit, text) for name, text in files.items()}
+    if contract.pilot in (pilots.SAMPLE, pilots.WHOLE):
+        stored |= pilots.reference_files(tx, task)
+    stored |= {path: tx.put_bytes(task.unit, content) for path, content in changed.items()}
     body = Body("\n".join(facts), question, approved, rejected, files=stored)
-    card = cards.raise_card(
-        tx, Kind.ACCEPTANCE, "checkpoint", task.unit, topic(task), title, body, task=task.id
-    )
+    card = cards.raise_card(tx, kind, "checkpoint", task.unit, topic(task), title, body, task=task.id)
     cards.wait_for(tx, task, card)
 
 

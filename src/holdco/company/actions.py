@@ -43,6 +43,7 @@ class Record(NamedTuple):
     idempotency_key: str
     state: str
     outcome: str | None
+    proposed: str
 
     @property
     def topic(self) -> str:
@@ -108,6 +109,10 @@ def proceed(
         outcome = (
             f"This task has already asked for exactly this, so nothing was run again. Back then:\n{outcome}"
         )
+    if record.intent != record.proposed:
+        outcome += f"\nThe founder corrected the call, to {describe(tx, task, record)}"
+    if (card := cards.latest(tx, record.topic)) and card.condition:
+        outcome += f"\nThe founder approved it on this condition: {card.condition}"
     result = ToolResult(call_id, outcome, is_error=record.state != ActionState.DONE)
     return gate.finish_tool(
         tx, task, run.id, result, f"was told the outcome of {record.name}: {record.state}"
@@ -173,7 +178,7 @@ def mark_unknown(tx: Tx, record: Record, why: str) -> None:
 
 
 def describe(tx: Tx, task: Task, record: Record) -> str:
-    arguments = _intent(tx, task, record)["arguments"]
+    arguments = intent_of(tx, task, record)["arguments"]
     listed = ", ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in arguments.items())
     return f"{record.name}({listed})"
 
@@ -183,7 +188,7 @@ def _propose(tx: Tx, task: Task, run: Run, proposal: Proposal) -> Record:
     files = {name: tx.put_bytes(task.unit, file.content) for name, file in proposal.files.items()}
     intent = tx.put_json(task.unit, {"name": proposal.name, "arguments": proposal.arguments, "files": files})
     is_reversible = action.card_class == "reversible"
-    for earlier in where(tx, "task = ? AND intent = ? ORDER BY id DESC LIMIT 1", task.id, intent):
+    for earlier in where(tx, "task = ? AND proposed = ? ORDER BY id DESC LIMIT 1", task.id, intent):
         if earlier.state == ActionState.ABANDONED:
             mark_unknown(tx, earlier, "The role asks for it again.")
         # A reversible action is meant again in the same run or a later step, but not in a retry.
@@ -207,7 +212,9 @@ def _propose(tx: Tx, task: Task, run: Run, proposal: Proposal) -> Record:
         _definition(action),
         proposal.idempotency_key,
     )
-    record = get(tx, tx.run("INSERT INTO actions VALUES (NULL,?,?,?,?,?,?,?,?,NULL)", *fields, state.value))
+    record = get(
+        tx, tx.run("INSERT INTO actions VALUES (NULL,?,?,?,?,?,?,?,?,NULL,?)", *fields, state.value, intent)
+    )
     call = describe(tx, task, record)
     figures = _figures(record) | {"class": action.card_class, "files": files}
     tasks.note(
@@ -234,15 +241,24 @@ def _raise_card(tx: Tx, task: Task, run: Run, record: Record, action: Action, pr
         if_approved=f"`{shlex.join(action.command)}` runs once, with exactly what is shown.",
         if_rejected="It does not run. The role gets your note, and goes on.",
         files=_shown_files(tx, task, record),
-        terms={"action": record.id},
+        terms={"action": record.id, "arguments": proposal.arguments},
     )
     cards.raise_card(
-        tx, Kind.ACTION, action.card_class, task.unit, record.topic, call, body, task=task.id, actor=run.role
+        tx,
+        Kind.ACTION,
+        action.card_class,
+        task.unit,
+        record.topic,
+        call,
+        body,
+        task=task.id,
+        actor=run.role,
+        table=record.name,
     )
 
 
 def _start(tx: Tx, task: Task, run: Run, record: Record) -> Order | ToolResult | Held | None:
-    intent = _intent(tx, task, record)
+    intent = intent_of(tx, task, record)
     action = _permitted(tx, task, run, record.name, intent["arguments"])
     if _definition(action) != record.definition:
         tx.update("actions", record.id, {"state": ActionState.VOID.value})  # approved for another command
@@ -276,13 +292,13 @@ def _definition(action: Action) -> str:
     ).hexdigest()
 
 
-def _intent(tx: Tx, task: Task, record: Record) -> dict[str, Any]:
+def intent_of(tx: Tx, task: Task, record: Record) -> dict[str, Any]:
     intent: dict[str, Any] = json.loads(tx.artifact(task.unit, record.intent))
     return intent
 
 
 def _shown_files(tx: Tx, task: Task, record: Record) -> dict[str, str]:
-    intent = _intent(tx, task, record)
+    intent = intent_of(tx, task, record)
     return {intent["arguments"][name]: held for name, held in intent["files"].items()}
 
 

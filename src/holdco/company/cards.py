@@ -5,10 +5,11 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from holdco.company import tasks
+from holdco.company import founder_queue, tasks
 from holdco.company.events import Event, record
+from holdco.company.founder_queue import Lane, Place
 from holdco.company.tasks import Task
-from holdco.names import card_label
+from holdco.names import card_label, direction_of
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.text import one_line
@@ -29,6 +30,22 @@ class Kind(StrEnum):
     ROADMAP = "roadmap"
     ACCEPTANCE = "acceptance"
     OVERDUE = "overdue"
+    MANUAL = "manual"
+    CANON = "canon"
+    CHECKPOINT = "checkpoint"
+
+
+_URGENT = (Kind.STUCK, Kind.BUDGET, Kind.MODEL, Kind.UNKNOWN_OUTCOME, Kind.SANDBOX, Kind.OVERRUN)
+# By kind alone, since a role chooses the class of its questions.
+LANES = {
+    **dict.fromkeys(_URGENT, Lane.URGENT),
+    **dict.fromkeys((Kind.ACCEPTANCE, Kind.CHECKPOINT), Lane.PACK),
+    Kind.MANUAL: Lane.MANUAL,
+}
+
+SHEET_QUERY = (
+    "SELECT * FROM cards WHERE state = 'open' AND sheet = ? AND id <= ? AND place != 'with_lead' ORDER BY id"
+)
 
 
 @dataclass(frozen=True)
@@ -65,6 +82,15 @@ class Card(NamedTuple):
     decided_by: str | None
     option: str | None
     note: str | None
+    condition: str | None
+    sheet: str
+    lane: str
+    place: str
+    snoozed_until: int | None
+
+    @property
+    def is_row(self) -> bool:
+        return self.sheet.startswith(founder_queue.TABLE)
 
     @property
     def label(self) -> str:
@@ -102,17 +128,42 @@ def raise_card(
     task: int | None = None,
     actor: str | None = None,
     default_at: int | None = None,
+    lane: Lane | None = None,
+    table: str | None = None,
+    with_lead: bool = False,
 ) -> Card:
     """There is one open card per topic: a second call returns the first."""
     if (earlier := latest(tx, topic)) and earlier.state == "open":
         return earlier
     title, shown = one_line(tx.clean(title), 120), tx.put_json(unit, asdict(body))
-    card_id = tx.run(
-        "INSERT INTO cards (kind, class, unit, task, topic, title, body, created_at, default_at)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        *(kind.value, card_class, unit, task, topic, title, shown, tx.now, default_at),
+    lane, sheet = lane or LANES.get(kind, Lane.DECISION), topic
+    if table:
+        sheet = f"{founder_queue.TABLE}{direction_of(unit)}:{table}"
+    elif lane is Lane.PACK:
+        sheet = founder_queue.PACK + direction_of(unit)
+    place, snoozed_until = (Place.WITH_LEAD, None) if with_lead else founder_queue.place_for(tx, sheet, lane)
+    row = {
+        "kind": kind.value,
+        "class": card_class,
+        "unit": unit,
+        "task": task,
+        "topic": topic,
+        "title": title,
+    }
+    row |= {"body": shown, "created_at": tx.now, "default_at": default_at, "snoozed_until": snoozed_until}
+    card_id = tx.insert("cards", row | {"sheet": sheet, "lane": lane.value, "place": place.value})
+    figures = {"lane": lane, "place": place}
+    record(
+        tx,
+        Event.CARD_RAISED,
+        unit,
+        actor=actor,
+        task=task,
+        card=card_id,
+        inputs=shown,
+        text=title,
+        figures=figures,
     )
-    record(tx, Event.CARD_RAISED, unit, actor=actor, task=task, card=card_id, inputs=shown, text=title)
     return get(tx, card_id)
 
 
@@ -120,10 +171,18 @@ def wait_for(tx: Tx, task: Task, card: Card) -> None:
     tasks.block(tx, task, card.topic, f"Waits for {card.label}: {card.title}")
 
 
+def hand_to_founder(tx: Tx, card: Card) -> None:
+    """A lead has not decided it."""
+    place, snoozed_until = founder_queue.place_for(tx, card.sheet, Lane(card.lane))
+    tx.update("cards", card.id, {"place": place.value, "snoozed_until": snoozed_until})
+    record(tx, Event.CARD_SHOWN if place is Place.SHOWN else Event.CARD_HELD_BACK, card.unit, card=card.id)
+
+
 def withdraw(tx: Tx, topic: str, reason: str) -> None:
     if (card := latest(tx, topic)) and card.state == "open":
         tx.update("cards", card.id, {"state": "withdrawn"})
         record(tx, Event.CARD_WITHDRAWN, card.unit, task=card.task, card=card.id, text=reason)
+        founder_queue.arrange(tx)
 
 
 def withdraw_if_unneeded(tx: Tx, topic: str) -> None:

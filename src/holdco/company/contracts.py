@@ -73,6 +73,7 @@ class Method:
     return_to: int | None = None
     most_returns: int = 0
     files_tasks: str | None = None
+    is_manual: bool = False
     from_founder: bool = False  # so its checks and its command need no capability
 
 
@@ -136,6 +137,7 @@ class Contract:
     reviewer: str | None
     qa: str | None
     founder_accepts: bool
+    pilot: str | None  # its phase in one
     criteria: list[str]
     constraints: list[str]
     checks: list[str]

@@ -9,10 +9,13 @@ from holdco.company import (
     cards,
     ceilings,
     dependencies,
+    follow_ups,
+    founder_queue,
     grants,
     halting,
     notes,
     organisation,
+    questions,
     recovery,
     roadmaps,
     tasks,
@@ -29,11 +32,13 @@ from holdco.workspace.layout import HOLDING_FILE
 LONGEST_NOTE = 20_000
 
 
-def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None) -> None:
-    card = _open_card(tx, card_id, note)
+def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None, condition: str = "") -> None:
+    card = open_card(tx, card_id, note + condition)
     body = cards.body_of(tx, card)
     option = _chosen(card, body, option)
-    _close(tx, card, Event.CARD_APPROVED, tx.actor, note, option)
+    card = _close(tx, card, Event.CARD_APPROVED, tx.actor, note, option, condition)
+    if card.condition:
+        follow_ups.impose(tx, card, card.condition)
     match kind := Kind(card.kind):
         case Kind.ACTION:
             tx.update("actions", body.terms["action"], {"state": ActionState.APPROVED.value})
@@ -42,6 +47,8 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None) -> 
         case Kind.QUESTION:
             if card.topic == recovery.RESTORE_TOPIC:
                 recovery.book_spending_since_backup(tx, note)
+            else:
+                questions.keep_answer(tx, card)
         case Kind.STUCK:
             task = tasks.update(tx, tasks.get(tx, card.task or 0), failures=0, misfires=0, returns=0)
             dependencies.drop_cancelled(tx, task)
@@ -59,18 +66,26 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None) -> 
             halting.resume(tx, card.unit)
         case Kind.ROADMAP:
             roadmaps.adopt(tx, card, body)
-        case Kind.ACCEPTANCE | Kind.OVERDUE:
+        case Kind.CHECKPOINT:
+            roadmaps.pass_checkpoint(tx, card, body, passed=True)
+        case Kind.CANON:
+            follow_ups.decide(tx, card.unit, f"{body.question} Yes. {note}", body.facts, card=card)
+        case Kind.ACCEPTANCE | Kind.OVERDUE | Kind.MANUAL:
             pass  # its task reads the decision when it goes on
         case _:
             assert_never(kind)
-    if note.strip() and card.task and kind is not Kind.QUESTION:
+    if note.strip() and card.task and kind not in (Kind.QUESTION, Kind.MANUAL):
         notes.add(tx, tasks.get(tx, card.task), notes.NoteKind.FOUNDER, FOUNDER, note)
     tasks.wake(tx, card.topic)
 
 
 def reject(tx: Tx, card_id: int, note: str = "") -> None:
-    card = _open_card(tx, card_id, note)
-    _close(tx, card, Event.CARD_REJECTED, tx.actor, note, None)
+    card = open_card(tx, card_id, note)
+    card = _close(tx, card, Event.CARD_REJECTED, tx.actor, note, None)
+    if card.kind == Kind.QUESTION and card.topic != recovery.RESTORE_TOPIC:
+        questions.keep_answer(tx, card)
+    if card.kind == Kind.CHECKPOINT:
+        roadmaps.pass_checkpoint(tx, card, cards.body_of(tx, card), passed=False)
     if card.kind in (Kind.STUCK, Kind.OVERDUE) and card.task:
         halting.cancel(tx, card.task, f"{card.label} was rejected")
     elif card.kind in (Kind.ACTION, Kind.UNKNOWN_OUTCOME):
@@ -91,13 +106,12 @@ def reject(tx: Tx, card_id: int, note: str = "") -> None:
 def apply_defaults(tx: Tx) -> None:
     for card_id in tx.column("SELECT id FROM cards WHERE state = 'open' AND default_at <= ?", tx.now):
         card = cards.get(tx, card_id)
-        _close(
-            tx, card, Event.CARD_DEFAULTED, cards.DEFAULT, cards.body_of(tx, card).recommendation or "", None
-        )
+        default = cards.body_of(tx, card).recommendation or ""
+        questions.keep_answer(tx, _close(tx, card, Event.CARD_DEFAULTED, cards.DEFAULT, default, None))
         tasks.wake(tx, card.topic)
 
 
-def _open_card(tx: Tx, card_id: int, note: str) -> Card:
+def open_card(tx: Tx, card_id: int, note: str = "") -> Card:
     card = cards.get(tx, card_id)
     if card.state != "open":
         raise Refusal("decided", f"{card.label} has already been {card.state}. Nothing was changed.")
@@ -118,13 +132,24 @@ def _chosen(card: Card, body: Body, option: str | None) -> str | None:
     return option if option in body.options else alike[0]
 
 
-def _close(tx: Tx, card: Card, event: Event, decider: str, note: str, option: str | None) -> None:
+def _close(
+    tx: Tx, card: Card, event: Event, decider: str, note: str, option: str | None, condition: str = ""
+) -> Card:
     state = "rejected" if event is Event.CARD_REJECTED else "approved"
-    note = tx.clean(note.strip())
-    tx.update("cards", card.id, {"state": state, "decided_by": decider, "option": option, "note": note})
-    said = ". ".join(filter(None, (option, note)))
+    note, condition = tx.clean(note.strip()), tx.clean(condition.strip())
+    verdict = {
+        "state": state,
+        "decided_by": decider,
+        "option": option,
+        "note": note,
+        "condition": condition or None,
+    }
+    tx.update("cards", card.id, verdict)
+    said = ". ".join(filter(None, (option, note, condition and f"On condition: {condition}")))
     record(tx, event, card.unit, task=card.task, card=card.id, inputs=card.body, checker=decider, text=said)
+    founder_queue.arrange(tx)
     tx.stirred = True
+    return cards.get(tx, card.id)
 
 
 def _settle_unknown(tx: Tx, action: actions.Record, option: str | None) -> None:

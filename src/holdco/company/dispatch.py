@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from holdco.company import (
     decisions,
     firings,
+    founder_queue,
     grants,
     halting,
     lateness,
@@ -79,6 +80,7 @@ def catch_up(tx: Tx) -> None:
     if (due := next_due(tx)) is not None and due <= tx.now:
         grants.renew_due(tx)
         decisions.apply_defaults(tx)
+        founder_queue.end_snoozes(tx)
         lateness.escalate_overdue(tx)
         temporaries.retire_due(tx)
         for task in tasks.where(tx, "wake_at <= ?", tx.now):

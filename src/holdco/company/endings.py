@@ -44,9 +44,9 @@ def cancel(tx: Tx, doomed: list[Task], reason: str, actor: str | None = None) ->
         # Whether an action happened matters even when its task does not.
         if card.kind == Kind.UNKNOWN_OUTCOME:
             continue
-        if card.task in ending:
+        if card.task in ending and card.kind not in (Kind.QUESTION, Kind.MANUAL):  # others may share those
             cards.withdraw(tx, card.topic, "its task was cancelled")
-        elif card.topic in waits and card.kind not in (Kind.MODEL, Kind.ROADMAP):
+        elif card.topic in waits and card.kind not in (Kind.MODEL, Kind.ROADMAP, Kind.CHECKPOINT):
             cards.withdraw_if_unneeded(tx, card.topic)
     for task in ending.values():
         _tell_others(tx, task)

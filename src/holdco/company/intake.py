@@ -29,6 +29,7 @@ class Origin:
     milestone: str | None = None
     attached: Mapping[str, str] = field(default_factory=dict)  # artifacts that the direction already has
     is_steering: bool = False
+    pilot: str | None = None
 
 
 def add_task(
@@ -40,6 +41,10 @@ def add_task(
     origin: Origin | None = None,
 ) -> int:
     unit, origin, now = units.find_open(tx, unit), origin or Origin(), settings.current(tx)
+    if order.pilot:
+        from holdco.company.pilots import add_pilot  # which adds its three tasks through this rule
+
+        return add_pilot(tx, unit, order, after, attachments, origin)
     direction, title = direction_of(unit), " ".join(tx.clean(order.title).split())
     _check(now, direction, title, order)
     route = routes.Route(Stage.STEER) if origin.is_steering else routes.lay_out(now, unit, title, order)
@@ -51,6 +56,7 @@ def add_task(
         reviewer=order.reviewer or route.reviewer,
         qa=order.qa or now.qa_of(unit),
         founder_accepts=order.founder_accepts,
+        pilot=origin.pilot,
         criteria=[*route.criteria, *order.criteria],
         constraints=order.constraints,
         checks=order.checks,

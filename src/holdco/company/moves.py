@@ -12,6 +12,7 @@ from holdco.company import (
     landings,
     memory,
     notes,
+    precedents,
     runs,
     settings,
     signals,
@@ -23,6 +24,7 @@ from holdco.company.contracts import STEP_STAGES, Contract, Doer, Duty, Stage, S
 from holdco.company.delegation import Outcome
 from holdco.company.memory import Memory
 from holdco.company.notes import Note
+from holdco.company.precedents import Decision
 from holdco.company.runs import Run
 from holdco.company.settings import Role, Settings
 from holdco.company.tasks import Task
@@ -31,6 +33,7 @@ from holdco.store.journal import compact_json
 from holdco.store.transaction import Tx
 from holdco.transcript import Message
 
+DECISION_CHARACTERS = 4000
 JUDGES = (Duty.VERIFY, Duty.REVIEW)
 
 
@@ -62,6 +65,7 @@ class Assignment(Work):
     earlier_tasks: list[Outcome]  # those that it comes after
     parts: list[Outcome]
     memories: list[Memory]
+    decisions: list[Decision]
     lessons: list[str]  # what its executors would add to memory
     metrics: dict[str, float]
     staff: situation.Staff | None
@@ -127,6 +131,7 @@ def _assign(tx: Tx, work: Work, duty: Duty) -> Assignment | None:
         earlier_tasks=[] if duty is Duty.VERIFY else _earlier_tasks(tx, task),
         parts=delegation.outcomes(tx, task) if has_parts or duty is Duty.LEAD else [],
         memories=memories,
+        decisions=precedents.concerning(tx, task.unit, query, DECISION_CHARACTERS),
         lessons=memory.proposed(tx, task.id) if duty is Duty.REVIEW else [],
         metrics=signals.latest(tx, task.direction, role.file.metrics) if role.file.metrics else {},
         staff=situation.staff(tx, now, task) if is_leading else None,

@@ -8,6 +8,7 @@ from holdco.amounts import Dimension
 from holdco.company import (
     cards,
     coherence,
+    founder_queue,
     intake,
     resources,
     settings,
@@ -19,6 +20,7 @@ from holdco.company import (
     working_hours,
 )
 from holdco.company.events import Event, record
+from holdco.company.founder_queue import Lane
 from holdco.company.ledger import Book
 from holdco.company.periods import next_period
 from holdco.company.settings import Settings
@@ -81,6 +83,14 @@ def put_in_force(tx: Tx, files: Mapping[str, Data | None]) -> None:
         scripted = any(model.provider == "script" for model in holding.models.values())
         tx.run("UPDATE holding SET timezone = ?, scripted = ?", holding.timezone, scripted)
         tx.run("UPDATE holding SET concurrent_calls = ?", holding.rules.concurrent_calls)
+        rules = holding.rules
+        caps = {
+            Lane.DECISION: rules.founder_open_cards,
+            Lane.MANUAL: rules.founder_open_actions,
+            Lane.PACK: rules.founder_open_packs,
+        }
+        tx.run("UPDATE holding SET card_caps = ?", json.dumps(caps))
+        founder_queue.arrange(tx)
         resources.declare(tx, holding.resources)
         _settle_unit(tx, now, book, HOLDING, holding.name)
     for direction in now.directions:

@@ -32,6 +32,10 @@ def holds_back(tx: Tx, task: Task) -> bool:
         sentence = "The goal or the constraints have changed, so it waits for a new roadmap to be approved"
         tasks.block(tx, task, roadmaps.topic(task.direction), sentence)
         return True
+    if lead and lead.basis and (checkpoint := roadmaps.checkpoint_before(lead, task.milestone)):
+        topic = roadmaps.checkpoint_topic(task.direction, checkpoint.title)
+        tasks.block(tx, task, topic, f"Waits until you have accepted the checkpoint {checkpoint.title}")
+        return True
     if task.kind != "critical" and (pace := pace_of(tx, task.direction)) and pace.next_start > tx.now:
         moment = min(pace.next_start, pace.ends_at)
         shown = local_time(moment, tx.value("SELECT timezone FROM holding"))

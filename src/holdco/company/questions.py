@@ -1,11 +1,17 @@
-"""A role asks the founder a question. Whatever the answer, it grants no authority."""
+"""A role asks the founder a question, or to do something by hand. No answer grants any authority."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
 
-from holdco.company import cards, gate, notes, runs
+from holdco.capabilities import glob_touches
+from holdco.company import cards, follow_ups, gate, notes, precedents, settings
 from holdco.company.cards import Body, Card, Kind
+from holdco.company.events import Event, record
 from holdco.company.reservations import Held
-from holdco.refusal import Refusal
+from holdco.company.runs import Run
+from holdco.company.tasks import Task
+from holdco.refusal import mistake
 from holdco.store.transaction import Tx
 from holdco.transcript import ToolResult
 
@@ -15,55 +21,123 @@ SHORTEST_DEADLINE_MILLISECONDS = 60_000
 @dataclass(frozen=True)
 class Question:
     text: str
-    options: list[str]
-    recommendation: str | None
-    card_class: str
-    deadline: int | None
+    options: list[str] = field(default_factory=list)
+    recommendation: str | None = None
+    card_class: str = "irreversible"
+    deadline: int | None = None
+    context: str = ""
+    outdates: list[str] = field(default_factory=list)
+    is_manual: bool = False
 
 
 def ask(tx: Tx, task_id: int, call_id: str, question: Question) -> ToolResult | Held:
-    """Raises the card and parks the task; once the card is decided, gives the answer."""
+    """Joins or raises the card and parks the task; once the card is decided, gives the answer."""
     if not (found := gate.current_run(tx, task_id)):
         return Held.PARKED
     task, run = found
-    card = cards.latest(tx, runs.call_topic(run))
-    if card and card.state in ("approved", "rejected"):
-        answer = _answer(tx, card)
-        notes.add(
-            tx, task, notes.NoteKind.FOUNDER, card.decided_by or "", f"Asked: {question.text}\n{answer}"
-        )
-        return gate.finish_tool(
-            tx, task, run.id, ToolResult(call_id, answer), f"got the answer to {card.label}"
-        )
-    if question.deadline is not None and not (
-        question.card_class == "reversible" and question.recommendation
-    ):
-        raise Refusal(
-            "bad_tool_call", "Only a reversible question with a recommendation can have a deadline."
-        )
-    body = Body(
-        facts=f"{run.role} asks this while working on {task.label} ({task.title}).",
-        question=question.text,
-        if_approved=f"Your note or option is the answer, or else: {question.recommendation or 'yes'}",
-        if_rejected="The role is told that you declined, and goes on.",
-        options=dict.fromkeys(question.options, ""),
-        recommendation=question.recommendation,
-    )
-    default_at = question.deadline and max(question.deadline, tx.now + SHORTEST_DEADLINE_MILLISECONDS)
-    card = cards.raise_card(
-        *(tx, Kind.QUESTION, question.card_class, task.unit, runs.call_topic(run), question.text, body),
-        task=task.id,
-        actor=run.role,
-        default_at=default_at,
-    )
-    cards.wait_for(tx, task, card)
-    return Held.PARKED
+    joined = tx.value("SELECT card FROM askings WHERE run = ? AND position = ?", run.id, run.length)
+    if not joined or (card := cards.get(tx, joined)).state == "withdrawn":
+        card = _card_for(tx, task, run, _classed(tx, task, question))
+        tx.run("INSERT OR REPLACE INTO askings VALUES (?, ?, ?)", run.id, run.length, card.id)
+    if card.state == "open":
+        cards.wait_for(tx, task, card)
+        return Held.PARKED
+    answer = answer_of(tx, card) + (f" On this condition: {card.condition}" if card.condition else "")
+    notes.add(tx, task, notes.NoteKind.FOUNDER, card.decided_by or "", f"Asked: {question.text}\n{answer}")
+    return gate.finish_tool(tx, task, run.id, ToolResult(call_id, answer), f"got the answer to {card.label}")
 
 
-def _answer(tx: Tx, card: Card) -> str:
+def keep_answer(tx: Tx, card: Card) -> None:
+    """So that the same question is not asked twice. Declining to answer, with no word, decides nothing."""
+    if card.state == "approved" or card.note:
+        body = cards.body_of(tx, card)
+        documents = body.terms["outdates"] if card.state == "approved" else []
+        follow_ups.decide(
+            tx, card.unit, f"{body.question}\n{answer_of(tx, card)}", body.facts, documents, card
+        )
+
+
+def answer_of(tx: Tx, card: Card) -> str:
+    if card.kind == Kind.MANUAL:
+        return (
+            f"The founder {'has done' if card.state == 'approved' else 'will not do'} it. {card.note}".strip()
+        )
     if card.state == "rejected":
         return f"The founder rejected the question. {card.note or 'Go on without an answer.'}"
     recommended = cards.body_of(tx, card).recommendation or "yes"
     if card.decided_by == cards.DEFAULT:
         return f"The deadline passed with no answer, so the default applies: {recommended}"
     return "The founder answered: " + (". ".join(filter(None, (card.option, card.note))) or recommended)
+
+
+def _classed(tx: Tx, task: Task, question: Question) -> Question:
+    """A role may make a class stricter, never looser."""
+    if question.deadline is not None and not (
+        question.card_class == "reversible" and question.recommendation
+    ):
+        raise mistake("Only a reversible question with a recommendation can have a deadline.")
+    words = re.findall(r"[\w./-]*\w", " ".join((question.text, question.context, *question.options)))
+    canon = settings.current(tx).canon(task.direction)
+    if question.card_class == "reversible" and any(
+        glob_touches(glob, word) for glob in canon for word in (*words, *question.outdates)
+    ):
+        return replace(question, card_class="canon", deadline=None)
+    return question
+
+
+def _card_for(tx: Tx, task: Task, run: Run, question: Question) -> Card:
+    kind = Kind.MANUAL if question.is_manual else Kind.QUESTION
+    # Only case, spacing and the closing mark are ignored: "-5%" and "5%" are different questions.
+    plain = " ".join(question.text.casefold().split()).rstrip("?.! ")
+    topic = f"{kind}:{task.direction}:{sha256(plain.encode(errors='replace')).hexdigest()[:32]}"
+    earlier = cards.latest(tx, topic)
+    if earlier and earlier.state == "open":
+        return _merge(tx, earlier, task, question)
+    # A default answers only those who would have taken one.
+    if (
+        earlier
+        and precedents.stands(tx, earlier.id)
+        and (earlier.decided_by != cards.DEFAULT or question.deadline)
+    ):
+        return earlier
+    asker = f"{run.role} asks this while working on {task.label} ({task.title})."
+    if question.is_manual:
+        effects = (
+            "It counts as done, and your note goes to the role.",
+            "The role is told that it will not be done.",
+        )
+    else:
+        updates = f" A task then updates {', '.join(question.outdates)}." if question.outdates else ""
+        effects = (
+            f"Your note or option is the answer, or else: {question.recommendation or 'yes'}.{updates}",
+            "The role is told that you declined, and goes on.",
+        )
+    body = Body(
+        f"{asker}\n{question.context}".strip(),
+        question.text,
+        *effects,
+        options=dict.fromkeys(question.options, ""),
+        recommendation=question.recommendation,
+        terms={"outdates": question.outdates},
+    )
+    return cards.raise_card(
+        *(tx, kind, question.card_class, task.direction, topic, question.text, body),
+        task=task.id,
+        actor=run.role,
+        default_at=question.deadline and max(question.deadline, tx.now + SHORTEST_DEADLINE_MILLISECONDS),
+    )
+
+
+def _merge(tx: Tx, card: Card, task: Task, question: Question) -> Card:
+    """One answer serves all, so the card takes the strictest terms among them."""
+    changes: dict[str, object] = {}
+    if card.card_class == "reversible" and question.card_class != "reversible":
+        changes["class"] = question.card_class
+    if card.default_at and not (
+        question.deadline and question.recommendation == cards.body_of(tx, card).recommendation
+    ):
+        changes["default_at"] = None
+    if changes:
+        tx.update("cards", card.id, changes)
+    record(tx, Event.CARD_JOINED, task.unit, task=task.id, card=card.id)
+    return cards.get(tx, card.id)

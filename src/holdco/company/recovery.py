@@ -6,6 +6,7 @@ from holdco.amounts import Dimension
 from holdco.company import actions, cards, corrector, gate, halting, reservations, tasks, units
 from holdco.company.cards import Body, Kind
 from holdco.company.events import Event, record
+from holdco.company.founder_queue import Lane
 from holdco.company.ledger import Book
 from holdco.company.periods import local_time
 from holdco.names import HOLDING
@@ -93,7 +94,14 @@ def after_restore(tx: Tx) -> None:
         if_rejected="Nothing is booked.",
     )
     cards.raise_card(
-        tx, Kind.QUESTION, "budget", HOLDING, RESTORE_TOPIC, "What was spent since the backup?", body
+        tx,
+        Kind.QUESTION,
+        "budget",
+        HOLDING,
+        RESTORE_TOPIC,
+        "What was spent since the backup?",
+        body,
+        lane=Lane.URGENT,
     )
 
 

@@ -3,9 +3,10 @@
 import json
 from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
+from itertools import takewhile
 from typing import NamedTuple
 
-from holdco.company import cards, endings, tasks
+from holdco.company import cards, endings, precedents, tasks
 from holdco.company.cards import Body, Card, Kind
 from holdco.company.events import Event, record
 from holdco.company.tasks import Task
@@ -16,7 +17,9 @@ from holdco.store.transaction import Tx
 class Milestone:
     title: str
     outcome: str
+    is_checkpoint: bool = False
     is_reached: bool = False
+    is_passed: bool = False  # the founder has accepted the checkpoint
 
 
 class Lead(NamedTuple):
@@ -59,7 +62,10 @@ def propose(
 ) -> None:
     """The unit above has no lead, so the approval is the founder's."""
     cards.withdraw(tx, topic(lead.direction), "its lead has drafted another")
-    listed = (f"{number}. {each.title}\n   {each.outcome}" for number, each in enumerate(milestones, start=1))
+    listed = (
+        f"{number}. {each.title}{' (a checkpoint for you)' * each.is_checkpoint}\n   {each.outcome}"
+        for number, each in enumerate(milestones, start=1)
+    )
     body = Body(
         facts="\n".join(
             [
@@ -86,8 +92,16 @@ def propose(
 def adopt(tx: Tx, card: Card, body: Body) -> None:
     """Tasks that have not started, for a milestone that the new roadmap lacks, go with the old one."""
     lead = lead_of(tx, card.unit)
-    reached = {each.title for each in lead.milestones if each.is_reached} if lead else set()
-    milestones = [each | {"is_reached": each["title"] in reached} for each in body.terms["milestones"]]
+    before = {each.title: each for each in lead.milestones} if lead else {}
+    milestones = []
+    for each in body.terms["milestones"]:
+        old = before.get(each["title"])
+        # A checkpoint is reached only by the founder's word, which a redraft cannot stand in for.
+        is_reached = bool(old and (old.is_passed if each["is_checkpoint"] else old.is_reached))
+        milestones.append(each | {"is_reached": is_reached, "is_passed": bool(old and old.is_passed)})
+    for title in before:
+        cards.withdraw(tx, checkpoint_topic(card.unit, title), "there is a new roadmap")
+    tasks.wake(tx, f"checkpoint:{card.unit}:*")
     tx.run(
         "UPDATE leads SET roadmap = ?, roadmap_basis = ? WHERE direction = ?",
         *(json.dumps(milestones), body.terms["basis"], card.unit),
@@ -104,8 +118,61 @@ def reach(tx: Tx, lead: Lead, role: str, titles: list[str]) -> None:
         if each.title in titles and not each.is_reached:
             milestones[place] = replace(each, is_reached=True)
             record(tx, Event.MILESTONE_REACHED, lead.direction, actor=role, text=each.title)
+            if each.is_checkpoint:
+                _raise_checkpoint(tx, lead.direction, role, each)
     stored = json.dumps([asdict(each) for each in milestones])
     tx.run("UPDATE leads SET roadmap = ? WHERE direction = ?", stored, lead.direction)
+
+
+def checkpoint_topic(direction: str, title: str) -> str:
+    return f"checkpoint:{direction}:{sha256(title.encode()).hexdigest()[:16]}"
+
+
+def checkpoint_before(lead: Lead, title: str) -> Milestone | None:
+    """The first checkpoint that the founder has yet to accept, if it comes before this milestone."""
+    earlier = takewhile(lambda each: each.title != title, lead.milestones)
+    return next((each for each in earlier if each.is_checkpoint and not each.is_passed), None)
+
+
+def pass_checkpoint(tx: Tx, card: Card, body: Body, passed: bool) -> None:
+    lead = lead_of(tx, card.unit)
+    assert lead
+    marked = [
+        replace(each, is_reached=passed, is_passed=passed) if each.title == body.terms["milestone"] else each
+        for each in lead.milestones
+    ]
+    stored = json.dumps([asdict(each) for each in marked])
+    tx.run("UPDATE leads SET roadmap = ? WHERE direction = ?", stored, card.unit)
+    if not passed:
+        said = f"The checkpoint {body.terms['milestone']} is not accepted yet. {card.note}"
+        precedents.keep(tx, card.unit, said, body.facts, card.decided_by or "", card.id)
+    else:
+        tx.run(
+            "UPDATE decisions SET revoked_at = ? WHERE revoked_at IS NULL"
+            " AND card IN (SELECT id FROM cards WHERE topic = ? AND state = 'rejected')",
+            *(tx.now, card.topic),
+        )
+
+
+def _raise_checkpoint(tx: Tx, direction: str, role: str, milestone: Milestone) -> None:
+    done = tasks.where(
+        tx, "state = 'done' AND direction = ? AND milestone = ? ORDER BY id", direction, milestone.title
+    )
+    body = Body(
+        facts="\n".join(
+            [
+                f"{role} says that {milestone.title} is reached: {milestone.outcome}",
+                f"The results are in directions/{direction}/work/. Accepted for it:",
+                *([f"{task.label} {task.title}" for task in done] or ["no task at all"]),
+            ]
+        ),
+        question=f"Is {milestone.title} reached?",
+        if_approved="The work of the later milestones goes ahead.",
+        if_rejected=f"That work keeps waiting, and {role} gets your note.",
+        terms={"milestone": milestone.title},
+    )
+    waited_for, title = checkpoint_topic(direction, milestone.title), f"Checkpoint: {milestone.title}"
+    cards.raise_card(tx, Kind.CHECKPOINT, "checkpoint", direction, waited_for, title, body, actor=role)
 
 
 def open_tasks(tx: Tx, direction: str) -> list[Task]:

@@ -76,6 +76,7 @@ def _step(stage: WorkflowStage, numbers: dict[str, int], default_role: str | Non
         return_to=numbers.get(stage.return_to or ""),
         most_returns=stage.most_returns,
         files_tasks=stage.files_tasks,
+        is_manual=stage.manual,
         from_founder=True,
     )
     return NewStep(stage.title or stage.name, stage.criterion, method)

@@ -85,6 +85,9 @@ class Settings:
         grant = self.grant(unit)
         return grant.lead if isinstance(grant, Staffed) else None
 
+    def canon(self, direction: str) -> list[str]:
+        return [] if direction == HOLDING else self.direction(direction).canon
+
     def qa_of(self, unit: str) -> str | None:
         grant = self.grant(unit)
         return grant.qa if isinstance(grant, Staffed) else None

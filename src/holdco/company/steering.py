@@ -60,10 +60,12 @@ def _apply(tx: Tx, task: Task, role: str, lead: Lead, decisions: Decisions) -> N
 
 
 def _propose(tx: Tx, role: str, lead: Lead, decisions: Decisions) -> None:
-    drafted = [(each.title, each.outcome) for each in decisions.roadmap]
-    if len(dict(drafted)) < len(drafted):
+    drafted = [(each.title, each.outcome, each.is_checkpoint) for each in decisions.roadmap]
+    if len({each.title for each in decisions.roadmap}) < len(drafted):
         raise mistake("Each milestone needs a title of its own.")
-    if not lead.has_approved_roadmap or drafted != [(each.title, each.outcome) for each in lead.milestones]:
+    if not lead.has_approved_roadmap or drafted != [
+        (each.title, each.outcome, each.is_checkpoint) for each in lead.milestones
+    ]:
         file = settings.current(tx).direction(lead.direction)
         roadmaps.propose(tx, lead, role, file.goal, file.constraints, decisions.roadmap, decisions.summary)
 

@@ -17,7 +17,8 @@ from holdco.workspace.schema import TaskOrder
 
 class News(StrEnum):
     GOAL = "The direction's goal or constraints are new"
-    DECISION = "The founder has decided on your roadmap"
+    DECISION = "The founder has decided on your roadmap, or on a checkpoint"
+    NOTE = "The founder has sent the direction a note or a decision"
     OVERDUE = "A task has missed its deadline"
     WORK = "Tasks have ended"
     SIGNAL = "There are new signals"
@@ -25,11 +26,12 @@ class News(StrEnum):
 
 
 # The rest can wait until the work that is queued has run out.
-URGENT = {News.GOAL, News.DECISION, News.OVERDUE}
+URGENT = {News.GOAL, News.DECISION, News.NOTE, News.OVERDUE}
 
 _NEWS = {
     Event.CARD_APPROVED: News.DECISION,
     Event.CARD_REJECTED: News.DECISION,
+    Event.DECISION_KEPT: News.NOTE,
     Event.TASK_OVERDUE: News.OVERDUE,
     Event.TASK_DONE: News.WORK,
     Event.TASK_CANCELLED: News.WORK,
@@ -78,7 +80,9 @@ def _gather_news(tx: Tx, scanned: int) -> None:
         if not lead or not lead.basis or seq <= lead.scanned_seq:
             continue
         if news is News.DECISION:
-            counts = cards.get(tx, card_id).topic == roadmaps.topic(lead.direction)
+            counts = cards.get(tx, card_id).kind in (cards.Kind.ROADMAP, cards.Kind.CHECKPOINT)
+        elif news is News.NOTE:
+            counts = card_id is None
         elif task_id:
             task = tasks.get(tx, task_id)
             is_own_doing = task.route == STEERING or actor == settings.current(tx).lead_of(lead.direction)

@@ -195,6 +195,10 @@ def _task(assignment: Assignment, with_criteria: bool = True) -> list[str]:
         section("The task is accepted when", bullets(contract.criteria) if with_criteria else ""),
         section("Constraints", bullets(constraints)),
         section("The goals that it serves", bullets(assignment.goals)),
+        section(
+            "Decisions that stand; a later one outranks an earlier",
+            bullets(f"{each.label}: {each.statement}" for each in assignment.decisions),
+        ),
         section("What the founder has said", _notes(assignment.notes, NoteKind.FOUNDER)),
         section("The tasks that it comes after", _outcomes(assignment.earlier_tasks)),
         *(
@@ -216,6 +220,10 @@ def _working_context(assignment: Assignment) -> list[str]:
     return [
         section("Only these paths may change", bullets(contract.write)),
         section("These paths may not change", bullets([*contract.protect, *barred])),
+        section(
+            "The canon; any change to it waits for the founder",
+            bullets(assignment.settings.canon(assignment.task.direction)),
+        ),
         section("These checks must pass on the finished task", bullets(contract.checks)),
         section("From memory", remembered(assignment.memories)),
         section(

@@ -18,6 +18,7 @@ from holdco.tools.checks import run_check
 from holdco.tools.files import hidden_paths
 from holdco.tools.processes import Finished
 
+MOST_FILES_SHOWN, LARGEST_FILE_SHOWN = 12, 5_000_000
 MEND_CHECKS = "Make the task's checks pass"
 
 
@@ -39,7 +40,9 @@ class Inspector:
         if task.stage == Stage.EXECUTE and self._inspection.step.method.by == Doer.CODE:
             return await self._run_stage()
         diff = await self._files.diff(task.base, task.accepted, lambda path: True)
-        return partial(acceptance.ask, task_id=task.id, diff=diff)
+        return partial(
+            acceptance.ask, task_id=task.id, diff=diff, changed=await in_thread(self._changed_files)
+        )
 
     async def first_failure(
         self, listed_checks: Sequence[str], commit: str | None, from_founder: bool
@@ -123,6 +126,13 @@ class Inspector:
                 finished, output="[Its output is withheld: it could read files that the mandate excludes.]"
             )
         return finished
+
+    def _changed_files(self) -> dict[str, bytes]:
+        """As many as a card can show. The diff names them all."""
+        repository, base, commit = self._files.repository, self._task.base, self._task.accepted
+        paths = repository.changed_paths(base, commit)[:MOST_FILES_SHOWN] if base and commit else []
+        contents = ((path, repository.read(commit or "", path)) for path in paths)
+        return {path: each for path, each in contents if each is not None and len(each) <= LARGEST_FILE_SHOWN}
 
     def _read(self, from_founder: bool, commit: str, name: str) -> bytes | None:
         if name.startswith(checks.OUTPUT):

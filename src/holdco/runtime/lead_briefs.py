@@ -61,7 +61,8 @@ def how_to_assign(assignment: Assignment) -> str:
 def situation(assignment: Assignment, direction: Direction) -> list[str]:
     zone = assignment.settings.holding.timezone
     milestones = (
-        f"{each.title}{' (reached)' * each.is_reached}: {each.outcome}" for each in direction.milestones
+        f"{each.title}{' (checkpoint)' * each.is_checkpoint}{' (reached)' * each.is_reached}: {each.outcome}"
+        for each in direction.milestones
     )
     waiting = (
         f"{task.label} {task.title} ({task.state}, {'yours' if task.milestone else 'not yours'}"

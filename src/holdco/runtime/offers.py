@@ -56,6 +56,7 @@ TOOLS = (
     Tool("load_skill", inputs.LoadSkill, _EVERYONE, is_of_use=lambda run: run.role.file.skills),
     Tool("search_memory", inputs.SearchMemory, _DOERS, is_of_use=lambda run: run.memories),
     Tool("ask_founder", inputs.AskFounder, _DOERS),
+    Tool("ask_for_manual_action", inputs.AskForManualAction, _EXECUTOR),
     Tool("request_authority", inputs.RequestAuthority, _EXECUTOR),
     Tool("create_role", inputs.CreateRole, (Duty.LEAD,)),
     Tool("create_team", inputs.CreateTeam, (Duty.LEAD,)),

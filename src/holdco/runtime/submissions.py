@@ -94,9 +94,14 @@ class SubmitAssignments(HandingOff):
 class DraftMilestone(Input):
     title: Line
     outcome: Prose = Field(description="What will exist, or be measured, when it is reached")
+    checkpoint: bool = Field(False, description="The founder must accept it before later milestones begin")
 
 
 class Filed(Assigned):
+    pilot: bool = Field(
+        False,
+        description="For large repetitive work: the founder accepts a reference, a sample, then the whole",
+    )
     milestone: Line = Field(description="The title of the approved milestone that it serves")
     kind: Literal["feature", "fix", "critical", "polish"] = "feature"
 

@@ -117,7 +117,7 @@ def _part(given: Assigned) -> Part:
 def _decisions(given: SubmitDecisions) -> steering.Decisions:
     return steering.Decisions(
         summary=given.summary,
-        roadmap=[Milestone(each.title, each.outcome) for each in given.roadmap],
+        roadmap=[Milestone(each.title, each.outcome, each.checkpoint) for each in given.roadmap],
         tasks=[(each.milestone, _part(each)) for each in given.tasks],
         order=[*map(task_number, given.order)],
         cancel=[*map(task_number, given.cancel)],

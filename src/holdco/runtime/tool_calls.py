@@ -19,6 +19,7 @@ from holdco.runtime.offers import Tool
 from holdco.runtime.services import Services, in_thread
 from holdco.runtime.task_files import TaskFiles
 from holdco.runtime.tool_inputs import (
+    AskForManualAction,
     AskFounder,
     CreateRole,
     CreateTeam,
@@ -83,6 +84,9 @@ class ToolCalls:
         match given:
             case AskFounder():
                 return await services.admit(task.id, questions.ask, call.id, self._question(given))
+            case AskForManualAction():
+                manual = questions.Question(given.action, context=given.context, is_manual=True)
+                return await services.admit(task.id, questions.ask, call.id, manual)
             case RequestAuthority():
                 return await services.admit(
                     task.id, authority.request, call.id, _capability(given.capability), given.reason
@@ -180,7 +184,13 @@ class ToolCalls:
             read_deadline(given.deadline, self._services.ports.clock(), zone) if given.deadline else None
         )
         return questions.Question(
-            given.question, given.options, given.recommendation, given.card_class, deadline
+            given.question,
+            given.options,
+            given.recommendation,
+            given.card_class,
+            deadline,
+            given.context,
+            given.outdates,
         )
 
     async def _skill(self, given: LoadSkill) -> str:

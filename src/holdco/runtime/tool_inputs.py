@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
-from holdco.workspace.schema import CardClass, Figure, Name
+from holdco.workspace.schema import CardClass, Figure, Glob, Name
 
 Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
 Prose = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
@@ -32,12 +32,23 @@ class AskFounder(Input):
     look for the answer in the brief and the files. An answer grants no authority."""
 
     question: Prose = Field(description="One precise question that can be answered without other context")
+    context: str = Field("", max_length=20_000, description="The few facts that they need in order to answer")
+    outdates: list[Glob] = Field(
+        [], max_length=20, description="Documents outside your task that any answer outdates"
+    )
     options: list[Line] = Field([], max_length=9)
     recommendation: Line | None = Field(None, description="The answer that you would choose")
     card_class: CardClass = Field("reversible", alias="class", description="How hard the choice is to undo")
     deadline: str | None = Field(
         None, description="Such as 12h. A reversible question then takes your recommendation as its answer"
     )
+
+
+class AskForManualAction(Input):
+    """Ask the founder to do something that only a person can, such as signing or paying. The task waits."""
+
+    action: Prose = Field(description="What to do, in one sentence")
+    context: str = Field("", max_length=20_000, description="Everything that they need in order to do it")
 
 
 class RequestAuthority(Input):

@@ -105,6 +105,25 @@ class Repository:
         options = ("-r", "-z", "--no-renames", "--name-only", "--end-of-options")
         return [printable(path) for path in records(self.git().run("diff-tree", *options, old, new, "--"))]
 
+    def changes(
+        self, old: str, new: str, wanted: Callable[[str], bool]
+    ) -> dict[str, tuple[bytes | None, bytes | None]]:
+        """Each wanted path that differs, before and after. A link's content is where it leads."""
+        before, after = self.tree(old), self.tree(new)
+        paths = sorted(
+            path
+            for path in before.keys() | after.keys()
+            if before.get(path) != after.get(path) and wanted(path)
+        )
+        with self.contents() as content_of:
+            return {
+                printable(path): (
+                    content_of(before[path]) if path in before else None,
+                    content_of(after[path]) if path in after else None,
+                )
+                for path in paths
+            }
+
     def read(self, commit: str, path: str) -> bytes | None:
         """The content of a regular file, or None."""
         if "\0" in path or {"", ".", ".."} & set(path.split("/")):

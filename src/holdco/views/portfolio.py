@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from holdco.amounts import Dimension
 from holdco.company.periods import day_of
 from holdco.names import HOLDING, lineage
+from holdco.views.cards import places
 from holdco.views.reading import Reader
 
 
@@ -60,6 +61,7 @@ class Status:
     usd_today: int
     per: str | None
     open_cards: int
+    card_places: Counter[str]  # also how many wait, are snoozed, or are with a lead
     task_counts: Counter[str]
     warnings: list[str]  # edits that are not in force
 
@@ -78,7 +80,7 @@ async def status(reader: Reader) -> Status:
         await reader.rows(
             "SELECT sum(spent + carried * (unit != ?1)), sum(reserved),"
             " (SELECT coalesce(sum(spent), 0) FROM tallies WHERE account BETWEEN ?2 || ':' AND ?2 || ';'),"
-            " (SELECT count(*) FROM cards WHERE state = 'open')"
+            " (SELECT count(DISTINCT sheet) FROM cards WHERE state = 'open' AND place = 'shown')"
             " FROM units CROSS JOIN budgets ON unit = name AND dimension = 'usd'",
             *(HOLDING, today),
         )
@@ -87,6 +89,7 @@ async def status(reader: Reader) -> Status:
     return Status(
         *(name, state, reason, pid, bool(has_screen), bool(is_idle), bool(scripted), zone),
         *(limit, spent, reserved, spent_today, per, open_cards),
+        card_places=await places(reader),
         task_counts=Counter(dict(counts)),
         warnings=await warnings(reader),
     )

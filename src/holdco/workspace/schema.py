@@ -108,9 +108,9 @@ class Rules(Table):
 class HoldingRules(Rules):
     concurrent_calls: Positive = Field(16, description="Model calls in flight, across the holding")
     team_depth: Count = Field(3, description="Levels of teams inside a direction")
-    founder_open_cards: Positive = Field(5, description="Accepted, not yet enforced")
-    founder_open_actions: Positive = Field(3, description="Accepted, not yet enforced")
-    founder_open_packs: Positive = Field(1, description="Accepted, not yet enforced")
+    founder_open_cards: Positive = Field(5, description="Decisions in your queue at once; the rest wait")
+    founder_open_actions: Positive = Field(3, description="Manual actions in your queue at once")
+    founder_open_packs: Positive = Field(1, description="Checkpoint packs in your queue at once")
 
 
 class Price(Table):
@@ -233,6 +233,9 @@ class TaskOrder(Table):
     reviewer: Name | None = Field(None, description="The reviewer, where there are several")
     qa: Name | None = Field(None, description="A role that judges it again; its unit's when left out")
     founder_accepts: bool = Field(False, description="It waits on a card before it lands")
+    pilot: bool = Field(
+        False, description="You accept a reference, then the method on a sample, then the whole"
+    )
     usd: Figure | None = Field(None, description="Its ceiling, with its parts, in place of usd_per_task")
     deadline: str | None = Field(None, description="Such as 12h or 2030-01-31. A missed one escalates")
 
@@ -300,6 +303,7 @@ class HoldingFile(Table):
 class DirectionFile(Staffed):
     revision: Count = Field(0, description="Stamped by holdco when it writes the file")
     rules: Rules = Field(Rules.model_construct(), description="Replaces the holding's, key by key")
+    canon: list[Glob] = Field([], description="Its defining files. Any change to them is a card")
     secrets: dict[Variable, Secret] = Field({}, description="Values for the actions that name them")
     teams: dict[Name, Team] = Field({}, description="Units inside it, each with its own grant")
     triggers: dict[Name, TriggerTable] = Field({}, description="What adds tasks by itself")

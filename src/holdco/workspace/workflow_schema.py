@@ -31,6 +31,9 @@ class WorkflowStage(Table):
     )
     return_to: Name | None = Field(None, description="The earlier stage that it may send the work back to")
     most_returns: Count = Field(2, description="Times that it may do so before it escalates")
+    manual: bool = Field(
+        False, description="The founder does something by hand here, and does not just judge"
+    )
     files_tasks: str | None = Field(
         None,
         description="An input of type tasks. Once the founder has confirmed them here, landing adds them",
@@ -39,7 +42,7 @@ class WorkflowStage(Table):
     @model_validator(mode="after")
     def _fits_its_doer(self) -> Self:
         only_for = {"role": ("role", "outputs", "criterion", "verifier", "parallel"), "code": ("command",)}
-        for doer, keys in (only_for | {"founder": ("files_tasks",)}).items():
+        for doer, keys in (only_for | {"founder": ("files_tasks", "manual")}).items():
             if self.by != doer and (misplaced := self.model_fields_set.intersection(keys)):
                 raise ValueError(f'{min(misplaced)} is only for a stage with by = "{doer}"')
         if self.by == "code" and not (self.command or self.checks):

@@ -7,6 +7,7 @@ CREATE TABLE holding (
     head_hash TEXT NOT NULL,
     settings_digest TEXT NOT NULL DEFAULT '',
     timezone TEXT,
+    card_caps TEXT NOT NULL DEFAULT '{}',  -- JSON, by lane
     scripted INTEGER NOT NULL DEFAULT 0,
     concurrent_calls INTEGER NOT NULL DEFAULT 1,
     runtime_pid INTEGER,  -- still set after a crash
@@ -391,11 +392,41 @@ CREATE TABLE cards (
     default_at INTEGER CHECK (default_at IS NULL OR class = 'reversible'),
     decided_by TEXT,
     option TEXT,
-    note TEXT
+    note TEXT,
+    condition TEXT,
+    sheet TEXT NOT NULL,  -- see company/founder_queue.py
+    lane TEXT NOT NULL,
+    place TEXT NOT NULL CHECK (place IN ('shown', 'waiting', 'snoozed', 'with_lead')),
+    snoozed_until INTEGER
 ) STRICT;
+CREATE INDEX cards_by_sheet ON cards (sheet) WHERE state = 'open';
+CREATE INDEX cards_by_place ON cards (place, lane, sheet) WHERE state = 'open';
+CREATE INDEX cards_snoozed ON cards (snoozed_until) WHERE state = 'open';
 CREATE UNIQUE INDEX one_open_card_per_topic ON cards (topic) WHERE state = 'open';
 CREATE INDEX cards_by_topic ON cards (topic);
 CREATE INDEX cards_open ON cards (default_at) WHERE state = 'open';
+
+-- The card that answers a run's question, which other runs may share.
+CREATE TABLE askings (
+    run INTEGER NOT NULL REFERENCES runs,
+    position INTEGER NOT NULL,
+    card INTEGER NOT NULL REFERENCES cards,
+    PRIMARY KEY (run, position)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE decisions (
+    id INTEGER PRIMARY KEY,
+    unit TEXT NOT NULL REFERENCES units,
+    statement TEXT NOT NULL,
+    grounds TEXT NOT NULL,
+    decided_by TEXT NOT NULL,
+    card INTEGER REFERENCES cards,
+    stored_documents TEXT NOT NULL,  -- JSON
+    decided_at INTEGER NOT NULL,
+    revoked_at INTEGER
+) STRICT;
+CREATE INDEX decisions_by_unit ON decisions (unit) WHERE revoked_at IS NULL;
+CREATE INDEX decisions_by_card ON decisions (card);
 
 CREATE TABLE actions (
     id INTEGER PRIMARY KEY,
@@ -409,7 +440,8 @@ CREATE TABLE actions (
     state TEXT NOT NULL CHECK (
         state IN ('asked', 'approved', 'rejected', 'running', 'done', 'failed', 'unknown', 'abandoned', 'void')
     ),
-    outcome TEXT  -- artifact
+    outcome TEXT,  -- artifact
+    proposed TEXT NOT NULL  -- the intent as the role gave it, before any correction
 ) STRICT;
 CREATE INDEX actions_by_task ON actions (task);
 

@@ -1,0 +1,102 @@
+"""What the founder's words set in motion: conditions on later work, notes, and updates to documents."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+from holdco.capabilities import path_glob
+from holdco.company import intake, notes, precedents, tasks, units
+from holdco.company.cards import Card, Kind
+from holdco.company.events import Event
+from holdco.company.precedents import Decision
+from holdco.company.tasks import Task
+from holdco.names import FOUNDER, direction_of
+from holdco.refusal import Refusal
+from holdco.store.transaction import Tx
+from holdco.text import one_line
+from holdco.workspace.schema import TaskOrder
+
+
+def decide(
+    tx: Tx,
+    unit: str,
+    statement: str,
+    grounds: str,
+    documents: Sequence[str] = (),
+    card: Card | None = None,
+) -> Decision:
+    """Keep a decision, and file the task that updates the documents that it outdates."""
+    try:
+        documents = [path_glob(path) for path in documents]
+    except ValueError as error:
+        raise Refusal("bad_path", f"{error}.") from None
+    unit, decider = units.find_open(tx, unit), card.decided_by if card and card.decided_by else FOUNDER
+    decision = precedents.keep(tx, unit, statement, grounds, decider, card.id if card else None, documents)
+    if documents:
+        order = TaskOrder(
+            title=one_line(f"Bring {', '.join(documents)} into line with {decision.label}", 200),
+            brief=f"{decision.label} says: {decision.statement}\n\nChange only what that has made untrue.",
+            route="direct",
+            write=documents,
+        )
+        # After the work that the decision came from, which may well change the same files.
+        source = [task.id for task in _waiting_for(tx, card) if not task.parent] if card else []
+        intake.add_task(tx, unit, order, after=source)
+    return decision
+
+
+def impose(tx: Tx, card: Card, condition: str) -> None:
+    """A condition becomes a criterion of the work that follows. With none to follow, it becomes a task."""
+    held = _waiting_for(tx, card)
+    following = {each.id: each for task in held for each in _after(tx, task)}
+    is_accepted = card.kind in (Kind.ACCEPTANCE, Kind.CANON) and all(
+        task.stage in ("accept", "land") for task in held
+    )
+    if not is_accepted:
+        following |= {task.id: task for task in held}
+    for task in following.values():
+        _add_criterion(tx, task, condition, card)
+    if is_accepted and held and not following:
+        order = TaskOrder(
+            title=one_line(f"Meet the condition on {held[0].label}: {condition}", 200),
+            brief=f"The founder accepted {held[0].label} ({held[0].title}) on this condition.",
+            criteria=[condition],
+        )
+        intake.add_task(tx, held[0].unit, order, after=[held[0].id])
+    if not following:  # so that it reaches the tasks that are yet to be filed
+        decide(tx, direction_of(card.unit), condition, f"A condition of approving {card.title}", card=card)
+
+
+def send_note(tx: Tx, task_id: int, text: str) -> None:
+    """It reaches the task's next run, and those of its parts."""
+    if (task := tasks.get(tx, task_id)).state in tasks.FINISHED:
+        raise Refusal(
+            "finished", f"{task.label} is {task.state}, so no run would read it. Send it to {task.unit}."
+        )
+    if not 0 < len(text.strip()) <= precedents.LONGEST_STATEMENT:
+        raise Refusal("bad_note", f"A note holds 1 to {precedents.LONGEST_STATEMENT:,} characters.")
+    notes.add(tx, task, notes.NoteKind.FOUNDER, FOUNDER, text)
+    tasks.note(tx, task, Event.NOTE_SENT, text=text)
+    for part in tasks.where(tx, "parent = ? AND +finished_at IS NULL", task.id):
+        send_note(tx, part.id, text)
+
+
+def _waiting_for(tx: Tx, card: Card) -> list[Task]:
+    return tasks.where(tx, "wait = ? ORDER BY id", card.topic)
+
+
+def _after(tx: Tx, task: Task) -> list[Task]:
+    """Another direction's task may come after this one, but is told nothing of it."""
+    return tasks.where(
+        tx,
+        "id IN (WITH RECURSIVE later (id) AS (SELECT task FROM dependencies WHERE needs = ?"
+        " UNION SELECT task FROM dependencies JOIN later ON needs = later.id) SELECT id FROM later)"
+        " AND +finished_at IS NULL AND +direction = ?",
+        *(task.id, task.direction),
+    )
+
+
+def _add_criterion(tx: Tx, task: Task, condition: str, card: Card) -> None:
+    contract = tasks.contract_of(tx, task)
+    stored = tx.put_json(task.unit, asdict(replace(contract, criteria=[*contract.criteria, condition])))
+    tasks.update(tx, task, contract=stored)
+    tasks.note(tx, task, Event.CRITERION_ADDED, card=card.id, inputs=stored, text=condition)

@@ -1,0 +1,101 @@
+"""Which open cards the founder is shown. The rest wait their turn, and none is dropped.
+
+A sheet is what counts as one card: a card by itself, a table of one action's calls, or a pack.
+"""
+
+import json
+from enum import StrEnum
+
+from holdco.company.events import Event, record
+from holdco.store.transaction import Tx
+
+
+class Lane(StrEnum):
+    DECISION = "decision"
+    MANUAL = "manual"
+    PACK = "pack"
+    URGENT = "urgent"  # a fault or a budget, which no cap holds back
+
+
+class Place(StrEnum):
+    SHOWN = "shown"
+    WAITING = "waiting"
+    SNOOZED = "snoozed"
+    WITH_LEAD = "with_lead"
+
+
+TABLE, PACK = "table:", "pack:"
+
+# The tasks that wait for each sheet's cards, those that come after them, and those that they are part of.
+WAITING_IN_ORDER = """
+WITH RECURSIVE held (sheet, task) AS (
+    SELECT sheet, tasks.id FROM cards LEFT JOIN tasks ON wait = topic
+        WHERE cards.state = 'open' AND place = 'waiting' AND lane = ?1
+    UNION SELECT sheet, dependencies.task FROM held JOIN dependencies ON needs = held.task
+    UNION SELECT sheet, parent FROM held JOIN tasks ON id = held.task WHERE parent IS NOT NULL
+)
+SELECT sheet FROM held GROUP BY sheet
+ORDER BY count(task) DESC, (SELECT min(id) FROM cards WHERE cards.sheet = held.sheet AND state = 'open')
+LIMIT ?2"""
+
+
+def place_for(tx: Tx, sheet: str, lane: Lane) -> tuple[Place, int | None]:
+    """For a card that is about to join the queue, with the end of its snooze if its sheet has one."""
+    joined = tx.row(
+        "SELECT place, snoozed_until FROM cards WHERE state = 'open' AND sheet = ? AND place != 'with_lead'",
+        sheet,
+    )
+    if joined:
+        return Place(joined[0]), joined[1]
+    has_room = lane is Lane.URGENT or len(_shown(tx, lane)) < _caps(tx)[lane]
+    return Place.SHOWN if has_room else Place.WAITING, None
+
+
+def arrange(tx: Tx) -> None:
+    """Call when a card leaves, or a cap changes. Free places go to the sheets that block the most work."""
+    tx.run("UPDATE cards SET place = 'shown' WHERE state = 'open' AND place = 'waiting' AND lane = 'urgent'")
+    for lane, cap in _caps(tx).items():
+        shown = _shown(tx, lane)
+        for sheet in shown[cap:]:
+            move(tx, sheet, Place.WAITING, Event.CARD_HELD_BACK)
+        for sheet in tx.column(WAITING_IN_ORDER, lane, cap - len(shown)) if len(shown) < cap else []:
+            move(tx, sheet, Place.SHOWN, Event.CARD_SHOWN)
+
+
+def snooze(tx: Tx, sheet: str, until: int) -> None:
+    move(tx, sheet, Place.SNOOZED, Event.CARD_SNOOZED, until)
+    arrange(tx)
+    tx.stirred = True
+
+
+def end_snoozes(tx: Tx) -> None:
+    if due := tx.column(
+        "SELECT DISTINCT sheet FROM cards WHERE state = 'open' AND snoozed_until <= ?", tx.now
+    ):
+        for sheet in due:
+            move(tx, sheet, Place.WAITING, Event.CARD_WOKEN)
+        arrange(tx)
+
+
+def move(tx: Tx, sheet: str, place: Place, event: Event, until: int | None = None) -> None:
+    moved = tx.rows(
+        "UPDATE cards SET place = ?, snoozed_until = ? WHERE state = 'open' AND sheet = ? "
+        "AND place != 'with_lead'"
+        " RETURNING id, unit",
+        *(place.value, until, sheet),
+    )
+    card, unit = max(moved)
+    record(tx, event, unit, card=card, figures={"until": until} if until else None)
+
+
+def _caps(tx: Tx) -> dict[str, int]:
+    caps: dict[str, int] = json.loads(tx.value("SELECT card_caps FROM holding"))
+    return caps
+
+
+def _shown(tx: Tx, lane: str) -> list[str]:
+    return tx.column(
+        "SELECT sheet FROM cards WHERE state = 'open' AND place = 'shown' AND lane = ? GROUP BY "
+        "sheet ORDER BY min(id)",
+        str(lane),
+    )

@@ -1,0 +1,102 @@
+"""Decisions last. Each has an id and grounds, and reaches the later runs that it concerns."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from holdco.company.events import Event, record
+from holdco.names import decision_label, lineage
+from holdco.refusal import Refusal
+from holdco.store.transaction import Tx, marks
+
+CONSIDERED = 200
+LONGEST_STATEMENT = 20_000
+
+SELECT = "SELECT * FROM decisions"
+
+
+class Decision(NamedTuple):
+    id: int
+    unit: str  # it affects this unit and those below it
+    statement: str
+    grounds: str
+    decided_by: str
+    card: int | None
+    stored_documents: str
+    decided_at: int
+    revoked_at: int | None
+
+    @property
+    def label(self) -> str:
+        return decision_label(self.id)
+
+    @property
+    def documents(self) -> list[str]:
+        """Those that it has made out of date."""
+        paths: list[str] = json.loads(self.stored_documents)
+        return paths
+
+
+def keep(
+    tx: Tx,
+    unit: str,
+    statement: str,
+    grounds: str,
+    decided_by: str,
+    card: int | None = None,
+    documents: Sequence[str] = (),
+) -> Decision:
+    if not 0 < len(statement := tx.clean(statement).strip()) <= 3 * LONGEST_STATEMENT:
+        raise Refusal("bad_decision", f"Say what is decided, in up to {LONGEST_STATEMENT:,} characters.")
+    fields = (unit, statement, tx.clean(grounds), decided_by, card, tx.clean_json(list(documents)), tx.now)
+    decision = Decision(
+        tx.run("INSERT INTO decisions VALUES (NULL,?,?,?,?,?,?,?,NULL)", *fields), *fields, None
+    )
+    record(
+        tx,
+        Event.DECISION_KEPT,
+        unit,
+        card=card,
+        checker=decided_by,
+        text=statement,
+        figures={"decision": decision.id},
+    )
+    tx.stirred = True
+    return decision
+
+
+def revoke(tx: Tx, decision_id: int) -> None:
+    """It reaches no later run, and its question may be asked again."""
+    if not (row := tx.row(f"{SELECT} WHERE id = ?", decision_id)):
+        raise Refusal("unknown_decision", f"There is no decision {decision_label(decision_id)}.")
+    if (decision := Decision._make(row)).revoked_at is not None:
+        raise Refusal("revoked", f"{decision.label} has already been revoked.")
+    tx.update("decisions", decision.id, {"revoked_at": tx.now})
+    record(tx, Event.DECISION_REVOKED, decision.unit, figures={"decision": decision.id})
+
+
+def stands(tx: Tx, card: int) -> bool:
+    return bool(tx.value("SELECT 1 FROM decisions WHERE card = ? AND revoked_at IS NULL", card))
+
+
+def concerning(tx: Tx, unit: str, work: str, room: int) -> list[Decision]:
+    """As many as fit: first those that share the most words with the work, then the newest."""
+    units = lineage(unit)
+    rows = tx.rows(
+        f"{SELECT} WHERE unit IN ({marks(units)}) AND revoked_at IS NULL ORDER BY id DESC LIMIT ?",
+        *units,
+        CONSIDERED,
+    )
+    if not rows:
+        return []
+    wanted, chosen = _stems(work), []
+    for decision in sorted(map(Decision._make, rows), key=lambda each: -len(wanted & _stems(each.statement))):
+        if room > 0:
+            chosen.append(decision)
+            room -= len(decision.statement)
+    return sorted(chosen)
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:5] for word in re.findall(r"\w{4,}", text[:2000].casefold())}

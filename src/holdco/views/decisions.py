@@ -1,0 +1,9 @@
+"""The decisions that have been kept."""
+
+from holdco.company.precedents import SELECT, Decision
+from holdco.views.reading import Reader
+
+
+async def decisions(reader: Reader, with_revoked: bool = False) -> list[Decision]:
+    rows = await reader.rows(f"{SELECT} WHERE ? OR revoked_at IS NULL ORDER BY id", with_revoked)
+    return [*map(Decision._make, rows)]
