@@ -158,3 +158,10 @@ def test_a_look_does_the_same_work_however_long_the_queue(holding):
         short, started = instructions_to_refill(steps, steps.look()[-1])
         steps.act(add, 1000)
         assert instructions_to_refill(steps, started)[0] < short * 1.2
+
+
+def test_a_task_of_the_holding_itself_holds_up_no_direction(holding):
+    holding.add(to="holding")
+    task = holding.add()
+    holding.run()
+    assert holding.task(task)["state"] == "done"

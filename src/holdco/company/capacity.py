@@ -14,7 +14,7 @@ from holdco.store.transaction import Row
 QUERIES = (
     "SELECT timezone FROM holding",
     "SELECT name, slots, feature_slots, working_hours, night_shift_until FROM units"
-    f" WHERE parent = '{HOLDING}'",
+    f" WHERE parent = '{HOLDING}' OR name = '{HOLDING}'",
     "SELECT name, state, reason FROM units WHERE state != 'active' AND (state != 'closed'"
     " OR name IN (SELECT unit FROM lanes))",
     "SELECT id, direction, kind, uses FROM tasks WHERE state IN ('active', 'review')",
