@@ -156,8 +156,7 @@ def _correct(tx: Tx, task: Task, judge: str, reason: str, remedy: Remedy) -> Non
         if is_spent or remedy is Remedy.ESCALATE:
             history = [note for note in notes.of(tx, task) if note.kind == NoteKind.REJECTION]
             told = "\n\n".join(
-                f"Step {note.step}, attempt {note.attempt}, {note.author}: {note.text}"
-                for note in history[-failures:]
+                f"Step {note.step}, attempt {note.attempt}, {note.author}: {note.text}" for note in history
             )
             escalate(tx, task, f"failed step {failed} {counted(failures, 'time')}", told)
 
