@@ -3,6 +3,7 @@
 import re
 import shlex
 import warnings
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -70,6 +71,17 @@ def validate(check: str) -> None:
         raise ValueError("A check cannot hold a NUL character.")
     if is_built_in(check):
         parse(check)
+
+
+def require_outputs(check: str, handed_off: Collection[str]) -> None:
+    """Raises ValueError for a check that could never pass, since nothing hands off what it reads."""
+    if not is_built_in(check):
+        return
+    parsed = parse(check)
+    for name in (parsed.subject, *parsed.sources):
+        if name.startswith(OUTPUT) and (output := name.removeprefix(OUTPUT)) not in handed_off:
+            hint = nearest(output, list(handed_off)) or " Check a file instead."
+            raise ValueError(f"`{one_line(check)}` reads an output that is not handed off by then.{hint}")
 
 
 def parse(check: str) -> BuiltIn:

@@ -123,10 +123,6 @@ def teams_of(tx: Tx, unit: str, task: Task) -> list[str]:
 def check_permitted(now: Settings, unit: str, given: Sequence[str]) -> None:
     """A role cannot get a command run by calling it a check."""
     for check in given:
-        try:
-            checks.validate(check)
-        except ValueError as error:
-            raise mistake(f"{str(error).rstrip('.')}.") from None
         if not checks.is_built_in(check) and (objection := now.authority(unit).objection(RUN, check.strip())):
             raise Refusal("not_permitted", f"{objection} Use a built-in check, or none.")
 

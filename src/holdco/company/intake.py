@@ -1,6 +1,6 @@
 """Adding a task: its contract is fixed, and so are the steps that its route brings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 
 from holdco import checks
@@ -43,6 +43,8 @@ def add_task(
     direction, title = direction_of(unit), " ".join(tx.clean(order.title).split())
     _check(now, direction, title, order)
     route = routes.Route(Stage.STEER) if origin.is_steering else routes.lay_out(now, unit, title, order)
+    handed_off = [*order.outputs, *(name for step in route.steps for name in step.method.outputs)]
+    require_usable(order.checks, handed_off)
     contract = Contract(
         title=title,
         brief=order.brief,
@@ -101,6 +103,15 @@ def add_task(
     return task.id
 
 
+def require_usable(given: Sequence[str], handed_off: Collection[str]) -> None:
+    for check in given:
+        try:
+            checks.validate(check)
+            checks.require_outputs(check, handed_off)
+        except ValueError as error:
+            raise Refusal("bad_check", f"{str(error).rstrip('.')}.") from None
+
+
 def _check(now: Settings, direction: str, title: str, order: TaskOrder) -> None:
     if not 0 < len(title) <= LONGEST_TITLE:
         raise Refusal(
@@ -111,11 +122,6 @@ def _check(now: Settings, direction: str, title: str, order: TaskOrder) -> None:
         raise Refusal(
             "too_long", f"A brief and its criteria hold {LONGEST_CONTRACT:,} characters. Attach the rest."
         )
-    for check in order.checks:
-        try:
-            checks.validate(check)
-        except ValueError as error:
-            raise Refusal("bad_check", f"{str(error).rstrip('.')}.") from None
     if order.role:
         now.role_for(direction, order.role, Duty.LEAD if order.route == "team" else Duty.EXECUTE)
     for judge in filter(None, (order.reviewer, order.qa)):

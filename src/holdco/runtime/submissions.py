@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, create_model
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, StrictInt, StringConstraints, create_model
 
 from holdco.company.corrector import Remedy
 from holdco.runtime.tool_inputs import Input, Line, Prose
@@ -122,7 +122,7 @@ class ProposedTask(Input):
 _Text = Annotated[str, StringConstraints(min_length=1, max_length=200_000)]
 _OUTPUT_TYPES: dict[str, Any] = {
     "string": _Text,
-    "number": int | Annotated[float, Field(allow_inf_nan=False)],
+    "number": StrictInt | Annotated[float, Field(allow_inf_nan=False, strict=True)],
     "boolean": bool,
     "file": Annotated[Line, Field(description="The path of a file in the work folder")],
     "list": list[_Text],

@@ -5,7 +5,7 @@ from functools import partial
 
 from pydantic import BaseModel
 
-from holdco.company import corrector, delegation, gate, progress, steering
+from holdco.company import corrector, delegation, gate, intake, progress, steering
 from holdco.company.contracts import Duty, Handoff, Method
 from holdco.company.corrector import Remedy
 from holdco.company.delegation import Part
@@ -67,6 +67,7 @@ def _plan(assignment: Assignment, given: SubmitPlan) -> list[NewStep]:
         if role and is_temporary(now.role_for(task.direction, role, Duty.EXECUTE).name):
             raise mistake(f"{role} belongs to another task.")
         outputs = assignment.contract.outputs if step is given.steps[-1] else {}
+        intake.require_usable(step.checks, outputs)
         planned.append(
             NewStep(step.title, step.criterion, Method(role=role, checks=step.checks, outputs=outputs))
         )

@@ -46,6 +46,8 @@ class WorkflowStage(Table):
             raise ValueError("a stage by code needs a command or checks")
         if self.by == "founder" and not self.instructions:
             raise ValueError("a stage by the founder needs instructions: the question on its card")
+        if "most_returns" in self.model_fields_set and not self.return_to:
+            raise ValueError("most_returns needs a return_to")
         if self.verifier and not self.criterion:
             raise ValueError("a verifier needs a criterion")
         if self.parallel > 1 and (self.return_to or "file" in self.outputs.values()):
@@ -80,6 +82,11 @@ class WorkflowFile(Table):
             _require(stage.files_tasks, lists, f"files_tasks of {stage.name} names no input of type tasks")
             earlier.append(stage.name)
             outputs |= {name: kind if stage.parallel == 1 else "list" for name, kind in stage.outputs.items()}
+            for check in stage.checks:
+                try:
+                    checks.require_outputs(check, outputs)
+                except ValueError as error:
+                    raise ValueError(str(error).rstrip(".")) from None
         _require(self.return_to, earlier, "return_to names no stage")
         return self
 
