@@ -72,6 +72,12 @@ class Inspector:
             return send_back(
                 task.id, "Finish resolving the conflict", f"Conflict markers remain in {listed(marked)}."
             )
+        outputs = outputs_of(self._inspection.steps)
+        for name in (name for name, kind in contract.outputs.items() if kind == "file"):
+            if await in_thread(self._files.repository.read, commit or "", outputs[name]) is None:
+                return send_back(
+                    task.id, MEND_CHECKS, f"The output {name} names {outputs[name]}, which is gone."
+                )
         if failure := await self.first_failure(contract.checks, task.accepted, contract.is_founders):
             return send_back(task.id, MEND_CHECKS, failure)
         return partial(progress.pass_checks, task_id=task.id, count=len(contract.checks))
@@ -126,9 +132,15 @@ class Inspector:
 
     def _read(self, from_founder: bool, commit: str, name: str) -> bytes | None:
         if name.startswith(checks.OUTPUT):
-            value = outputs_of(self._inspection.steps).get(name.removeprefix(checks.OUTPUT))
-            return None if value is None else acceptance.as_text(value).encode()
-        if name.startswith(checks.ATTACHMENT):
+            output, steps = name.removeprefix(checks.OUTPUT), self._inspection.steps
+            kinds = {
+                each: kind for step in steps if step.handoff for each, kind in step.method.outputs.items()
+            }
+            value = outputs_of(steps).get(output)
+            if value is None or kinds[output] != "file":
+                return None if value is None else acceptance.as_text(value).encode()
+            name = value
+        elif name.startswith(checks.ATTACHMENT):
             attached = self._inspection.attachments
             wanted = name.removeprefix(checks.ATTACHMENT)
             texts = [text for each, text in attached.items() if wanted in (each, "*")]
