@@ -35,6 +35,7 @@ def reject(tx: Tx, task_id: int, reason: str, remedy: Remedy = Remedy.RETRY) -> 
         progress.note_run(tx, task, run, Event.STEP_REJECTED, reason, checker=run.role, commit=task.candidate)
         _correct(tx, task, run.role, reason, remedy)
     else:
+        memory.drop(tx, task.id)  # a false lesson may be the fault, and no corrective step could take it back
         send_back(tx, task.id, run.role, MEND_REVIEW, reason)
 
 
@@ -150,8 +151,7 @@ def _correct(tx: Tx, task: Task, judge: str, reason: str, remedy: Remedy) -> Non
     elif may_follow and remedy is Remedy.REPLAN and task.route == "planned":
         _replan(tx, task)
     else:
-        memory.drop(tx, task.id, failed)
-        steps.undo_from(tx, task, failed)
+        _undo_from(tx, task, failed)
         task = progress.enter(tx, task, Stage.EXECUTE, attempt=task.attempt + 1, candidate=None)
         if is_spent or remedy is Remedy.ESCALATE:
             history = [note for note in notes.of(tx, task) if note.kind == NoteKind.REJECTION]
@@ -165,9 +165,18 @@ def _go_back(tx: Tx, task: Task, number: int, judge: str, reason: str) -> Task:
     target = steps.get(tx, task.id, number)
     notes.add(tx, task._replace(step=number, attempt=target.attempts), NoteKind.REJECTION, judge, reason)
     tasks.note(tx, task, Event.STEPS_UNDONE, figures={"step": number})
-    memory.drop(tx, task.id, number)
-    steps.undo_from(tx, task, number)
+    _undo_from(tx, task, number)
     return progress.begin_step(tx, task, number, accepted=target.began_at or task.base)
+
+
+def _undo_from(tx: Tx, task: Task, number: int) -> None:
+    """What the steps would have taught goes with them, and so does what their parallel parts would."""
+    memory.drop(tx, task.id, number)
+    if firsts := [step.first_child for step in steps.of(tx, task.id)[number - 1 :] if step.first_child]:
+        for child in endings.children(tx, task):
+            if child.id >= min(firsts):
+                memory.drop(tx, child.id)
+    steps.undo_from(tx, task, number)
 
 
 def _replan(tx: Tx, task: Task) -> None:
