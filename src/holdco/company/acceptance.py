@@ -2,12 +2,13 @@
 
 import json
 
-from holdco.company import cards, corrector, endings, gate, progress, steps
+from holdco.company import cards, corrector, endings, gate, progress, steps, tasks
 from holdco.company.cards import Body, Card, Kind
 from holdco.company.contracts import Handoff, Stage, outputs_of
 from holdco.company.tasks import Task
 from holdco.names import FOUNDER
 from holdco.store.transaction import Tx
+from holdco.text import counted
 
 
 def topic(task: Task) -> str:
@@ -40,9 +41,9 @@ def ask(tx: Tx, task_id: int, diff: str | None) -> None:
         title, question = f"{step.title}: {task.title}", method.instructions
         approved = "The workflow goes on, with your note."
         if method.files_tasks:
-            approved += (
-                f" When it lands, the {len(shown[method.files_tasks])} tasks shown are added to {task.unit}."
-            )
+            whole = tasks.get(tx, [task.id, *tasks.ancestors(tx, task)][-1])
+            count = counted(len(shown[method.files_tasks]), "task")
+            approved += f" When {whole.label} lands, {whole.unit} gets the {count} shown."
         rejected = f"{task.label} is cancelled."
         if method.return_to:
             rejected = f"It goes back to `{done[method.return_to - 1].title}`, with your note."

@@ -1,5 +1,6 @@
 """The corrector is code. It retries, goes back, replans or escalates, all from one count of attempts."""
 
+from dataclasses import replace
 from enum import StrEnum
 
 from holdco.company import cards, endings, memory, notes, progress, runs, settings, steps, tasks
@@ -80,8 +81,8 @@ def send_back(
         task = _go_back(tx, task, return_to, judge, reason)
     else:
         criterion = f"This finding no longer holds, and nothing else is changed:\n{reason}"
-        task = steps.add(tx, task, [NewStep(title, criterion, _corrective_method(tx, task))])
-        task = progress.begin_step(tx, task, task.step_count)
+        first = task.step_count + 1
+        task = progress.begin_step(tx, steps.add(tx, task, _rework(tx, task, title, criterion)), first)
     if task.returns > settings.current(tx).rules(task.direction).rework_rounds:
         escalate(tx, task, f"was returned {counted(task.returns, 'time')}", reason)
 
@@ -186,12 +187,26 @@ def _replan(tx: Tx, task: Task) -> None:
     progress.enter(tx, task, Stage.PLAN, step=task.step - 1, step_count=task.step - 1, candidate=None)
 
 
-def _corrective_method(tx: Tx, task: Task) -> Method:
-    """Done and judged as the last step that a role did was."""
-    methods = [step.method for step in steps.of(tx, task.id)]
-    by_roles = (
-        each for each in reversed(methods) if each.by in (Doer.ROLE, Doer.LEAD) and each.parallel == 1
+def _rework(tx: Tx, task: Task, title: str, criterion: str) -> list[NewStep]:
+    """One step like the last that a role did, or the one that the workflow returns to.
+
+    The stages by code and by the founder that followed that step judged other work, so they come again.
+    """
+    contract, model = tasks.contract_of(tx, task), Method()
+    following: dict[str, NewStep] = {}
+    for step in steps.of(tx, task.id):
+        if step.method.by in (Doer.CODE, Doer.FOUNDER):
+            again = replace(step.method, return_to=step.method.return_to and task.step_count + 1)
+            following[again.name] = NewStep(step.title, step.criterion, again)
+        elif step.method.parallel == 1 and step.number <= (contract.return_to or step.number):
+            model, following = step.method, {}
+    method = Method(
+        by=model.by,
+        role=model.role,
+        outputs=model.outputs | contract.outputs,
+        checks=model.checks if model.from_founder else [],  # a planner's may be what the review objects to
+        verify=model.verify,
+        verifier=model.verifier,
+        from_founder=model.from_founder,
     )
-    last = next(by_roles, Method())
-    outputs = last.outputs | tasks.contract_of(tx, task).outputs
-    return Method(by=last.by, role=last.role, outputs=outputs, verify=last.verify, verifier=last.verifier)
+    return [NewStep(title, criterion, method), *following.values()]

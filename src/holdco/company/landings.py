@@ -1,9 +1,9 @@
 """Which commit of a direction is the valid one, and how an accepted task replaces it."""
 
+from itertools import chain
 from typing import NamedTuple
 
 from holdco.company import endings, gate, intake, steps, tasks, units
-from holdco.company.contracts import ROUTES
 from holdco.company.events import Event, record
 from holdco.company.tasks import Task
 from holdco.names import FOUNDER, task_label
@@ -111,12 +111,22 @@ def finish_unchanged(tx: Tx, task: Task) -> None:
 def _mark_done(tx: Tx, task: Task, commit: str | None, remark: str) -> None:
     reviewer = tx.value("SELECT role FROM runs WHERE task = ? ORDER BY id DESC LIMIT 1", task.id)
     endings.complete(tx, task, reviewer, commit, remark)
-    if task.route not in ROUTES and units.state_of(tx, task.unit) not in ("closing", "closed"):
-        _file_confirmed_tasks(tx, task)
+    if not task.parent and units.state_of(tx, task.unit) not in ("closing", "closed"):
+        for each in _with_accepted_parts(tx, task):
+            _file_confirmed_tasks(tx, each, task.unit)
 
 
-def _file_confirmed_tasks(tx: Tx, task: Task) -> None:
-    for step in steps.of(tx, task.id):
-        if (name := step.method.files_tasks) and step.handoff:
-            for each in step.handoff.outputs[name]:
-                intake.add_task(tx, task.unit, TaskOrder(title=each["title"], brief=each["brief"]))
+def _with_accepted_parts(tx: Tx, task: Task) -> list[Task]:
+    done = (child for child in endings.children(tx, task) if child.state == tasks.State.DONE)
+    return [task, *(each for child in done for each in _with_accepted_parts(tx, child))]
+
+
+def _file_confirmed_tasks(tx: Tx, task: Task, unit: str) -> None:
+    """A list that was confirmed again after rework replaces the earlier one."""
+    confirmed = {
+        name: step.handoff.outputs[name]
+        for step in steps.of(tx, task.id)
+        if (name := step.method.files_tasks) and step.handoff
+    }
+    for each in chain.from_iterable(confirmed.values()):
+        intake.add_task(tx, unit, TaskOrder(title=each["title"], brief=each["brief"]))

@@ -115,7 +115,7 @@ class SubmitDecisions(Submission):
 
 
 class ProposedTask(Input):
-    title: Line
+    title: Line = Field(pattern=r"\w")  # it is filed while the task lands, when nothing may be refused
     brief: Prose
 
 
