@@ -80,6 +80,8 @@ def reject(tx: Tx, card_id: int, note: str = "") -> None:
         else:
             outcome = f"Nobody knows whether it happened, and it will not be run again. {note}"
             actions.conclude(tx, action, ActionState.ABANDONED, outcome.strip())
+    elif card.kind == Kind.ACCEPTANCE and card.task and note.strip():
+        notes.add(tx, tasks.get(tx, card.task), notes.NoteKind.FOUNDER, FOUNDER, note)
     if card.kind in (Kind.BUDGET, Kind.MODEL, Kind.SANDBOX):
         for task in tasks.where(tx, "wait = ? AND +state = 'blocked'", card.topic):
             sentence = f"{card.label} was rejected. {cards.body_of(tx, card).if_rejected}"
