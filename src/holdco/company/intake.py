@@ -11,7 +11,7 @@ from holdco.company.dependencies import hold_back
 from holdco.company.events import Event
 from holdco.company.settings import Settings
 from holdco.deadlines import read_deadline
-from holdco.names import FOUNDER, direction_of
+from holdco.names import FOUNDER, direction_of, lineage
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.workspace.schema import TaskOrder
@@ -45,13 +45,18 @@ def add_task(
     route = routes.Route(Stage.STEER) if origin.is_steering else routes.lay_out(now, unit, title, order)
     handed_off = [*order.outputs, *(name for step in route.steps for name in step.method.outputs)]
     require_usable(order.checks, handed_off)
+    # A lead cannot loosen review: not by giving out a workflow, and not by giving a whole task to a team.
+    reviewers = (
+        (order.reviewer, route.reviewer) if origin.owner == FOUNDER else (route.reviewer, order.reviewer)
+    )
+    judged_in = [unit] if origin.parent else lineage(unit)
     contract = Contract(
         title=title,
         brief=order.brief,
         owner=origin.owner,
         role=order.role,
-        reviewer=order.reviewer or route.reviewer,
-        qa=order.qa or now.qa_of(unit),
+        reviewer=next(filter(None, reviewers), None),
+        qa=order.qa or next(filter(None, map(now.qa_of, judged_in)), None),
         founder_accepts=order.founder_accepts,
         criteria=[*route.criteria, *order.criteria],
         constraints=order.constraints,

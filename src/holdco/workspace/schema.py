@@ -208,7 +208,9 @@ class Staffed(Grant):
     lead: str | None = Field(
         None, description="The role that heads it. A direction's lead also finds it work"
     )
-    qa: Name | None = Field(None, description="A role that judges its tasks again, after the review")
+    qa: Name | None = Field(
+        None, description="A role that judges its tasks and its teams' again, after the review"
+    )
 
 
 class Team(Staffed):
