@@ -3,6 +3,7 @@
 A part lands in its parent's branch, so nothing reaches work/ until the whole has been accepted.
 """
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -20,12 +21,13 @@ from holdco.company import (
     tasks,
     temporaries,
 )
-from holdco.company.contracts import Contract, Handoff, Step, outputs_of
+from holdco.company.contracts import Contract, Duty, Handoff, Step, outputs_of
 from holdco.company.events import Event
 from holdco.company.intake import Origin
 from holdco.company.reservations import Held
 from holdco.company.settings import Settings
 from holdco.company.tasks import State, Task
+from holdco.company.units import UNDECLARED
 from holdco.names import RUNTIME, is_temporary, lineage, task_label
 from holdco.refusal import Refusal, mistake, nearest
 from holdco.store.journal import compact_json
@@ -77,6 +79,10 @@ def assign(
         added.append(add_part(tx, unit, _inside(contract, task, run.role, order), part.after, added, origin))
     temporaries.retire_unused(tx, task)
     if not any(child.finished_at is None for child in endings.children(tx, task)):
+        if len(json.loads(run.versions)["parts"]) < len(earlier) - len(open_parts):
+            # Parts have ended since its brief was written, so it may have meant only to wait.
+            tasks.update(tx, task, run=None)
+            return None
         if missing := step.method.outputs.keys() - handoff.outputs.keys():
             raise mistake(f"To finish, give every output. These are missing: {', '.join(sorted(missing))}.")
         progress.submit_result(tx, task.id, handoff, None)
@@ -100,6 +106,8 @@ def address(tx: Tx, now: Settings, unit: str, task: Task, lead: str, part: Part)
     route = order.route or ("team" if part.team and now.lead_of(unit) and not role else "planned")
     if route == "team" and not part.team:
         raise mistake("The team route needs a team below your own to give the work to.")
+    if route == "team" and not role and (head := now.lead_of(unit)):
+        now.role_for(task.direction, head, Duty.LEAD)  # a temporary one may have retired
     check_permitted(now, unit, order.checks)
     return unit, order.model_copy(update={"role": role, "route": route})
 
@@ -114,7 +122,10 @@ def add_part(tx: Tx, unit: str, order: TaskOrder, after: list[int], added: list[
 
 def teams_of(tx: Tx, unit: str, task: Task) -> list[str]:
     """The teams right below a unit that this task's lead may give work to."""
-    below = tx.column("SELECT name FROM units WHERE parent = ? AND state NOT IN ('closing', 'closed')", unit)
+    below = tx.column(
+        "SELECT name FROM units WHERE parent = ? AND state NOT IN ('closing', 'closed') AND reason != ?",
+        *(unit, UNDECLARED),
+    )
     usable = temporaries.usable_by(tx, task)
     # The holding's children are directions, which are sealed.
     return [name for name in below if len(lineage(name)) > 2 and (not is_temporary(name) or name in usable)]

@@ -58,9 +58,12 @@ def parents_commit(tx: Tx, task_id: int, head: str | None = None) -> str | None:
     return commit
 
 
-def start_from(tx: Tx, task_id: int, commit: str) -> None:
-    task = tasks.update(tx, tasks.get(tx, task_id), base=commit, accepted=commit)
-    tasks.note(tx, task, Event.WORKTREE_OPENED, figures={"commit": commit})
+def start_from(tx: Tx, task_id: int, commit: str) -> Task:
+    """While its lead was at work, a part may have given the task its commits already."""
+    if not (task := tasks.get(tx, task_id)).base:
+        task = tasks.update(tx, task, base=commit, accepted=commit)
+        tasks.note(tx, task, Event.WORKTREE_OPENED, figures={"commit": commit})
+    return task
 
 
 def begin(tx: Tx, task_id: int, commit: str) -> bool:

@@ -109,23 +109,25 @@ def _assign(tx: Tx, work: Work, duty: Duty) -> Assignment | None:
     limit = now.rules(task.direction).memory_characters
     # Judges go by the evidence alone.
     memories = [] if duty in JUDGES else memory.recall(tx, task.unit, role.name, query, limit)
+    sees_parts = task.route == "team" and duty in (Duty.LEAD, Duty.REVIEW)
+    parts = delegation.outcomes(tx, task) if sees_parts else []
     if not run or run.role != role.name:
         versions = {
             "contract": task.contract,
             "commit": task.candidate or task.accepted,
             "model": now.holding.models[role.file.model].label,
             "memory": [[each.id, each.version] for each in memories],
+            "parts": [each.task.id for each in parts if each.task.finished_at is not None],
         }
         task, run = runs.begin(tx, task, role.name, duty.value, compact_json(versions))
     is_leading = duty in (Duty.LEAD, Duty.STEER)
-    has_parts = any(step.rounds for step in work.steps)
     return Assignment(
         *(task, work.contract, now, work.steps, work.attachments, run, role),
         authority=gate.authority_of(tx, task, role.name),
         goals=[goal for unit in reversed(lineage(task.unit)) if (goal := now.goal(unit))],
         notes=notes.of(tx, task),
         earlier_tasks=[] if duty is Duty.VERIFY else _earlier_tasks(tx, task),
-        parts=delegation.outcomes(tx, task) if has_parts or duty is Duty.LEAD else [],
+        parts=parts,
         memories=memories,
         lessons=memory.proposed(tx, task.id) if duty is Duty.REVIEW else [],
         metrics=signals.latest(tx, task.direction, role.file.metrics) if role.file.metrics else {},

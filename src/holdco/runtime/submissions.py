@@ -76,6 +76,7 @@ class Assigned(Input):
         None, description="direct for one small step; planned when left out; or a workflow"
     )
     write: list[Glob] = Field([], max_length=50, description="The paths that it may change")
+    protect: list[Glob] = Field([], max_length=50, description="The paths that it may not, such as its tests")
     uses: list[Line] = Field([], max_length=20, description="The shared resources that it needs")
     after: list[int] = Field([], description="Those in this list that must be done first, counting from 1")
     usd: Figure | None = Field(None, description="The most that it may spend")

@@ -81,8 +81,9 @@ class TaskFiles:
             async with self.direction.folder_lock:
                 head = await self.target()
             await self.reset(head)
-            await self._services.write(landings.start_from, self._task.id, head)
-            self.base = self.accepted = head
+            task = await self._services.write(landings.start_from, self._task.id, head)
+            await self.reset(task.accepted or head)
+            self.base, self.accepted = task.base, task.accepted
         if to_change:
             self._exactly_at = None
         return self.worktree.root
