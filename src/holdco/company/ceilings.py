@@ -55,6 +55,18 @@ def count(tx: Tx, accounts: list[str], *, spent: int = 0, reserved: int = 0, ext
     )
 
 
+def left_to(tx: Tx, settings: Settings, task: Task) -> int | None:
+    """What the task and its parts may still spend before a ceiling of a task stops them."""
+    limits = {each.account: each.limit for each in over(tx, settings, task, "") if not each.is_daily}
+    counted = tallies(tx, list(limits))
+    left = (
+        limit + counted[name].extra - counted[name].spent
+        for name, limit in limits.items()
+        if limit is not None
+    )
+    return min(left, default=None)
+
+
 def _task_limit(tx: Tx, rules: Rules, task: Task) -> int | None:
     own, usual = tasks.contract_of(tx, task), round(rules.usd_per_task * Dimension.USD.scale)
     if own.usd_limit is None:

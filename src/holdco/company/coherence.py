@@ -49,7 +49,7 @@ def check(settings: Settings, edited: dict[str, str]) -> None:
         if path in edited and not is_temporary(unit):
             _check_staff(settings, unit, path, keys)
             _check_names(holding, path, ".".join((*keys, "capabilities")), grant.capabilities, edited[path])
-        if unit.count("/") > holding.rules.team_depth:
+        if unit.count("/") > holding.rules.team_depth and not is_temporary(unit):
             raise invalid(path, f"{unit} is deeper than rules.team_depth ({holding.rules.team_depth}).")
     if HOLDING_FILE in edited:
         _check_names(

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from holdco.amounts import Dimension
+from holdco.amounts import Dimension, dollars
 from holdco.capabilities import Capability, held_within, parse_all
-from holdco.company import endings, gate, halting, organisation, settings, steps, tasks, units
+from holdco.company import ceilings, endings, gate, halting, organisation, settings, steps, tasks, units
 from holdco.company.events import Event, record
 from holdco.company.reservations import Held
 from holdco.company.settings import Settings, temporary_file
@@ -59,6 +59,9 @@ def create_team(
         raise Refusal(
             "not_permitted", f"Teams go only {now.holding.rules.team_depth} deep. Use roles instead."
         )
+    # More could never be spent, and would only be kept from the unit's other work.
+    if (left := ceilings.left_to(tx, now, task)) is not None and Dimension.USD.amount(usd) > left:
+        raise Refusal("not_permitted", f"This task may spend only {dollars(left)} more. Give the team less.")
     team = {"goal": goal, "budget": {"usd": usd}, "capabilities": [str(each) for each in terms.capabilities]}
     if lead:
         team["lead"] = now.role_for(task.direction, full_name(tx, task, lead), "lead").name
@@ -86,7 +89,12 @@ def retire_unused(tx: Tx, task: Task) -> None:
     """What no unfinished part needs goes as soon as its creator's run ends. A team's lead may need any."""
     parts = [child for child in endings.children(tx, task) if child.finished_at is None]
     if not any(part.route == "team" for part in parts):
-        needed = {name for part in parts for name in (part.unit, tasks.contract_of(tx, part).role)}
+        lead_of = settings.current(tx).lead_of
+        needed = {
+            name
+            for part in parts
+            for name in (part.unit, lead_of(part.unit), tasks.contract_of(tx, part).role)
+        }
         for name in tx.column("SELECT name FROM tenures WHERE task = ?", task.id):
             if name not in needed:
                 _retire(tx, task.direction, name, "no work needs it")
