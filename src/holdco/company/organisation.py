@@ -9,6 +9,7 @@ from holdco.company import (
     cards,
     coherence,
     intake,
+    pacing,
     resources,
     settings,
     tasks,
@@ -169,6 +170,7 @@ def _settle_budget(tx: Tx, book: Book, unit: str, budget: Budget, zone: str | No
     if not closed and budget.per != tx.value("SELECT per FROM units WHERE name = ?", unit):
         renews_at = next_period(budget.per, tx.now, zone) if budget.per else None
         tx.run("UPDATE units SET per = ?, renews_at = ? WHERE name = ?", budget.per, renews_at, unit)
+        tasks.wake(tx, pacing.WAIT)
 
 
 def set_limit(tx: Tx, book: Book, unit: str, dimension: Dimension, cap: int | None) -> None:
@@ -179,6 +181,7 @@ def set_limit(tx: Tx, book: Book, unit: str, dimension: Dimension, cap: int | No
     book.set_cap(unit, dimension, cap)
     record(tx, Event.BUDGET_SET, unit, figures={"dimension": dimension, "limit": cap, "before": before})
     cards.withdraw(tx, budget_topic(unit, dimension), "the budget has changed")
+    tasks.wake(tx, pacing.WAIT)
 
 
 def budget_topic(unit: str, dimension: str) -> str:

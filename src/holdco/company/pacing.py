@@ -10,6 +10,7 @@ from holdco.company.periods import local_time
 from holdco.company.tasks import Task
 from holdco.store.transaction import Tx
 
+WAIT = "pace"
 HEAD_START = 0.25  # the share of a period's budget that may be spent ahead of time
 
 
@@ -36,7 +37,7 @@ def holds_back(tx: Tx, task: Task) -> bool:
         moment = min(pace.next_start, pace.ends_at)
         shown = local_time(moment, tx.value("SELECT timezone FROM holding"))
         sentence = f"Paced until {shown:%a %d %b %H:%M}: {pace.spent_share:.0%} of the budget is spent"
-        tasks.block(tx, task, "pace", sentence, wake_at=moment)
+        tasks.block(tx, task, WAIT, sentence, wake_at=moment)
         return True
     return False
 

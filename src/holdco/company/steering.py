@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from holdco.company import delegation, endings, gate, progress, roadmaps, settings, tasks
+from holdco.company import delegation, endings, gate, landings, progress, roadmaps, settings, tasks
 from holdco.company.delegation import Part
 from holdco.company.events import Event
 from holdco.company.intake import Origin
@@ -40,10 +40,15 @@ def decide(tx: Tx, task_id: int, decisions: Decisions) -> Held | None:
 
 def _apply(tx: Tx, task: Task, role: str, lead: Lead, decisions: Decisions) -> None:
     own = {each.id: each for each in roadmaps.unstarted(tx, task.direction)}
-    if others := [each for each in (*decisions.order, *decisions.cancel) if each not in own]:
-        raise mistake(f"{task_label(others[0])} is not a task of yours that has yet to start.")
+    droppable = own | {
+        each.id: each
+        for each in roadmaps.open_tasks(tx, task.direction)
+        if each.milestone and each.is_overdue and not landings.is_landing(tx, each)
+    }
+    if others := {*decisions.order} - own.keys() | {*decisions.cancel} - droppable.keys():
+        raise mistake(f"{task_label(min(others))} is not a task of yours that has yet to start.")
     if decisions.cancel:
-        endings.cancel(tx, [own[each] for each in set(decisions.cancel)], decisions.summary, actor=role)
+        endings.cancel(tx, [droppable[each] for each in set(decisions.cancel)], decisions.summary, actor=role)
     if decisions.order:
         _reorder(tx, task, role, list(dict.fromkeys(decisions.order)), list(own))
     titles = [each.title for each in lead.milestones]

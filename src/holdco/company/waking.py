@@ -3,7 +3,7 @@
 import json
 from enum import StrEnum
 
-from holdco.company import cards, intake, roadmaps, settings, tasks, units
+from holdco.company import cards, endings, intake, roadmaps, settings, tasks, units
 from holdco.company.contracts import STEERING
 from holdco.company.events import Event
 from holdco.company.intake import Origin
@@ -22,6 +22,7 @@ class News(StrEnum):
     WORK = "Tasks have ended"
     SIGNAL = "There are new signals"
     BUDGET = "The budget has changed"
+    RENEWAL = "The budget has renewed"
 
 
 # The rest can wait until the work that is queued has run out.
@@ -35,7 +36,7 @@ _NEWS = {
     Event.TASK_CANCELLED: News.WORK,
     Event.SIGNAL_ADDED: News.SIGNAL,
     Event.BUDGET_SET: News.BUDGET,
-    Event.BUDGET_RENEWED: News.BUDGET,
+    Event.BUDGET_RENEWED: News.RENEWAL,
 }
 _EVENTS = {event.name.lower(): news for event, news in _NEWS.items()}
 
@@ -55,6 +56,8 @@ def note_settings(tx: Tx, now: Settings, direction: str) -> None:
     tx.run("UPDATE leads SET basis = ?, news = ? WHERE direction = ?", basis, news, direction)
     cards.withdraw(tx, roadmaps.topic(direction), "the goal, the constraints or the lead has changed")
     tasks.wake(tx, roadmaps.topic(direction))
+    if not basis and lead and lead.task and (steering := tasks.get(tx, lead.task)).finished_at is None:
+        endings.cancel(tx, [steering], f"{direction} no longer has a lead")
 
 
 def wake_leads(tx: Tx) -> None:
@@ -79,6 +82,10 @@ def _gather_news(tx: Tx, scanned: int) -> None:
             continue
         if news is News.DECISION:
             counts = cards.get(tx, card_id).topic == roadmaps.topic(lead.direction)
+        elif news is News.OVERDUE:
+            counts = bool(tasks.get(tx, task_id).milestone)  # any other goes to whoever gave it
+        elif news is News.RENEWAL:
+            counts = unit == lead.direction and _may_have_lacked_money(tx, lead)
         elif task_id:
             task = tasks.get(tx, task_id)
             is_own_doing = task.route == STEERING or actor == settings.current(tx).lead_of(lead.direction)
@@ -92,6 +99,18 @@ def _gather_news(tx: Tx, scanned: int) -> None:
                 lead.direction,
             )
     tx.run("UPDATE leads SET scanned_seq = ?", tx.head.seq)
+
+
+def _may_have_lacked_money(tx: Tx, lead: Lead) -> bool:
+    """Its own calls give a period something to renew, so without this each wake would cause the next."""
+    last_routes = tx.column(
+        "SELECT route FROM tasks WHERE direction = ? AND finished_at IS NOT NULL"
+        " ORDER BY finished_at DESC, id DESC LIMIT 2",
+        lead.direction,
+    )
+    return any(route != STEERING for route in last_routes) and not all(
+        each.is_reached for each in lead.milestones
+    )
 
 
 def _is_worth_a_call(tx: Tx, lead: Lead) -> bool:

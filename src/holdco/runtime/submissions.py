@@ -99,7 +99,9 @@ class DraftMilestone(Input):
 
 class Filed(Assigned):
     milestone: Line = Field(description="The title of the approved milestone that it serves")
-    kind: Literal["feature", "fix", "critical", "polish"] = "feature"
+    kind: Literal["feature", "fix", "critical", "polish"] = Field(
+        "feature", description="A fix mends what is broken. Critical is only for harm that is being done now"
+    )
 
 
 class SubmitDecisions(Submission):
@@ -110,8 +112,12 @@ class SubmitDecisions(Submission):
         [], max_length=12, description="A new roadmap, to be approved from above"
     )
     tasks: list[Filed] = Field([])
-    order: list[Line] = Field([], description="The ids of your waiting tasks that should go first, in order")
-    cancel: list[Line] = Field([], description="The ids of your waiting tasks to drop")
+    order: list[Line] = Field(
+        [], description="The ids of your unstarted tasks that should go first among those of their kind"
+    )
+    cancel: list[Line] = Field(
+        [], description="The ids of your tasks to drop: not started, or past their deadline"
+    )
     reached: list[Line] = Field([], description="The titles of milestones whose outcome now exists")
 
 
