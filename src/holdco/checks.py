@@ -10,14 +10,14 @@ from enum import StrEnum
 from holdco.refusal import nearest
 from holdco.text import one_line
 
-USAGE = """\
-A check is a shell command, or one of these, which need no sandbox:
+FORMS = """\
 @exists PATH: it is there and not empty
 @schema SUBJECT SCHEMA: it is JSON that fits the JSON Schema in SCHEMA
 @matches SUBJECT REGEX, @lacks SUBJECT REGEX: a Python regex is found in it, or is not
 @sums SUBJECT COLUMN [TOTAL]: a table's column adds up to its Total row, or to a number or output:NAME
 @quotes SUBJECT SOURCE...: it has quotations, and each occurs in a source
 Name a path in the work folder, attachment:NAME or output:NAME. Put 'quotes' around a word with spaces."""
+USAGE = f"A check is a shell command, or one of these, which need no sandbox:\n{FORMS}"
 
 PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 OUTPUT, ATTACHMENT = "output:", "attachment:"

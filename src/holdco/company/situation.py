@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from holdco.amounts import Dimension
-from holdco.company import cards, delegation, pacing, roadmaps, signals, tasks, temporaries
+from holdco.company import cards, ceilings, delegation, pacing, roadmaps, signals, tasks, temporaries
 from holdco.company.contracts import STEERING, Duty
 from holdco.company.delegation import Outcome
 from holdco.company.ledger import Book
@@ -22,6 +22,7 @@ class Staff:
     executors: list[Role]
     teams: list[str]
     usd_remaining: int | None
+    usd_left_to_task: int | None
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ def staff(tx: Tx, now: Settings, task: Task) -> Staff:
         for role in now.roles(task.direction).values()
         if role.file.duty == Duty.EXECUTE.value and (not is_temporary(role.name) or role.name in usable)
     ]
-    return Staff(executors, delegation.teams_of(tx, task.unit, task), payer.remaining if payer else None)
+    teams = delegation.teams_of(tx, task.unit, task)
+    return Staff(executors, teams, payer.remaining if payer else None, ceilings.left_to(tx, now, task))
 
 
 def direction(tx: Tx, now: Settings, task: Task) -> Direction:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from holdco import checks
 from holdco.capabilities import WRITE
 from holdco.company.acceptance import as_text
 from holdco.company.contracts import Duty, Handoff, Stage, Step, outputs_of
@@ -69,11 +68,8 @@ def _plan(assignment: Assignment, _: str) -> list[str]:
             "What an executor may use", bullets(map(str, held)) or "No tools: it can only answer in words."
         ),
         section("The executors; the first is the default", bullets(executors)),
-        section(
-            "What the last step must hand off",
-            bullets(f"{name} ({kind})" for name, kind in contract.outputs.items()),
-        ),
-        section("Checks, which cost nothing and cannot be talked round", checks.USAGE),
+        section("What the last step must hand off", _typed(contract.outputs)),
+        lead_briefs.usable_checks(assignment),
         section("Steps that are done, and stay", _earlier_steps(assignment.steps)),
         section("Why the rest of the last plan was given up", bullets(failed)),
         f"Plan what remains in at most {now.rules(task.direction).steps_per_task - task.step_count} steps, "
@@ -82,11 +78,14 @@ def _plan(assignment: Assignment, _: str) -> list[str]:
 
 
 def _execute(assignment: Assignment, _: str) -> list[str]:
-    step, notes = assignment.step, assignment.notes
+    step, notes, authority = assignment.step, assignment.notes, assignment.authority
+    usable = (str(each) for each in authority.listed() if authority.offers(each.name))
+    earlier = assignment.steps[step.method.return_to - 1].title if step.method.return_to else None
+    send_back = f"Do not mend it. Say what is wrong under `send_back`, and it is redone from `{earlier}`."
     return [
         *_task(assignment),
         *_working_context(assignment),
-        section("Your capabilities", bullets(map(str, assignment.authority.listed()))),
+        section("Your capabilities", bullets(usable)),
         *_inputs(assignment),
         section("Actions already taken; do not repeat them", _notes(notes, NoteKind.ACTION)),
         section(
@@ -95,7 +94,9 @@ def _execute(assignment: Assignment, _: str) -> list[str]:
         ),
         section("It passes when", step.criterion),
         section("Code checks it first", bullets(step.method.checks)),
-        _rejections(assignment),
+        section("Hand these off in full under `outputs`, not in your summary", _typed(step.method.outputs)),
+        _rejections(assignment, "Earlier attempts at this step were rejected, and their changes are gone"),
+        section("If the earlier work is at fault", earlier and send_back),
         "Do this step and no other, then call submit_result.",
     ]
 
@@ -130,7 +131,10 @@ def _review(assignment: Assignment, diff: str) -> list[str]:
         note for note in assignment.notes if note.kind == NoteKind.COMMAND and note.step in unverified
     ]
     claims = (
-        f"{step.title}\n  To pass: {step.criterion}\n  Claimed: {_handoff(step.handoff)}" for step in steps
+        step.title
+        + f"\n  To pass: {step.criterion}" * bool(step.criterion)
+        + f"\n  Claimed: {_handoff(step.handoff)}"
+        for step in steps
     )
     is_qa = assignment.task.stage == Stage.QA
     return [
@@ -159,7 +163,8 @@ def _lead(assignment: Assignment, diff: str) -> list[str]:
         *lead_briefs.staff(assignment),
         section("What you have given out", _outcomes(assignment.parts)),
         section("What the accepted parts have changed", diff if assignment.parts else ""),
-        _rejections(assignment),
+        section("To finish, hand these off under `outputs`", _typed(step.method.outputs)),
+        _rejections(assignment, "Your earlier runs failed. What they gave out stands"),
         lead_briefs.how_to_assign(assignment),
     ]
 
@@ -240,14 +245,18 @@ def _earlier_steps(steps: list[Step]) -> str:
     )
 
 
-def _rejections(assignment: Assignment) -> str:
+def _typed(outputs: dict[str, str]) -> str:
+    return bullets(f"{name} ({kind})" for name, kind in outputs.items())
+
+
+def _rejections(assignment: Assignment, heading: str) -> str:
     step = assignment.task.step
     told = (
         f"Attempt {note.attempt}: {note.text}"
         for note in assignment.notes
         if note.kind == NoteKind.REJECTION and note.step == step
     )
-    return section("Earlier attempts at this step were rejected, and their changes are gone", bullets(told))
+    return section(heading, bullets(told))
 
 
 def _handoff(handoff: Handoff | None, room: int = 20_000) -> str:
@@ -267,7 +276,8 @@ def _outcomes(outcomes: list[Outcome], room: int = 20_000) -> str:
     def line(each: Outcome) -> str:
         task, late = each.task, ", past its deadline" * each.task.is_overdue
         told = _handoff(each.handoff) or each.why_cancelled or task.waiting_on or ""
-        return f"{task.label} {task.title} ({task.state}{late}): {cut_middle(told, room)}"
+        serves = f", for {task.milestone}" if task.milestone else ""
+        return f"{task.label} {task.title} ({task.state}{late}{serves}): {cut_middle(told, room)}"
 
     return bullets(map(line, outcomes))
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from holdco import checks
-from holdco.amounts import dollars
+from holdco.amounts import Dimension, dollars
+from holdco.capabilities import RUN
 from holdco.company.contracts import Duty
 from holdco.company.moves import Assignment
 from holdco.company.periods import local_time
@@ -11,7 +12,7 @@ from holdco.company.settings import Role
 from holdco.company.situation import Direction
 from holdco.names import is_temporary
 from holdco.runtime.markdown import bullets, section
-from holdco.text import one_line
+from holdco.text import counted, one_line
 
 
 def executors(roles: Iterable[Role], standing_only: bool = False) -> list[str]:
@@ -27,7 +28,8 @@ def staff(assignment: Assignment) -> list[str]:
     assert found
     teams = (
         f"{name.rpartition('/')[2]} ({'led by ' + lead if (lead := now.lead_of(name)) else 'no lead'}): "
-        f"{now.goal(name)} It may use {', '.join(map(str, now.authority(name).listed())) or 'nothing'}."
+        f"{now.goal(name).rstrip('.') or 'No goal is stated'}. "
+        f"It may use {', '.join(map(str, now.authority(name).listed())) or 'nothing'}."
         for name in found.teams
     )
     workflows = (f"{name}: {each.description}" for name, each in now.workflows(task.direction).items())
@@ -37,35 +39,57 @@ def staff(assignment: Assignment) -> list[str]:
             "What is left of its budget",
             None if found.usd_remaining is None else dollars(found.usd_remaining),
         ),
-        section("The executors; the first is the default", bullets(executors(found.executors))),
+        section(
+            "The executors; the first is the default",
+            bullets(executors(found.executors) or ["executor: any work"]),
+        ),
         section("The teams below yours", bullets(teams)),
         section("Shared resources, which a task that needs one must name", bullets(now.holding.resources)),
         section("Workflows, which can be given as a route", bullets(workflows)),
-        section("Checks, which cost nothing and cannot be talked round", checks.USAGE),
+        usable_checks(assignment),
     ]
+
+
+def usable_checks(assignment: Assignment) -> str:
+    may_run = assignment.settings.authority(assignment.task.unit).offers(RUN)
+    return section(
+        "Checks, which cost nothing and cannot be talked round",
+        (
+            checks.USAGE
+            if may_run
+            else f"No command may be run here, so a check is one of these:\n{checks.FORMS}"
+        )
+        + "\nThere is an output:NAME only where the task names that output. A summary is not one.",
+    )
 
 
 def how_to_assign(assignment: Assignment) -> str:
     rounds = assignment.settings.rules(assignment.task.direction).rework_rounds + 1 - assignment.step.rounds
-    return (
-        "You do none of the work yourself. Each assignment starts from the files as the "
-        "accepted ones before it "
-        "left them, and you review its result. Assignments run side by side unless `after` "
-        "says otherwise, so give "
-        f"those different files. You may give out work {max(0, rounds)} more times. When the "
-        "task's goal is met, or "
-        "cannot be, call submit_assignments with no assignments and say so plainly."
+    left = assignment.staff and assignment.staff.usd_left_to_task
+    is_waiting = any(each.task.finished_at is None for each in assignment.parts)
+    sentences = (
+        "You do none of the work yourself. Each assignment starts from the files as the accepted ones",
+        "before it left them, and you review its result. Assignments run side by side unless `after`",
+        "says otherwise, so give those different files.",
+        f"You may give out work {counted(max(0, rounds), 'more time')}.",
+        "" if left is None else f"The task may spend {dollars(left)} more, with all of its assignments.",
+        "Some are still open: cancel them, or submit no assignments to go on waiting." * is_waiting,
+        "When the task's goal is met, or cannot be, call submit_assignments with no assignments",
+        "and say so plainly.",
     )
+    return " ".join(filter(None, sentences))
 
 
 def situation(assignment: Assignment, direction: Direction) -> list[str]:
     zone = assignment.settings.holding.timezone
+    usual = Dimension.USD.amount(assignment.settings.rules(assignment.task.direction).usd_per_task)
     milestones = (
         f"{each.title}{' (reached)' * each.is_reached}: {each.outcome}" for each in direction.milestones
     )
     waiting = (
         f"{task.label} {task.title} ({task.state}, {'yours' if task.milestone else 'not yours'}"
-        f"{', past its deadline' * task.is_overdue}) {task.waiting_on or ''}".strip()
+        f"{', not started' * (task.started_at is None)}{', past its deadline' * task.is_overdue}) "
+        f"{task.waiting_on or ''}".strip()
         for task in direction.open_tasks
     )
     pace = direction.pace and (
@@ -75,11 +99,11 @@ def situation(assignment: Assignment, direction: Direction) -> list[str]:
     )
     if direction.is_approved:
         ask = (
-            "File the next few tasks that the roadmap needs, as far ahead as you can see "
-            "clearly, and no others. "
-            f"There is room for {max(0, direction.backlog_room)}. You are woken again "
-            "when they have ended, so "
-            "there is no need to keep anyone busy: if nothing is worth its cost, file nothing."
+            "Name under `reached` each milestone whose outcome now exists. File the next few tasks that "
+            "the roadmap needs, as far ahead as you can see clearly, and no others. There is room for "
+            f"{max(0, direction.backlog_room)}, and each may spend {dollars(usual)} with all of its parts. "
+            "You are woken again when they have ended, so there is no need to keep anyone busy: if nothing "
+            "is worth its cost, file nothing. You then sleep until something outside changes."
         )
     else:
         ask = (
@@ -88,6 +112,7 @@ def situation(assignment: Assignment, direction: Direction) -> list[str]:
             "in order, each with an outcome that someone else could confirm, all within the budget."
         )
     return [
+        section("Your direction's goal", assignment.settings.goal(assignment.task.direction)),
         section("Today", f"{local_time(direction.now, zone):%A %Y-%m-%d}"),
         section(
             "The roadmap" if direction.is_approved else "The last roadmap, for an earlier goal",

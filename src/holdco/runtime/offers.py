@@ -40,6 +40,10 @@ class Tool:
         return {"name": self.name, "description": description, "input_schema": _without_titles(schema)}
 
 
+def _may_create(run: Assignment) -> bool:
+    return run.settings.rules(run.task.direction).temporaries > 0
+
+
 _EVERYONE = tuple(Duty)
 _EXECUTOR = (Duty.EXECUTE,)
 _DOERS = (Duty.PLAN, Duty.EXECUTE, Duty.LEAD, Duty.STEER)
@@ -57,8 +61,8 @@ TOOLS = (
     Tool("search_memory", inputs.SearchMemory, _DOERS, is_of_use=lambda run: run.memories),
     Tool("ask_founder", inputs.AskFounder, _DOERS),
     Tool("request_authority", inputs.RequestAuthority, _EXECUTOR),
-    Tool("create_role", inputs.CreateRole, (Duty.LEAD,)),
-    Tool("create_team", inputs.CreateTeam, (Duty.LEAD,)),
+    Tool("create_role", inputs.CreateRole, (Duty.LEAD,), is_of_use=_may_create),
+    Tool("create_team", inputs.CreateTeam, (Duty.LEAD,), is_of_use=_may_create),
     Tool("submit_plan", submissions.SubmitPlan, (Duty.PLAN,)),
     Tool("submit_result", submissions.SubmitResult, _EXECUTOR),
     Tool("submit_verdict", submissions.SubmitVerdict, (Duty.VERIFY, Duty.REVIEW)),
