@@ -68,7 +68,7 @@ def test_a_return_to_an_earlier_stage_is_bounded(holding):
 @needs_sandbox
 def test_a_stage_by_code_calls_no_model_returns_bad_work_and_keeps_to_the_protection(holding):
     holding.script(writes("*", "wrong.md", attempt=1), writes("*", "a.md"))
-    build = {"name": "build", "by": "code", "command": "cp a.md a.html && touch law", "return_to": "draft"}
+    build = {"name": "build", "by": "code", "command": "cp a.md a.html && touch law"}
     holding.put("workflows/flow.toml", {"stages": [{"name": "draft"}, build]})
     holding.add("A task", "--route", "flow", "--protect", "law")
     holding.run()

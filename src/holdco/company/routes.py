@@ -47,7 +47,12 @@ def lay_out(now: Settings, unit: str, title: str, order: TaskOrder) -> Route:
         if handed_off.get(name) != kind:
             raise Refusal("unknown_output", f"No stage of {order.route} hands off a {kind} named {name}.")
     numbers = {stage.name: number for number, stage in enumerate(workflow.stages, start=1)}
-    laid_out = [_step(stage, numbers, order.role) for stage in workflow.stages]
+    laid_out, last_by_role = [], None
+    for stage in workflow.stages:
+        # Run again on the same files, code would only fail again.
+        return_to = stage.return_to or (last_by_role if stage.by == Doer.CODE.value else None)
+        laid_out.append(_step(stage, numbers.get(return_to or ""), order.role))
+        last_by_role = stage.name if stage.by == Doer.ROLE.value else last_by_role
     return Route(
         Stage.EXECUTE, laid_out, workflow.criteria, workflow.reviewer, numbers.get(workflow.return_to or "")
     )
@@ -63,7 +68,7 @@ def check_roles(now: Settings, direction: str, workflow: WorkflowFile) -> None:
         now.role_for(direction, workflow.reviewer, Duty.REVIEW, Duty.LEAD)
 
 
-def _step(stage: WorkflowStage, numbers: dict[str, int], default_role: str | None) -> NewStep:
+def _step(stage: WorkflowStage, return_to: int | None, default_role: str | None) -> NewStep:
     method = Method(
         name=stage.name,
         by=stage.by,
@@ -77,7 +82,7 @@ def _step(stage: WorkflowStage, numbers: dict[str, int], default_role: str | Non
         # Parallel parts are each reviewed on their own.
         verify=bool(stage.criterion) and stage.by == Doer.ROLE.value and stage.parallel == 1,
         verifier=stage.verifier,
-        return_to=numbers.get(stage.return_to or ""),
+        return_to=return_to,
         most_returns=stage.most_returns,
         files_tasks=stage.files_tasks,
         from_founder=True,

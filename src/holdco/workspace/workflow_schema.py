@@ -29,7 +29,9 @@ class WorkflowStage(Table):
     parallel: Annotated[int, Field(ge=1, le=12)] = Field(
         1, description="Independent read-only copies. Each output becomes a list, with one item from each"
     )
-    return_to: Name | None = Field(None, description="The earlier stage that it may send the work back to")
+    return_to: Name | None = Field(
+        None, description="The earlier stage that it may send the work back to. Code's is the last by a role"
+    )
     most_returns: Count = Field(2, description="Times that it may do so before it escalates")
     files_tasks: str | None = Field(
         None,
@@ -46,7 +48,7 @@ class WorkflowStage(Table):
             raise ValueError("a stage by code needs a command or checks")
         if self.by == "founder" and not self.instructions:
             raise ValueError("a stage by the founder needs instructions: the question on its card")
-        if "most_returns" in self.model_fields_set and not self.return_to:
+        if "most_returns" in self.model_fields_set and not self.return_to and self.by != "code":
             raise ValueError("most_returns needs a return_to")
         if self.verifier and not self.criterion:
             raise ValueError("a verifier needs a criterion")
