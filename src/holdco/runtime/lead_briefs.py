@@ -65,7 +65,7 @@ def usable_checks(assignment: Assignment) -> str:
 
 def how_to_assign(assignment: Assignment) -> str:
     rounds = assignment.settings.rules(assignment.task.direction).rework_rounds + 1 - assignment.step.rounds
-    left = assignment.staff and assignment.staff.usd_left_to_task
+    left = assignment.staff.usd_left_to_task if assignment.staff else None
     is_waiting = any(each.task.finished_at is None for each in assignment.parts)
     sentences = (
         "You do none of the work yourself. Each assignment starts from the files as the accepted ones",
