@@ -56,7 +56,7 @@ def amend(tx: Tx, changes: Mapping[tuple[str, Keys], Any]) -> None:
 
 def _check_team_is_there(table: Data, path: str, keys: Keys) -> None:
     """Writing to a team that the founder has taken out would bring it back, without its other limits."""
-    while keys[0] == "teams":
+    while keys[0] == "teams" and keys[2:]:  # with no more keys, the team itself is being added or removed
         if keys[1] not in table.get("teams", {}):
             raise Refusal(
                 "undeclared", f"The team {keys[1]} is no longer in {path}. Put it back, or close it."
