@@ -16,11 +16,13 @@ FORMS = """\
 @matches SUBJECT REGEX, @lacks SUBJECT REGEX: a Python regex is found in it, or is not
 @sums SUBJECT COLUMN [TOTAL]: a table's column adds up to its Total row, or to a number or output:NAME
 @quotes SUBJECT SOURCE...: it has quotations, and each occurs in a source
-Name a path in the work folder, attachment:NAME or output:NAME. Put 'quotes' around a word with spaces."""
+@verbatim SUBJECT SOURCE...: the same, but it need have none
+Name a path in the work folder, FOLDER/** for all its files, attachment:NAME, attachment:* or output:NAME. \
+Put 'quotes' around a word with spaces."""
 USAGE = f"A check is a shell command, or one of these, which need no sandbox:\n{FORMS}"
 
 PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
-OUTPUT, ATTACHMENT = "output:", "attachment:"
+OUTPUT, ATTACHMENT, ALL_INSIDE = "output:", "attachment:", "/**"
 
 _LONGEST = 10_000
 _BARE_BACKSLASH = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\[\s'"\\]|(\\)""")
@@ -33,6 +35,7 @@ class Kind(StrEnum):
     LACKS = "@lacks"
     SUMS = "@sums"
     QUOTES = "@quotes"
+    VERBATIM = "@verbatim"
 
 
 _FORMS = {  # with the fewest and the most words
@@ -42,6 +45,7 @@ _FORMS = {  # with the fewest and the most words
     Kind.LACKS: ("SUBJECT REGEX", 2, 2),
     Kind.SUMS: ("SUBJECT COLUMN [TOTAL]", 2, 3),
     Kind.QUOTES: ("SUBJECT SOURCE...", 2, _LONGEST),
+    Kind.VERBATIM: ("SUBJECT SOURCE...", 2, _LONGEST),
 }
 
 
@@ -56,11 +60,19 @@ class BuiltIn:
         """The names of what the subject is checked against."""
         if self.kind is Kind.SUMS:
             return tuple(total for total in self.arguments[1:] if total.startswith(OUTPUT))
-        return self.arguments if self.kind in (Kind.SCHEMA, Kind.QUOTES) else ()
+        return self.arguments if self.kind in (Kind.SCHEMA, Kind.QUOTES, Kind.VERBATIM) else ()
 
 
 def is_built_in(check: str) -> bool:
     return check.lstrip().startswith("@")
+
+
+def needs_attachment(check: str) -> bool:
+    if not is_built_in(check):
+        return False
+    parsed = parse(check)
+    needed = (parsed.subject, *(() if parsed.kind is Kind.VERBATIM else parsed.sources))
+    return any(name.startswith(ATTACHMENT) for name in needed)
 
 
 def validate(check: str) -> None:

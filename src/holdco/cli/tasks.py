@@ -240,11 +240,13 @@ def _step_as_data(step: Step) -> dict[str, Any]:
 
 
 def _handoff_lines(step: Step) -> list[str]:
+    from holdco.company.acceptance import as_text
+
     if not (handoff := step.handoff):
         return []
     return [
         f"Result, by {step.executor}: {handoff.summary}",
-        *(f"Output {name}: {value}" for name, value in handoff.outputs.items()),
+        *(f"Output {name}: {as_text(value)}" for name, value in handoff.outputs.items()),
         *(f"Assumed: {each}" for each in handoff.assumptions),
         *(f"Open question: {each}" for each in handoff.open_questions),
     ]

@@ -45,6 +45,8 @@ def add_task(
     route = routes.Route(Stage.STEER) if origin.is_steering else routes.lay_out(now, unit, title, order)
     handed_off = [*order.outputs, *(name for step in route.steps for name in step.method.outputs)]
     require_usable(order.checks, handed_off)
+    if not (attachments or origin.attached):
+        _check_without_attachments(order, route)
     # A lead cannot loosen review: not by giving out a workflow, and not by giving a whole task to a team.
     reviewers = (
         (order.reviewer, route.reviewer) if origin.owner == FOUNDER else (route.reviewer, order.reviewer)
@@ -115,6 +117,15 @@ def require_usable(given: Sequence[str], handed_off: Collection[str]) -> None:
             checks.require_outputs(check, handed_off)
         except ValueError as error:
             raise Refusal("bad_check", f"{str(error).rstrip('.')}.") from None
+
+
+def _check_without_attachments(order: TaskOrder, route: routes.Route) -> None:
+    all_checks = [*order.checks, *(each for step in route.steps for each in step.method.checks)]
+    if check := next(filter(checks.needs_attachment, all_checks), None):
+        raise Refusal(
+            "needs_attachment",
+            f"The check `{check}` reads an attachment, and this task has none. Add one with --attach FILE.",
+        )
 
 
 def _check(now: Settings, direction: str, title: str, order: TaskOrder) -> None:

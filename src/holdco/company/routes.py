@@ -48,7 +48,7 @@ def lay_out(now: Settings, unit: str, title: str, order: TaskOrder) -> Route:
             raise Refusal("unknown_output", f"No stage of {order.route} hands off a {kind} named {name}.")
     numbers = {stage.name: number for number, stage in enumerate(workflow.stages, start=1)}
     laid_out, last_by_role = [], None
-    for stage in workflow.stages:
+    for stage in (_as_it_can_be_done(now, unit, each, order.role) for each in workflow.stages):
         # Run again on the same files, code would only fail again.
         return_to = stage.return_to or (last_by_role if stage.by == Doer.CODE.value else None)
         laid_out.append(_step(stage, numbers.get(return_to or ""), order.role))
@@ -66,6 +66,13 @@ def check_roles(now: Settings, direction: str, workflow: WorkflowFile) -> None:
             now.role_for(direction, stage.verifier, Duty.VERIFY)
     if workflow.reviewer:
         now.role_for(direction, workflow.reviewer, Duty.REVIEW, Duty.LEAD)
+
+
+def _as_it_can_be_done(now: Settings, unit: str, stage: WorkflowStage, role: str | None) -> WorkflowStage:
+    if not stage.action or now.authority(unit, stage.role or role).offers(stage.action):
+        return stage
+    by_hand = {"by": Doer.FOUNDER.value, "role": None, "instructions": stage.by_hand, "criterion": ""}
+    return stage.model_copy(update=by_hand)
 
 
 def _step(stage: WorkflowStage, return_to: int | None, default_role: str | None) -> NewStep:

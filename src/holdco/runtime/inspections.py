@@ -13,7 +13,7 @@ from holdco.names import RUNTIME
 from holdco.runtime.services import Conclusion, Services, in_thread
 from holdco.runtime.task_files import TaskFiles
 from holdco.runtime.tool_calls import command_for, report
-from holdco.text import cut_middle, listed
+from holdco.text import cut_middle, decode, listed
 from holdco.tools.checks import run_check
 from holdco.tools.files import hidden_paths
 from holdco.tools.processes import Finished
@@ -139,17 +139,30 @@ class Inspector:
             value = outputs_of(steps).get(output)
             if value is None or kinds[output] != "file":
                 return None if value is None else acceptance.as_text(value).encode()
-            name = value
-        elif name.startswith(checks.ATTACHMENT):
+            return self._read_file(from_founder, commit, value)
+        if name.startswith(checks.ATTACHMENT):
             attached = self._inspection.attachments
             wanted = name.removeprefix(checks.ATTACHMENT)
             texts = [text for each, text in attached.items() if wanted in (each, "*")]
             return "\n\n".join(texts).encode() if texts else None
-        return (
-            self._files.repository.read(commit, name)
-            if from_founder or self._authority.may_see(name)
-            else None
-        )
+        if name.endswith(checks.ALL_INSIDE):
+            return self._read_folder(from_founder, commit, name)
+        return self._read_file(from_founder, commit, name)
+
+    def _read_file(self, from_founder: bool, commit: str, path: str) -> bytes | None:
+        may_see = from_founder or self._authority.may_see(path)
+        return self._files.repository.read(commit, path) if may_see else None
+
+    def _read_folder(self, from_founder: bool, commit: str, glob: str) -> bytes | None:
+        """Its text files, as one text."""
+        repository, folder = self._files.repository, glob.removeprefix("./").removesuffix("**")
+        entries = [
+            entry
+            for path, entry in repository.tree(commit).items()
+            if path.startswith(folder) and (from_founder or self._authority.may_see(path))
+        ]
+        with repository.contents() as content_of:
+            return "\n\n".join(filter(None, map(decode, map(content_of, entries)))).encode() or None
 
     def _read_source(self, from_founder: bool, commit: str, name: str) -> bytes | None:
         """A source that was there before the task counts as it was then, so editing it proves nothing."""

@@ -37,6 +37,8 @@ def _problem(check: BuiltIn, read: Read, read_source: Read) -> str | None:
         content = read_source(name)
         if content is None and check.kind is Kind.SUMS:
             content = read(name)  # a result may state its own total
+        if check.kind is Kind.VERBATIM and not (content and content.strip()):
+            continue  # with fewer sources it is only stricter
         contents[name] = _present(name, content)
     for name, content in contents.items():
         if len(content) > LARGEST_BYTES:

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from holdco import checks
 from holdco.refusal import nearest
-from holdco.workspace.schema import Count, Name, Outputs, Table
+from holdco.workspace.schema import Count, Name, Outputs, Table, ToolName
 
 
 def _check(text: str) -> str:
@@ -33,6 +33,8 @@ class WorkflowStage(Table):
         None, description="The earlier stage that it may send the work back to. Code's is the last by a role"
     )
     most_returns: Count = Field(2, description="Times that it may do so before it escalates")
+    action: ToolName | None = Field(None, description="An action without which its role cannot do it")
+    by_hand: str = Field("", description="What you are asked instead, where the role does not hold `action`")
     files_tasks: str | None = Field(
         None,
         description="An input of type tasks. Once the founder has confirmed them here, landing adds them",
@@ -40,8 +42,8 @@ class WorkflowStage(Table):
 
     @model_validator(mode="after")
     def _fits_its_doer(self) -> Self:
-        only_for = {"role": ("role", "outputs", "criterion", "verifier", "parallel"), "code": ("command",)}
-        for doer, keys in (only_for | {"founder": ("files_tasks",)}).items():
+        of_roles = ("role", "outputs", "criterion", "verifier", "parallel", "action", "by_hand")
+        for doer, keys in {"role": of_roles, "code": ("command",), "founder": ("files_tasks",)}.items():
             if self.by != doer and (misplaced := self.model_fields_set.intersection(keys)):
                 raise ValueError(f'{min(misplaced)} is only for a stage with by = "{doer}"')
         if self.by == "code" and not (self.command or self.checks):
@@ -50,6 +52,10 @@ class WorkflowStage(Table):
             raise ValueError("a stage by the founder needs instructions: the question on its card")
         if "most_returns" in self.model_fields_set and not self.return_to and self.by != "code":
             raise ValueError("most_returns needs a return_to")
+        if bool(self.action) != bool(self.by_hand):
+            raise ValueError("action and by_hand go together")
+        if self.action and (self.outputs or self.parallel > 1):
+            raise ValueError("a stage with by_hand can have no outputs and no parallel copies")
         if self.verifier and not self.criterion:
             raise ValueError("a verifier needs a criterion")
         if self.parallel > 1 and (self.return_to or "file" in self.outputs.values()):

@@ -79,3 +79,12 @@ def test_a_quotation_lies_in_any_one_source_and_never_across_two():
     sources = {"attachment:x": "one two", "y": "three four"}
     assert outcome("@quotes a attachment:x y", {"a": '"one two" "four"'}, sources) is None
     assert "two three" in outcome("@quotes a attachment:x y", {"a": '"two three"', "y": "two three"}, sources)
+
+
+def test_verbatim_needs_no_quotation_and_no_source_but_passes_no_false_one():
+    check = "@verbatim post.md gone.txt notes.txt"
+    assert outcome(check, {"post.md": "Nothing is quoted."}) is None
+    assert outcome(check, {"post.md": 'She said "it works".', "notes.txt": "Yes, it works."}) is None
+    assert "not in notes.txt" in outcome(check, {"post.md": 'She said "it fails".', "notes.txt": "It works."})
+    assert "there is none" in outcome(check, {"post.md": 'She said "it works".'})
+    assert "does not exist" in outcome(check, {"notes.txt": "It works."})

@@ -9,7 +9,8 @@ from holdco.tools.judging.documents import Document, Failed
 
 
 def _judge(check: BuiltIn, contents: dict[str, bytes]) -> None:
-    subject, *sources = (Document.of(name, contents[name]) for name in (check.subject, *check.sources))
+    names = (check.subject, *check.sources)
+    subject, *sources = (Document.of(name, contents[name]) for name in names if name in contents)
     # Each kind imports only its own libraries, since every check pays for a new process.
     if check.kind is Kind.SCHEMA:
         from holdco.tools.judging.schemas import fits
@@ -20,10 +21,10 @@ def _judge(check: BuiltIn, contents: dict[str, bytes]) -> None:
 
         stated = sources or [Document("the check", total) for total in check.arguments[1:]]
         adds_up(subject, check.arguments[0], *stated)
-    elif check.kind is Kind.QUOTES:
+    elif check.kind in (Kind.QUOTES, Kind.VERBATIM):
         from holdco.tools.judging.quotes import occur
 
-        occur(subject, sources)
+        occur(subject, sources, may_have_none=check.kind is Kind.VERBATIM)
     else:
         from holdco.tools.judging.patterns import lacks, matches
 

@@ -1,4 +1,4 @@
-"""`@quotes`."""
+"""`@quotes` and `@verbatim`."""
 
 import re
 import unicodedata
@@ -25,11 +25,11 @@ _PIECE = re.compile(rf"""{_LETTER}+(?:(?:'|(?<=\d)[.,](?=\d)){_LETTER}+)*|-+|[^\
 _EDGE = ".,;:。 "
 
 
-def occur(subject: Document, sources: list[Document]) -> None:
+def occur(subject: Document, sources: list[Document], may_have_none: bool = False) -> None:
     found = [(each, words) for each in quotations(subject) if (words := _pieces(each.text).strip(_EDGE))]
     found = [(each, words) for each, words in found if any(map(str.isalnum, words))]
-    names = ", ".join(source.name for source in sources)
-    if not found:
+    names = ", ".join(source.name for source in sources) or "any source, for there is none"
+    if not (found or may_have_none):
         raise Failed(
             f"{subject.name} has no quotation to check. Quote {names} word for word: in double quotation "
             'marks, in a Markdown blockquote or, in JSON, in "quote" fields.'
