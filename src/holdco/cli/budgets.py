@@ -22,12 +22,12 @@ def budget() -> None:
 @budget.command()
 @json_option
 def show(as_json: bool) -> None:
-    """Each unit's dollars, and any other dimension that it limits."""
+    """Each unit's dollars, and any other dimension that it limits. Only --json lists retired teams."""
     units = open_desk().read(all_units)
     if as_json:
         print_json([_as_data(unit) for unit in units])
     else:
-        _print(units)
+        _print([unit for unit in units if not unit.has_retired])
 
 
 @budget.command("set")
@@ -40,6 +40,15 @@ def set_limits(name: str, limits: tuple[str, ...]) -> None:
     """
     from holdco.company import grants
 
+    wanted, per = read_limits(limits)
+    desk = open_desk()
+    name = find_unit(desk, name).name
+    desk.act(grants.set_budget, name, wanted, per)
+    _print([unit for unit in desk.read(all_units) if unit.name in lineage(name)])
+
+
+def read_limits(limits: tuple[str, ...]) -> tuple[dict[Dimension, int | None], str | None]:
+    """The limits that were typed, and the period if one was."""
     wanted: dict[Dimension, int | None] = {}
     per = None
     for limit in limits:
@@ -53,10 +62,7 @@ def set_limits(name: str, limits: tuple[str, ...]) -> None:
             wanted[dimension] = None if value == "none" else dimension.parse(value)
         elif (per := value) not in PERIODS:
             raise click.UsageError(f"per is one of {', '.join(PERIODS)}.")
-    desk = open_desk()
-    name = find_unit(desk, name).name
-    desk.act(grants.set_budget, name, wanted, per)
-    _print([unit for unit in desk.read(all_units) if unit.name in lineage(name)])
+    return wanted, per
 
 
 def _print(units: list[Unit]) -> None:

@@ -55,6 +55,13 @@ def synchronise(tx: Tx, workspace: Workspace) -> None:
                 record(tx, Event.SETTINGS_REFUSED, HOLDING, text=problem)
 
 
+def apply_new_files(tx: Tx, draft: Workspace) -> None:
+    """Put every settings file of a draft in force, or refuse them all. Moving them keeps their stamps."""
+    stamps = draft.settings_stamps()
+    tx.run_each("INSERT INTO settings_files (path, stamp) VALUES (?, ?)", stamps.items())
+    _apply(tx, [edit for path in stamps for edit in _read_edit(tx, draft, path)])
+
+
 def _apply_edits(tx: Tx, workspace: Workspace, is_first: bool) -> dict[str, str]:
     stamps = workspace.settings_stamps()
     known = {row[0]: row[1:] for row in tx.rows("SELECT path, stamp, problem FROM settings_files")}
@@ -140,16 +147,20 @@ def _apply_what_fits(tx: Tx, edits: list[Edit]) -> dict[str, str]:
 def _try(tx: Tx, edits: list[Edit]) -> str | None:
     try:
         with tx.savepoint():
-            for edit in edits:
-                _check_owner(tx, edit.path, [each.path for each in edits])
-            if changed := {e.path: e.merged for e in edits if _differs(tx, e)}:
-                organisation.put_in_force(tx, changed)
-            for edit in edits:
-                _remember(tx, edit.path, edit.text_hash, edit.revision, edit.said, edit.merged != edit.said)
+            _apply(tx, edits)
     except Refusal as refusal:
         named = refusal.code == "invalid_settings"
         return refusal.sentence if named else f"{edits[0].path}: {refusal.sentence}"
     return None
+
+
+def _apply(tx: Tx, edits: list[Edit]) -> None:
+    for edit in edits:
+        _check_owner(tx, edit.path, [each.path for each in edits])
+    if changed := {e.path: e.merged for e in edits if _differs(tx, e)}:
+        organisation.put_in_force(tx, changed)
+    for edit in edits:
+        _remember(tx, edit.path, edit.text_hash, edit.revision, edit.said, edit.merged != edit.said)
 
 
 def _differs(tx: Tx, edit: Edit) -> bool:

@@ -31,6 +31,8 @@ from holdco.workspace.schema import (
 from holdco.workspace.validation import Schema
 from holdco.workspace.workflow_schema import WorkflowFile
 
+IN_FORCE_QUERY = "SELECT path, in_force FROM settings_files WHERE in_force IS NOT NULL ORDER BY path"
+
 
 @dataclass(frozen=True)
 class Role:
@@ -143,6 +145,11 @@ class Settings:
             }
         return found
 
+    def workflow_path(self, direction: str, name: str) -> str | None:
+        """None for a built-in one."""
+        paths = (f"directions/{direction}/workflows/{name}.toml", f"workflows/{name}.toml")
+        return next((path for path in paths if path in self._files), None)
+
     def role_files(self, folder: str = "") -> list[Role]:
         paths = [path for path in self._files if path.startswith(folder) and schema_of(path) is RoleFile]
         return [Role(Path(path).stem, path, _parsed(path, self._files[path])) for path in sorted(paths)]
@@ -226,7 +233,7 @@ def _built_in(folder: str, schema: type[Schema]) -> dict[str, Schema]:
 
 
 def _in_force(tx: Tx) -> list[tuple[str, str]]:
-    return tx.rows("SELECT path, in_force FROM settings_files WHERE in_force IS NOT NULL ORDER BY path")
+    return tx.rows(IN_FORCE_QUERY)
 
 
 @lru_cache(maxsize=4096)

@@ -87,7 +87,12 @@ def _direction_notes(desk: Desk, now: Settings, direction: str) -> list[str]:
             routes.check_roles(now, direction, workflow)
         except Refusal as refusal:
             notes.append(f"The workflow {name} cannot be used there: {refusal.sentence}")
-    bound = now.direction(direction).secrets
+    return notes + secret_notes(desk, now, direction)
+
+
+def secret_notes(desk: Desk, now: Settings, direction: str) -> list[str]:
+    """The secrets that a direction's actions need, and cannot get."""
+    notes, bound = [], now.direction(direction).secrets
     for name, action in now.holding.actions.items():
         for variable in action.secrets if now.authority(direction).offers(name) else []:
             try:

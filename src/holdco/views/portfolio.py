@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from holdco.amounts import Dimension
 from holdco.company.periods import day_of
-from holdco.names import HOLDING, lineage
+from holdco.names import HOLDING, is_temporary, lineage
 from holdco.views.reading import Reader
 
 
@@ -42,6 +42,10 @@ class Unit:
     budget: dict[Dimension, Balance]
     usd_spent_with_teams: int  # by it and everything below it, in its present period
     task_counts: Counter[str]  # by state, of it and everything below it
+
+    @property
+    def has_retired(self) -> bool:
+        return self.state == "closed" and is_temporary(self.name)
 
 
 @dataclass(frozen=True, slots=True)

@@ -66,6 +66,12 @@ async def last_finished(reader: Reader, unit: str, limit: int) -> list[TaskLine]
     return await _lines(reader, f"{condition} AND finished_at IS NOT NULL", arguments, order)
 
 
+async def of_milestones(reader: Reader, direction: str) -> list[TaskLine]:
+    """What the direction's lead has filed."""
+    condition, arguments = _filter(direction, list(State))
+    return await _lines(reader, f"{condition} AND milestone != ''", arguments, "ORDER BY tasks.id")
+
+
 async def task_detail(reader: Reader, task_id: int) -> TaskDetail:
     if not (lines := await _lines(reader, "tasks.id = ?", [task_id], "")):
         raise Refusal("unknown_task", f"There is no task {task_label(task_id)}.")

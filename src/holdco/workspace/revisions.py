@@ -32,10 +32,14 @@ def merge(in_force: Data, base: Data, edit: Data) -> Data:
 
 
 def rewritten(text: str, data: Data, revision: int) -> str:
+    return patched(text, {**data, "revision": revision})
+
+
+def patched(text: str, data: Data) -> str:
     import tomlkit
 
     document = tomlkit.parse(text)
-    _patch(document, {**data, "revision": revision})
+    _patch(document, data)
     return tomlkit.dumps(document)
 
 

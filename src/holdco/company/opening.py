@@ -1,0 +1,192 @@
+"""Opening a direction from a template: all of it, or nothing.
+
+Its folder is drafted out of sight and put in force from there. Renaming it into place comes last, so
+after a crash there is either no folder, or a whole one that opens as a handwritten one does.
+"""
+
+import os
+import shutil
+import unicodedata
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import dataclass
+from pathlib import Path
+
+from holdco.amounts import Dimension
+from holdco.capabilities import BUILT_IN, Capability, held_within
+from holdco.company import edits, routes, settings, units
+from holdco.company.grants import Limits
+from holdco.company.settings import Settings, schema_of
+from holdco.refusal import Refusal
+from holdco.store.transaction import Tx
+from holdco.workspace.blueprints import PLAIN, Template, find_template
+from holdco.workspace.layout import Workspace, direction_file, valid_name
+from holdco.workspace.revisions import Data, patched, replace_file
+from holdco.workspace.schema import RoleFile
+from holdco.workspace.skills import find_skill
+from holdco.workspace.validation import invalid, parse_toml, read_text, validate
+from holdco.workspace.workflow_schema import WorkflowFile
+
+
+@dataclass(frozen=True)
+class Opening:
+    name: str
+    limits: Limits
+    per: str | None = None
+    template: str | None = None
+    title: str | None = None
+    goal: str | None = None
+
+
+@dataclass(frozen=True)
+class Opened:
+    narrowed: list[str]  # asked for, but the mandate allows less
+    left_out: dict[str, list[str]]  # actions that the holding lacks, with the files that named them
+
+
+def open_direction(tx: Tx, workspace: Workspace, opening: Opening) -> Opened:
+    name = opening.name
+    _check_name(tx, workspace, name)
+    template = PLAIN if opening.template is None else find_template(workspace, opening.template)
+    # The transaction's lock makes one place enough. What a crash left there was never in force.
+    draft = Workspace(workspace.state / "opening")
+    folder = draft.root / "directions" / name
+    shutil.rmtree(draft.root, ignore_errors=True)
+    try:
+        template.copy_to(folder)
+        draft.work(name).mkdir(exist_ok=True)
+        opened = _put_in_force(tx, workspace, draft, template, opening)
+        _move_into_place(folder, workspace.root / "directions" / name)
+    except Refusal as refusal:
+        sentence = refusal.sentence.replace(f"directions/{name}/", f"{template.label}/")
+        raise Refusal(refusal.code, f"{sentence} Nothing was opened.") from None
+    finally:
+        shutil.rmtree(draft.root, ignore_errors=True)
+    return opened
+
+
+def _check_name(tx: Tx, workspace: Workspace, name: str) -> None:
+    try:
+        valid_name(name)
+    except ValueError as error:
+        raise Refusal("bad_name", f"{error}.") from None
+    known = tx.column("SELECT name FROM units")
+    for other in (*known, *(path.name for path in workspace.root.glob("directions/*"))):
+        if _folded(other) != _folded(name):
+            continue
+        if other != name:
+            problem = f"{name} differs from {other} only in letter case, which some disks cannot tell apart"
+        elif other in known:
+            units.find_open(tx, name)
+            problem = f"There is already a direction {name}"
+        else:
+            problem = f"directions/{name} already exists"
+        raise Refusal("exists", f"{problem}. Choose another name.")
+
+
+def _put_in_force(
+    tx: Tx, workspace: Workspace, draft: Workspace, template: Template, opening: Opening
+) -> Opened:
+    name, left_out = opening.name, dict[str, list[str]]()
+    known = (*BUILT_IN, *settings.current(tx).holding.actions)
+    for path in dict.fromkeys((direction_file(name), *draft.settings_stamps())):
+        text = read_text(draft.root / path, path)
+        said = parse_toml(text, path)
+        validate(schema_of(path), said, path)
+        data = {key: deepcopy(value) for key, value in said.items() if key != "revision"}
+        if path == direction_file(name):
+            _describe(data, opening, is_plain=template is PLAIN)
+            _fund(data, opening)
+        if schema_of(path) is not WorkflowFile:
+            for action in _drop_unknown_actions(data, known):
+                left_out.setdefault(action, []).append(path)
+        if data != said:
+            replace_file(draft.root / path, patched(text, data))
+    edits.apply_new_files(tx, draft)
+    now = settings.current(tx)
+    _check_references(now, workspace, draft, name)
+    held = now.authority(name).listed()
+    asked = now.direction(name).capabilities
+    return Opened([each for each in asked if not held_within(held, Capability.parse(each))], left_out)
+
+
+def _describe(direction: Data, opening: Opening, is_plain: bool) -> None:
+    if is_plain:
+        direction |= {"title": opening.name, "goal": ""}
+    given = {"title": opening.title, "goal": opening.goal}
+    direction |= {key: text for key, text in given.items() if text is not None}
+
+
+def _fund(direction: Data, opening: Opening) -> None:
+    """Each team keeps the share of the budget that it has in the template, and the direction's period."""
+    budget = direction.setdefault("budget", {})
+    of_teams = [team["budget"] for team in _teams(direction) if "budget" in team]
+    for dimension, limit in opening.limits.items():
+        whole = dimension.amount(budget.get(dimension, 0))
+        _set_limit(budget, dimension, limit)
+        if whole and limit is not None:
+            for each in (each for each in of_teams if dimension in each):
+                _set_limit(each, dimension, dimension.amount(each[dimension]) * limit // whole)
+    for each in (budget, *of_teams):
+        if opening.per == "never":
+            each.pop("per", None)
+        elif opening.per:
+            each["per"] = opening.per
+
+
+def _set_limit(budget: Data, dimension: Dimension, limit: int | None) -> None:
+    if limit is None:
+        budget.pop(dimension.value, None)
+    else:
+        budget[dimension.value] = dimension.figure(limit)
+
+
+def _drop_unknown_actions(file: Data, known: tuple[str, ...]) -> list[str]:
+    """A template cannot know which actions a holding has, and a file that names a missing one is invalid."""
+    dropped: list[str] = []
+    for table in (file, *_teams(file)):
+        for key in table.keys() & {"capabilities", "grants"}:
+            names = {text: Capability.parse(text).name for text in table[key]}
+            dropped += [name for name in names.values() if name not in known]
+            table[key] = [text for text in table[key] if names[text] in known]
+    return sorted(set(dropped))
+
+
+def _teams(unit: Data) -> Iterator[Data]:
+    for team in unit.get("teams", {}).values():
+        yield team
+        yield from _teams(team)
+
+
+def _check_references(now: Settings, workspace: Workspace, draft: Workspace, name: str) -> None:
+    """The roles that its workflows name, and the skills that its roles do."""
+    for path in draft.settings_stamps():
+        try:
+            if schema_of(path) is WorkflowFile:
+                routes.check_roles(now, name, now.workflows(name)[Path(path).stem])
+            elif schema_of(path) is RoleFile:
+                for skill in now.roles(name)[Path(path).stem].file.skills:
+                    is_own = (draft.root / "directions" / name / "skills" / skill).exists()
+                    find_skill(draft.root if is_own else workspace.root, name, skill)
+        except Refusal as refusal:
+            raise invalid(path, refusal.sentence) from None
+
+
+def _move_into_place(folder: Path, place: Path) -> None:
+    for path in (*folder.rglob("*"), folder):
+        _flush(path)
+    place.parent.mkdir(exist_ok=True)
+    folder.rename(place)
+    _flush(place.parent)
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
