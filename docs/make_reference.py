@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from holdco.cli.main import holdco
 from holdco.models import script
 from holdco.runtime.offers import TOOLS
-from holdco.workspace import schema
+from holdco.workspace import schema, workflow_schema
 
 Schema = dict[str, Any]
 
@@ -23,8 +23,10 @@ FILE_NAMES = {
     "HoldingFile": "holding.toml",
     "DirectionFile": "directions/NAME/direction.toml",
     "RoleFile": "roles/NAME.toml",
+    "WorkflowFile": "workflows/NAME.toml",
     "ScriptFile": "rehearsal.toml",
 }
+STORE_ONLY = (schema.TemporaryFile,)
 TYPE_WORDS = {"string": "text", "integer": "whole number", "boolean": "true or false"}
 OPENING = """\
 # Reference
@@ -74,9 +76,10 @@ def option_row(parameter: click.Parameter, context: click.Context) -> tuple[str,
 def settings_sections() -> Iterator[str]:
     files: dict[str, type[BaseModel]] = {
         name: found
-        for module in (schema, script)
+        for module in (schema, workflow_schema, script)
         for name, found in vars(module).items()
         if name.endswith("File") and inspect.isclass(found) and issubclass(found, BaseModel)
+        if found not in STORE_ONLY
     }
     headings: dict[str, str] = {}
     for name, model in files.items():
