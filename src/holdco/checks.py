@@ -3,23 +3,26 @@
 import re
 import shlex
 import warnings
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
 from holdco.refusal import nearest
 from holdco.text import one_line
 
-USAGE = """\
-A check is a shell command, or one of these, which need no sandbox:
+FORMS = """\
 @exists PATH: it is there and not empty
 @schema SUBJECT SCHEMA: it is JSON that fits the JSON Schema in SCHEMA
 @matches SUBJECT REGEX, @lacks SUBJECT REGEX: a Python regex is found in it, or is not
 @sums SUBJECT COLUMN [TOTAL]: a table's column adds up to its Total row, or to a number or output:NAME
 @quotes SUBJECT SOURCE...: it has quotations, and each occurs in a source
-Name a path in the work folder, attachment:NAME or output:NAME. Put 'quotes' around a word with spaces."""
+@verbatim SUBJECT SOURCE...: the same, but it need have none
+Name a path in the work folder, FOLDER/** for all its files, attachment:NAME, attachment:* or output:NAME. \
+Put 'quotes' around a word with spaces."""
+USAGE = f"A check is a shell command, or one of these, which need no sandbox:\n{FORMS}"
 
 PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
-OUTPUT, ATTACHMENT = "output:", "attachment:"
+OUTPUT, ATTACHMENT, ALL_INSIDE = "output:", "attachment:", "/**"
 
 _LONGEST = 10_000
 _BARE_BACKSLASH = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\[\s'"\\]|(\\)""")
@@ -32,6 +35,7 @@ class Kind(StrEnum):
     LACKS = "@lacks"
     SUMS = "@sums"
     QUOTES = "@quotes"
+    VERBATIM = "@verbatim"
 
 
 _FORMS = {  # with the fewest and the most words
@@ -41,6 +45,7 @@ _FORMS = {  # with the fewest and the most words
     Kind.LACKS: ("SUBJECT REGEX", 2, 2),
     Kind.SUMS: ("SUBJECT COLUMN [TOTAL]", 2, 3),
     Kind.QUOTES: ("SUBJECT SOURCE...", 2, _LONGEST),
+    Kind.VERBATIM: ("SUBJECT SOURCE...", 2, _LONGEST),
 }
 
 
@@ -55,11 +60,19 @@ class BuiltIn:
         """The names of what the subject is checked against."""
         if self.kind is Kind.SUMS:
             return tuple(total for total in self.arguments[1:] if total.startswith(OUTPUT))
-        return self.arguments if self.kind in (Kind.SCHEMA, Kind.QUOTES) else ()
+        return self.arguments if self.kind in (Kind.SCHEMA, Kind.QUOTES, Kind.VERBATIM) else ()
 
 
 def is_built_in(check: str) -> bool:
     return check.lstrip().startswith("@")
+
+
+def needs_attachment(check: str) -> bool:
+    if not is_built_in(check):
+        return False
+    parsed = parse(check)
+    needed = (parsed.subject, *(() if parsed.kind is Kind.VERBATIM else parsed.sources))
+    return any(name.startswith(ATTACHMENT) for name in needed)
 
 
 def validate(check: str) -> None:
@@ -70,6 +83,17 @@ def validate(check: str) -> None:
         raise ValueError("A check cannot hold a NUL character.")
     if is_built_in(check):
         parse(check)
+
+
+def require_outputs(check: str, handed_off: Collection[str]) -> None:
+    """Raises ValueError for a check that could never pass, since nothing hands off what it reads."""
+    if not is_built_in(check):
+        return
+    parsed = parse(check)
+    for name in (parsed.subject, *parsed.sources):
+        if name.startswith(OUTPUT) and (output := name.removeprefix(OUTPUT)) not in handed_off:
+            hint = nearest(output, list(handed_off)) or " Check a file instead."
+            raise ValueError(f"`{one_line(check)}` reads an output that is not handed off by then.{hint}")
 
 
 def parse(check: str) -> BuiltIn:

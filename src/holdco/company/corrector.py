@@ -1,5 +1,6 @@
 """The corrector is code. It retries, goes back, replans or escalates, all from one count of attempts."""
 
+from dataclasses import replace
 from enum import StrEnum
 
 from holdco.company import cards, endings, memory, notes, progress, runs, settings, steps, tasks
@@ -35,6 +36,7 @@ def reject(tx: Tx, task_id: int, reason: str, remedy: Remedy = Remedy.RETRY) -> 
         progress.note_run(tx, task, run, Event.STEP_REJECTED, reason, checker=run.role, commit=task.candidate)
         _correct(tx, task, run.role, reason, remedy)
     else:
+        memory.drop(tx, task.id)  # a false lesson may be the fault, and no corrective step could take it back
         send_back(tx, task.id, run.role, MEND_REVIEW, reason)
 
 
@@ -79,8 +81,8 @@ def send_back(
         task = _go_back(tx, task, return_to, judge, reason)
     else:
         criterion = f"This finding no longer holds, and nothing else is changed:\n{reason}"
-        task = steps.add(tx, task, [NewStep(title, criterion, _corrective_method(tx, task))])
-        task = progress.begin_step(tx, task, task.step_count)
+        first = task.step_count + 1
+        task = progress.begin_step(tx, steps.add(tx, task, _rework(tx, task, title, criterion)), first)
     if task.returns > settings.current(tx).rules(task.direction).rework_rounds:
         escalate(tx, task, f"was returned {counted(task.returns, 'time')}", reason)
 
@@ -150,14 +152,12 @@ def _correct(tx: Tx, task: Task, judge: str, reason: str, remedy: Remedy) -> Non
     elif may_follow and remedy is Remedy.REPLAN and task.route == "planned":
         _replan(tx, task)
     else:
-        memory.drop(tx, task.id, failed)
-        steps.undo_from(tx, task, failed)
+        _undo_from(tx, task, failed)
         task = progress.enter(tx, task, Stage.EXECUTE, attempt=task.attempt + 1, candidate=None)
         if is_spent or remedy is Remedy.ESCALATE:
             history = [note for note in notes.of(tx, task) if note.kind == NoteKind.REJECTION]
             told = "\n\n".join(
-                f"Step {note.step}, attempt {note.attempt}, {note.author}: {note.text}"
-                for note in history[-failures:]
+                f"Step {note.step}, attempt {note.attempt}, {note.author}: {note.text}" for note in history
             )
             escalate(tx, task, f"failed step {failed} {counted(failures, 'time')}", told)
 
@@ -166,9 +166,18 @@ def _go_back(tx: Tx, task: Task, number: int, judge: str, reason: str) -> Task:
     target = steps.get(tx, task.id, number)
     notes.add(tx, task._replace(step=number, attempt=target.attempts), NoteKind.REJECTION, judge, reason)
     tasks.note(tx, task, Event.STEPS_UNDONE, figures={"step": number})
-    memory.drop(tx, task.id, number)
-    steps.undo_from(tx, task, number)
+    _undo_from(tx, task, number)
     return progress.begin_step(tx, task, number, accepted=target.began_at or task.base)
+
+
+def _undo_from(tx: Tx, task: Task, number: int) -> None:
+    """What the steps would have taught goes with them, and so does what their parallel parts would."""
+    memory.drop(tx, task.id, number)
+    if firsts := [step.first_child for step in steps.of(tx, task.id)[number - 1 :] if step.first_child]:
+        for child in endings.children(tx, task):
+            if child.id >= min(firsts):
+                memory.drop(tx, child.id)
+    steps.undo_from(tx, task, number)
 
 
 def _replan(tx: Tx, task: Task) -> None:
@@ -178,12 +187,26 @@ def _replan(tx: Tx, task: Task) -> None:
     progress.enter(tx, task, Stage.PLAN, step=task.step - 1, step_count=task.step - 1, candidate=None)
 
 
-def _corrective_method(tx: Tx, task: Task) -> Method:
-    """Done and judged as the last step that a role did was."""
-    methods = [step.method for step in steps.of(tx, task.id)]
-    by_roles = (
-        each for each in reversed(methods) if each.by in (Doer.ROLE, Doer.LEAD) and each.parallel == 1
+def _rework(tx: Tx, task: Task, title: str, criterion: str) -> list[NewStep]:
+    """One step like the last that a role did, or the one that the workflow returns to.
+
+    The stages by code and by the founder that followed that step judged other work, so they come again.
+    """
+    contract, model = tasks.contract_of(tx, task), Method()
+    following: dict[str, NewStep] = {}
+    for step in steps.of(tx, task.id):
+        if step.method.by in (Doer.CODE, Doer.FOUNDER):
+            again = replace(step.method, return_to=step.method.return_to and task.step_count + 1)
+            following[again.name] = NewStep(step.title, step.criterion, again)
+        elif step.method.parallel == 1 and step.number <= (contract.return_to or step.number):
+            model, following = step.method, {}
+    method = Method(
+        by=model.by,
+        role=model.role,
+        outputs=model.outputs | contract.outputs,
+        checks=model.checks if model.from_founder else [],  # a planner's may be what the review objects to
+        verify=model.verify,
+        verifier=model.verifier,
+        from_founder=model.from_founder,
     )
-    last = next(by_roles, Method())
-    outputs = last.outputs | tasks.contract_of(tx, task).outputs
-    return Method(by=last.by, role=last.role, outputs=outputs, verify=last.verify, verifier=last.verifier)
+    return [NewStep(title, criterion, method), *following.values()]

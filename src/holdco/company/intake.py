@@ -1,6 +1,6 @@
 """Adding a task: its contract is fixed, and so are the steps that its route brings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 
 from holdco import checks
@@ -11,7 +11,7 @@ from holdco.company.dependencies import hold_back
 from holdco.company.events import Event
 from holdco.company.settings import Settings
 from holdco.deadlines import read_deadline
-from holdco.names import FOUNDER, direction_of
+from holdco.names import FOUNDER, direction_of, lineage
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.workspace.schema import TaskOrder
@@ -48,13 +48,22 @@ def add_task(
     direction, title = direction_of(unit), " ".join(tx.clean(order.title).split())
     _check(now, direction, title, order)
     route = routes.Route(Stage.STEER) if origin.is_steering else routes.lay_out(now, unit, title, order)
+    handed_off = [*order.outputs, *(name for step in route.steps for name in step.method.outputs)]
+    require_usable(order.checks, handed_off)
+    if not (attachments or origin.attached):
+        _check_without_attachments(order, route)
+    # A lead cannot loosen review: not by giving out a workflow, and not by giving a whole task to a team.
+    reviewers = (
+        (order.reviewer, route.reviewer) if origin.owner == FOUNDER else (route.reviewer, order.reviewer)
+    )
+    judged_in = [unit] if origin.parent else lineage(unit)
     contract = Contract(
         title=title,
         brief=order.brief,
         owner=origin.owner,
         role=order.role,
-        reviewer=order.reviewer or route.reviewer,
-        qa=order.qa or now.qa_of(unit),
+        reviewer=next(filter(None, reviewers), None),
+        qa=order.qa or next(filter(None, map(now.qa_of, judged_in)), None),
         founder_accepts=order.founder_accepts,
         pilot=origin.pilot,
         criteria=[*route.criteria, *order.criteria],
@@ -107,6 +116,24 @@ def add_task(
     return task.id
 
 
+def require_usable(given: Sequence[str], handed_off: Collection[str]) -> None:
+    for check in given:
+        try:
+            checks.validate(check)
+            checks.require_outputs(check, handed_off)
+        except ValueError as error:
+            raise Refusal("bad_check", f"{str(error).rstrip('.')}.") from None
+
+
+def _check_without_attachments(order: TaskOrder, route: routes.Route) -> None:
+    all_checks = [*order.checks, *(each for step in route.steps for each in step.method.checks)]
+    if check := next(filter(checks.needs_attachment, all_checks), None):
+        raise Refusal(
+            "needs_attachment",
+            f"The check `{check}` reads an attachment, and this task has none. Add one with --attach FILE.",
+        )
+
+
 def _check(now: Settings, direction: str, title: str, order: TaskOrder) -> None:
     if not 0 < len(title) <= LONGEST_TITLE:
         raise Refusal(
@@ -117,11 +144,6 @@ def _check(now: Settings, direction: str, title: str, order: TaskOrder) -> None:
         raise Refusal(
             "too_long", f"A brief and its criteria hold {LONGEST_CONTRACT:,} characters. Attach the rest."
         )
-    for check in order.checks:
-        try:
-            checks.validate(check)
-        except ValueError as error:
-            raise Refusal("bad_check", f"{str(error).rstrip('.')}.") from None
     if order.role:
         now.role_for(direction, order.role, Duty.LEAD if order.route == "team" else Duty.EXECUTE)
     for judge in filter(None, (order.reviewer, order.qa)):

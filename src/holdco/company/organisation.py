@@ -10,6 +10,7 @@ from holdco.company import (
     coherence,
     founder_queue,
     intake,
+    pacing,
     resources,
     settings,
     tasks,
@@ -57,7 +58,7 @@ def amend(tx: Tx, changes: Mapping[tuple[str, Keys], Any]) -> None:
 
 def _check_team_is_there(table: Data, path: str, keys: Keys) -> None:
     """Writing to a team that the founder has taken out would bring it back, without its other limits."""
-    while keys[0] == "teams":
+    while keys[0] == "teams" and keys[2:]:  # with no more keys, the team itself is being added or removed
         if keys[1] not in table.get("teams", {}):
             raise Refusal(
                 "undeclared", f"The team {keys[1]} is no longer in {path}. Put it back, or close it."
@@ -179,6 +180,7 @@ def _settle_budget(tx: Tx, book: Book, unit: str, budget: Budget, zone: str | No
     if not closed and budget.per != tx.value("SELECT per FROM units WHERE name = ?", unit):
         renews_at = next_period(budget.per, tx.now, zone) if budget.per else None
         tx.run("UPDATE units SET per = ?, renews_at = ? WHERE name = ?", budget.per, renews_at, unit)
+        tasks.wake(tx, pacing.WAIT)
 
 
 def set_limit(tx: Tx, book: Book, unit: str, dimension: Dimension, cap: int | None) -> None:
@@ -189,6 +191,7 @@ def set_limit(tx: Tx, book: Book, unit: str, dimension: Dimension, cap: int | No
     book.set_cap(unit, dimension, cap)
     record(tx, Event.BUDGET_SET, unit, figures={"dimension": dimension, "limit": cap, "before": before})
     cards.withdraw(tx, budget_topic(unit, dimension), "the budget has changed")
+    tasks.wake(tx, pacing.WAIT)
 
 
 def budget_topic(unit: str, dimension: str) -> str:

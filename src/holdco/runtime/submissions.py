@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, create_model
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, StrictInt, StringConstraints, create_model
 
 from holdco.company.corrector import Remedy
 from holdco.runtime.tool_inputs import Input, Line, Prose
@@ -76,6 +76,7 @@ class Assigned(Input):
         None, description="direct for one small step; planned when left out; or a workflow"
     )
     write: list[Glob] = Field([], max_length=50, description="The paths that it may change")
+    protect: list[Glob] = Field([], max_length=50, description="The paths that it may not, such as its tests")
     uses: list[Line] = Field([], max_length=20, description="The shared resources that it needs")
     after: list[int] = Field([], description="Those in this list that must be done first, counting from 1")
     usd: Figure | None = Field(None, description="The most that it may spend")
@@ -103,7 +104,9 @@ class Filed(Assigned):
         description="For large repetitive work: the founder accepts a reference, a sample, then the whole",
     )
     milestone: Line = Field(description="The title of the approved milestone that it serves")
-    kind: Literal["feature", "fix", "critical", "polish"] = "feature"
+    kind: Literal["feature", "fix", "critical", "polish"] = Field(
+        "feature", description="A fix mends what is broken. Critical is only for harm that is being done now"
+    )
 
 
 class SubmitDecisions(Submission):
@@ -114,20 +117,24 @@ class SubmitDecisions(Submission):
         [], max_length=12, description="A new roadmap, to be approved from above"
     )
     tasks: list[Filed] = Field([])
-    order: list[Line] = Field([], description="The ids of your waiting tasks that should go first, in order")
-    cancel: list[Line] = Field([], description="The ids of your waiting tasks to drop")
+    order: list[Line] = Field(
+        [], description="The ids of your unstarted tasks that should go first among those of their kind"
+    )
+    cancel: list[Line] = Field(
+        [], description="The ids of your tasks to drop: not started, or past their deadline"
+    )
     reached: list[Line] = Field([], description="The titles of milestones whose outcome now exists")
 
 
 class ProposedTask(Input):
-    title: Line
+    title: Line = Field(pattern=r"\w")  # it is filed while the task lands, when nothing may be refused
     brief: Prose
 
 
 _Text = Annotated[str, StringConstraints(min_length=1, max_length=200_000)]
 _OUTPUT_TYPES: dict[str, Any] = {
     "string": _Text,
-    "number": int | Annotated[float, Field(allow_inf_nan=False)],
+    "number": StrictInt | Annotated[float, Field(allow_inf_nan=False, strict=True)],
     "boolean": bool,
     "file": Annotated[Line, Field(description="The path of a file in the work folder")],
     "list": list[_Text],

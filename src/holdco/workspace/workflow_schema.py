@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from holdco import checks
 from holdco.refusal import nearest
-from holdco.workspace.schema import Count, Name, Outputs, Table
+from holdco.workspace.schema import Count, Name, Outputs, Table, ToolName
 
 
 def _check(text: str) -> str:
@@ -29,11 +29,15 @@ class WorkflowStage(Table):
     parallel: Annotated[int, Field(ge=1, le=12)] = Field(
         1, description="Independent read-only copies. Each output becomes a list, with one item from each"
     )
-    return_to: Name | None = Field(None, description="The earlier stage that it may send the work back to")
+    return_to: Name | None = Field(
+        None, description="The earlier stage that it may send the work back to. Code's is the last by a role"
+    )
     most_returns: Count = Field(2, description="Times that it may do so before it escalates")
     manual: bool = Field(
         False, description="The founder does something by hand here, and does not just judge"
     )
+    action: ToolName | None = Field(None, description="An action without which its role cannot do it")
+    by_hand: str = Field("", description="What you are asked instead, where the role does not hold `action`")
     files_tasks: str | None = Field(
         None,
         description="An input of type tasks. Once the founder has confirmed them here, landing adds them",
@@ -41,14 +45,21 @@ class WorkflowStage(Table):
 
     @model_validator(mode="after")
     def _fits_its_doer(self) -> Self:
-        only_for = {"role": ("role", "outputs", "criterion", "verifier", "parallel"), "code": ("command",)}
-        for doer, keys in (only_for | {"founder": ("files_tasks", "manual")}).items():
+        of_roles = ("role", "outputs", "criterion", "verifier", "parallel", "action", "by_hand")
+        only_for = {"role": of_roles, "code": ("command",), "founder": ("files_tasks", "manual")}
+        for doer, keys in only_for.items():
             if self.by != doer and (misplaced := self.model_fields_set.intersection(keys)):
                 raise ValueError(f'{min(misplaced)} is only for a stage with by = "{doer}"')
         if self.by == "code" and not (self.command or self.checks):
             raise ValueError("a stage by code needs a command or checks")
         if self.by == "founder" and not self.instructions:
             raise ValueError("a stage by the founder needs instructions: the question on its card")
+        if "most_returns" in self.model_fields_set and not self.return_to and self.by != "code":
+            raise ValueError("most_returns needs a return_to")
+        if bool(self.action) != bool(self.by_hand):
+            raise ValueError("action and by_hand go together")
+        if self.action and (self.outputs or self.parallel > 1):
+            raise ValueError("a stage with by_hand can have no outputs and no parallel copies")
         if self.verifier and not self.criterion:
             raise ValueError("a verifier needs a criterion")
         if self.parallel > 1 and (self.return_to or "file" in self.outputs.values()):
@@ -83,6 +94,11 @@ class WorkflowFile(Table):
             _require(stage.files_tasks, lists, f"files_tasks of {stage.name} names no input of type tasks")
             earlier.append(stage.name)
             outputs |= {name: kind if stage.parallel == 1 else "list" for name, kind in stage.outputs.items()}
+            for check in stage.checks:
+                try:
+                    checks.require_outputs(check, outputs)
+                except ValueError as error:
+                    raise ValueError(str(error).rstrip(".")) from None
         _require(self.return_to, earlier, "return_to names no stage")
         return self
 
