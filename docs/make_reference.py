@@ -96,7 +96,7 @@ def tables_of(top: Schema, definitions: Schema, file: str, headings: dict[str, s
         for key, field in definition["properties"].items():
             kind = type_of(field)
             if name := table_in(field):
-                inner = f"{path}.{key}{'.NAME' * kind.startswith('by name')}".lstrip(".")
+                inner = f"{path}.{key}{'.NAME' * kind.count('by name')}".lstrip(".")
                 if name not in headings:
                     headings[name] = f"`{inner}` in {file}"
                     waiting.append((inner, definitions[name]))

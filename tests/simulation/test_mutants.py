@@ -11,6 +11,7 @@ from holdco.company import (
     ceilings,
     dispatch,
     gate,
+    levels,
     moves,
     progress,
     recovery,
@@ -83,13 +84,7 @@ def no_action_record(patch):
 
 
 def no_approval(patch):
-    patch(
-        actions,
-        "_raise_card",
-        lambda tx, task, run, record, *_: tx.update("actions", record.id, {"state": "approved"}),
-    )
-    propose = actions._propose
-    patch(actions, "_propose", lambda tx, *given: actions.get(tx, propose(tx, *given).id))
+    patch(levels, "given", lambda now, post: levels.Level.ACT)
 
 
 def executors_judge_themselves(patch):

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from holdco.cli import (
+    autonomy,
     budgets,
     cards,
     decisions,
@@ -72,6 +73,7 @@ for module in (
     tasks,
     cards,
     decisions,
+    autonomy,
     budgets,
     directions,
     organisation,

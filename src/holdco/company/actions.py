@@ -1,67 +1,53 @@
 """Actions run at most once: the intent is recorded, then the action runs, then the outcome is recorded."""
 
 import json
-import shlex
 from dataclasses import dataclass
-from enum import StrEnum
-from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any
 
-from holdco.company import cards, corrector, gate, notes, reservations, runs, settings, tasks
-from holdco.company.cards import Body, Kind
+from holdco.company import (
+    action_cards,
+    autonomy,
+    cards,
+    corrector,
+    gate,
+    notes,
+    notices,
+    reservations,
+    runs,
+    settings,
+    shadow,
+    tasks,
+)
+from holdco.company.action_cards import mark_unknown
+from holdco.company.action_records import ActionState, File, Proposal, Record, describe, get, intent_of, where
 from holdco.company.events import Event
+from holdco.company.levels import Level, Post
 from holdco.company.reservations import Held, Purpose, Reservation
 from holdco.company.runs import Run
 from holdco.company.tasks import Task
-from holdco.names import RUNTIME
+from holdco.names import FOUNDER, RUNTIME
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.transcript import ToolResult
 from holdco.workspace.schema import Action, Secret
 
-
-class ActionState(StrEnum):
-    ASKED = "asked"
-    APPROVED = "approved"
-    REJECTED = "rejected"
-    RUNNING = "running"
-    DONE = "done"
-    FAILED = "failed"
-    UNKNOWN = "unknown"
-    ABANDONED = "abandoned"  # its outcome is unknown, and the founder left it so
-    VOID = "void"  # it never ran, and its approval no longer applies
-
-
-class Record(NamedTuple):
-    id: int
-    task: int
-    run: int
-    position: int
-    name: str
-    intent: str
-    definition: str
-    idempotency_key: str
-    state: str
-    outcome: str | None
-    proposed: str
-
-    @property
-    def topic(self) -> str:
-        return f"action:{self.id}"
-
-
-@dataclass(frozen=True)
-class File:
-    content: bytes
-    is_verified: bool
-
-
-@dataclass(frozen=True)
-class Proposal:
-    name: str
-    arguments: dict[str, Any]  # a file by its path
-    files: dict[str, File]  # by parameter
-    idempotency_key: str
+# A call's whole life is reached through this module.
+__all__ = [
+    "ActionState",
+    "File",
+    "Order",
+    "Proposal",
+    "Record",
+    "conclude",
+    "could_not_start",
+    "describe",
+    "finish",
+    "get",
+    "intent_of",
+    "mark_unknown",
+    "proceed",
+    "where",
+]
 
 
 @dataclass(frozen=True)
@@ -74,14 +60,6 @@ class Order:
     files: dict[str, bytes]
     secrets: dict[str, Secret]
     time: Reservation
-
-
-def get(tx: Tx, action_id: int) -> Record:
-    return where(tx, "id = ?", action_id)[0]
-
-
-def where(tx: Tx, condition: str, *arguments: Any) -> list[Record]:
-    return [Record._make(row) for row in tx.rows(f"SELECT * FROM actions WHERE {condition}", *arguments)]
 
 
 def proceed(
@@ -135,7 +113,7 @@ def could_not_start(tx: Tx, order: Order, problem: str) -> None:
     reservations.settle_time(tx, order.time, 0)
     task = tasks.get(tx, order.record.task)
     tx.update("actions", order.record.id, {"state": ActionState.APPROVED.value})
-    tasks.note(tx, task, Event.ACTION_FAILED, text=problem, figures=_figures(order.record) | {"ran": False})
+    tasks.note(tx, task, Event.ACTION_FAILED, text=problem, figures=order.record.figures | {"ran": False})
     if task.state in tasks.AT_WORK:
         corrector.get_stuck(tx, task, f"cannot start {order.record.name}", problem)
 
@@ -147,40 +125,8 @@ def conclude(tx: Tx, record: Record, state: ActionState, outcome: str) -> None:
     if state in (ActionState.DONE, ActionState.FAILED):
         event = Event.ACTION_DONE if state is ActionState.DONE else Event.ACTION_FAILED
         tasks.note(
-            tx, task, event, run=record.run, inputs=record.intent, text=outcome, figures=_figures(record)
+            tx, task, event, run=record.run, inputs=record.intent, text=outcome, figures=record.figures
         )
-
-
-def mark_unknown(tx: Tx, record: Record, why: str) -> None:
-    task = tasks.get(tx, record.task)
-    tx.update("actions", record.id, {"state": ActionState.UNKNOWN.value})
-    tasks.note(tx, task, Event.ACTION_UNKNOWN, inputs=record.intent, text=why, figures=_figures(record))
-    cards.withdraw(tx, record.topic, "its outcome is no longer known")
-    call = describe(tx, task, record)
-    body = Body(
-        facts=f"{call}\nfor {task.label} ({task.title}) may or may not have happened.\n{why}\n\n"
-        f"Its idempotency key is {record.idempotency_key}",
-        question="Look at the outside system. Did it happen?",
-        if_approved="The task goes on as your option says.",
-        if_rejected="It is not run again. The role gets an error, and goes on.",
-        options={
-            "happened": "It did. Do not run it again.",
-            "rerun": "It did not. Run it now, with the same key.",
-        },
-        needs_option=True,
-        files=_shown_files(tx, task, record),
-        terms={"action": record.id},
-    )
-    title = f"Did it happen? {call}"
-    cards.raise_card(
-        tx, Kind.UNKNOWN_OUTCOME, "irreversible", task.unit, record.topic, title, body, task=task.id
-    )
-
-
-def describe(tx: Tx, task: Task, record: Record) -> str:
-    arguments = intent_of(tx, task, record)["arguments"]
-    listed = ", ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in arguments.items())
-    return f"{record.name}({listed})"
 
 
 def _propose(tx: Tx, task: Task, run: Run, proposal: Proposal) -> Record:
@@ -202,73 +148,61 @@ def _propose(tx: Tx, task: Task, run: Run, proposal: Proposal) -> Record:
         if earlier.state not in (ActionState.DONE, ActionState.FAILED, ActionState.VOID):
             tx.update("actions", earlier.id, {"run": run.id, "position": run.length})
             return get(tx, earlier.id)
-    state = ActionState.APPROVED if is_reversible else ActionState.ASKED
     fields = (
         task.id,
         run.id,
         run.length,
         proposal.name,
         intent,
-        _definition(action),
+        action.definition,
         proposal.idempotency_key,
     )
     record = get(
-        tx, tx.run("INSERT INTO actions VALUES (NULL,?,?,?,?,?,?,?,?,NULL,?)", *fields, state.value, intent)
+        tx, tx.run("INSERT INTO actions VALUES (NULL,?,?,?,?,?,?,?,'asked',NULL,?)", *fields, intent)
     )
     call = describe(tx, task, record)
-    figures = _figures(record) | {"class": action.card_class, "files": files}
+    clearance = autonomy.sampled(
+        tx, task, record, autonomy.clear(tx, task, run.role, record, proposal.arguments)
+    )
+    figures = record.figures | {"class": action.card_class, "files": files, "level": clearance.level}
     tasks.note(
         tx, task, Event.ACTION_PROPOSED, actor=run.role, run=run.id, inputs=intent, text=call, figures=figures
     )
-    if not is_reversible:
-        _raise_card(tx, task, run, record, action, proposal)
-    return record
-
-
-def _raise_card(tx: Tx, task: Task, run: Run, record: Record, action: Action, proposal: Proposal) -> None:
-    facts = [f"{run.role} asks for this in {task.label} ({task.title}).", action.description]
-    for name, file in proposal.files.items():
-        verdict = "have been verified" if file.is_verified else "have NOT been verified"
-        facts.append(f"{proposal.arguments[name]}: these {len(file.content):,} bytes {verdict}.")
-    for earlier in where(
-        tx, "task = ? AND name = ? AND state IN ('done', 'abandoned', 'failed')", task.id, record.name
-    ):
-        facts.append(f"Earlier in this task: {describe(tx, task, earlier)}, {earlier.state}.")
-    call = describe(tx, task, record)
-    body = Body(
-        facts="\n".join(filter(None, facts)),
-        question=call,
-        if_approved=f"`{shlex.join(action.command)}` runs once, with exactly what is shown.",
-        if_rejected="It does not run. The role gets your note, and goes on.",
-        files=_shown_files(tx, task, record),
-        terms={"action": record.id, "arguments": proposal.arguments},
-    )
-    cards.raise_card(
-        tx,
-        Kind.ACTION,
-        action.card_class,
-        task.unit,
-        record.topic,
-        call,
-        body,
-        task=task.id,
-        actor=run.role,
-        table=record.name,
-    )
+    if clearance.level in (Level.ACT, Level.NOTIFY):
+        tx.update("actions", record.id, {"state": ActionState.APPROVED.value})
+    else:
+        if clearance.is_evidence:
+            shadow.watch(tx, Post(task.direction, run.role, record.name), record)
+        action_cards.ask(tx, task, run, record, action, proposal, clearance)
+    return get(tx, record.id)
 
 
 def _start(tx: Tx, task: Task, run: Run, record: Record) -> Order | ToolResult | Held | None:
     intent = intent_of(tx, task, record)
     action = _permitted(tx, task, run, record.name, intent["arguments"])
-    if _definition(action) != record.definition:
+    if action.definition != record.definition:
         tx.update("actions", record.id, {"state": ActionState.VOID.value})  # approved for another command
+        return None
+    card = cards.latest(tx, record.topic)
+    approver = card.decided_by if card else None
+    # The founder's approval stands. Any other leave to run is only as good as the settings of this moment.
+    clearance = (
+        None if approver == FOUNDER else autonomy.clear(tx, task, run.role, record, intent["arguments"])
+    )
+    if clearance and not clearance.lets_run(approver):
+        tx.update("actions", record.id, {"state": ActionState.VOID.value})
+        tasks.note(tx, task, Event.ACTION_HELD, run=run.id, text=clearance.why, figures=record.figures)
         return None
     purpose = Purpose(run.role, run.id, inputs=record.intent, may_shorten=False)
     time = reservations.reserve_time(tx, task, action.timeout_seconds, purpose)
     if isinstance(time, Held):
         return time
     tx.update("actions", record.id, {"state": ActionState.RUNNING.value})
-    tasks.note(tx, task, Event.ACTION_STARTED, run=run.id, inputs=record.intent, figures=_figures(record))
+    tasks.note(tx, task, Event.ACTION_STARTED, run=run.id, inputs=record.intent, figures=record.figures)
+    if clearance:
+        is_first = autonomy.count_unattended(tx, task, run.role, record, intent["arguments"])
+        if is_first and clearance.level is Level.NOTIFY:
+            notices.give(tx, task, run, record, clearance.lead)
     files = {name: tx.artifact(task.unit, held) for name, held in intent["files"].items()}
     bound = settings.current(tx).direction(task.direction).secrets
     secrets = {name: bound[name] for name in action.secrets if name in bound}
@@ -284,23 +218,3 @@ def _permitted(tx: Tx, task: Task, run: Run, name: str, arguments: dict[str, Any
     if objection := gate.authority_of(tx, task, run.role).objection(name, subject):
         raise Refusal("not_permitted", objection)
     return action
-
-
-def _definition(action: Action) -> str:
-    return sha256(
-        action.model_dump_json(include={"command", "params", "secrets", "card_class"}).encode()
-    ).hexdigest()
-
-
-def intent_of(tx: Tx, task: Task, record: Record) -> dict[str, Any]:
-    intent: dict[str, Any] = json.loads(tx.artifact(task.unit, record.intent))
-    return intent
-
-
-def _shown_files(tx: Tx, task: Task, record: Record) -> dict[str, str]:
-    intent = intent_of(tx, task, record)
-    return {intent["arguments"][name]: held for name, held in intent["files"].items()}
-
-
-def _figures(record: Record) -> dict[str, object]:
-    return {"action": record.name, "action_id": record.id, "key": record.idempotency_key}

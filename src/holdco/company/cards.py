@@ -1,7 +1,7 @@
 """Raising and withdrawing cards. What a decision does is in decisions.py."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -33,6 +33,7 @@ class Kind(StrEnum):
     MANUAL = "manual"
     CANON = "canon"
     CHECKPOINT = "checkpoint"
+    PROMOTION = "promotion"
 
 
 _URGENT = (Kind.STUCK, Kind.BUDGET, Kind.MODEL, Kind.UNKNOWN_OUTCOME, Kind.SANDBOX, Kind.OVERRUN)
@@ -169,6 +170,12 @@ def raise_card(
 
 def wait_for(tx: Tx, task: Task, card: Card) -> None:
     tasks.block(tx, task, card.topic, f"Waits for {card.label}: {card.title}")
+
+
+def add_fact(tx: Tx, card: Card, fact: str) -> None:
+    body = body_of(tx, card)
+    shown = tx.put_json(card.unit, asdict(replace(body, facts=f"{body.facts}\n{fact}")))
+    tx.update("cards", card.id, {"body": shown})
 
 
 def hand_to_founder(tx: Tx, card: Card) -> None:

@@ -1,15 +1,18 @@
 """What settings files must agree on, beyond each one's own schema."""
 
+import json
 import os
 from pathlib import Path, PurePath
 
 from holdco.capabilities import BUILT_IN, Capability
 from holdco.company.contracts import ROUTES, STEERING
+from holdco.company.levels import FOUNDERS_CLASSES, Level
 from holdco.company.settings import Settings, built_in_roles, place_of, schema_of
 from holdco.names import HOLDING, direction_of, is_temporary
 from holdco.refusal import Refusal, nearest
+from holdco.workspace.conditions import Condition
 from holdco.workspace.layout import HOLDING_FILE, direction_file, valid_name
-from holdco.workspace.schema import HoldingFile, RoleFile
+from holdco.workspace.schema import Autonomy, HoldingFile, RoleFile
 from holdco.workspace.validation import invalid
 from holdco.workspace.workflow_schema import WorkflowFile
 
@@ -22,6 +25,7 @@ RESERVED_NAMES = (
     "ask_for_manual_action",
     *("ask_founder", "request_authority", "load_skill", "search_memory", "create_role", "create_team"),
     *("submit_plan", "submit_result", "submit_verdict", "submit_assignments", "submit_decisions"),
+    "submit_ruling",
 )
 
 
@@ -67,10 +71,39 @@ def check(settings: Settings, edited: dict[str, str]) -> None:
             _check_names(holding, path, "capabilities", role.file.capabilities or [], edited[path])
             _check_names(holding, path, "grants", role.file.grants or [], edited[path])
     for name in settings.directions:
+        if direction_file(name) in edited:
+            _check_autonomy(settings, name, edited[direction_file(name)])
         for variable, secret in settings.direction(name).secrets.items():
             if any(map(_is_in_work_folder, (secret.file or "", *(secret.command or [])))):
                 problem = "a secret cannot be kept in a work folder, where roles can change it."
                 raise invalid(direction_file(name), f"secrets.{variable}.file: {problem}")
+
+
+def _check_autonomy(settings: Settings, direction: str, before: str) -> None:
+    """Only what has changed, so that taking a role or an action away never makes this file invalid."""
+    earlier = json.loads(before).get("autonomy", {})
+    for role, tables in settings.direction(direction).autonomy.items():
+        for name, terms in tables.items():
+            old = earlier.get(role, {}).get(name)
+            if old is None or terms != Autonomy(**old):
+                known = (old or {}).get("when", [])
+                if problem := _autonomy_problem(settings, direction, role, name, terms, known):
+                    raise invalid(direction_file(direction), f"autonomy.{role}.{name}: {problem}")
+
+
+def _autonomy_problem(
+    settings: Settings, direction: str, role: str, name: str, terms: Autonomy, known: list[str]
+) -> str | None:
+    try:
+        settings.role_for(direction, role, "execute")
+    except Refusal as refusal:
+        return refusal.sentence
+    if not (action := settings.holding.actions.get(name)):
+        return f"there is no action {name}.{nearest(name, list(settings.holding.actions))}"
+    if action.card_class in FOUNDERS_CLASSES and terms.level not in (None, Level.ASK_FOUNDER.value):
+        return f"an action of the class {action.card_class} always asks the founder."
+    misfits = (Condition.parse(text).misfit(action.params) for text in terms.when if text not in known)
+    return next(filter(None, misfits), None)
 
 
 def _is_in_work_folder(path: str) -> bool:

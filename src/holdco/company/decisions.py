@@ -6,6 +6,7 @@ from holdco.amounts import Dimension
 from holdco.company import (
     actions,
     authority,
+    autonomy_settings,
     cards,
     ceilings,
     dependencies,
@@ -18,12 +19,14 @@ from holdco.company import (
     questions,
     recovery,
     roadmaps,
+    shadow,
     tasks,
     troubles,
 )
 from holdco.company.actions import ActionState
 from holdco.company.cards import Body, Card, Kind
 from holdco.company.events import Event, record
+from holdco.company.levels import Post
 from holdco.names import FOUNDER
 from holdco.refusal import Refusal, nearest
 from holdco.store.transaction import Tx
@@ -37,11 +40,16 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None, con
     body = cards.body_of(tx, card)
     option = _chosen(card, body, option)
     card = _close(tx, card, Event.CARD_APPROVED, tx.actor, note, option, condition)
-    if card.condition:
+    if card.condition and card.kind == Kind.PROMOTION:
+        autonomy_settings.add_condition(tx, Post(*body.terms["post"]), card.condition)
+    elif card.condition:
         follow_ups.impose(tx, card, card.condition)
     match kind := Kind(card.kind):
         case Kind.ACTION:
             tx.update("actions", body.terms["action"], {"state": ActionState.APPROVED.value})
+            shadow.take_verdict(tx, card, actions.get(tx, body.terms["action"]))
+        case Kind.PROMOTION:
+            shadow.promote(tx, card, body)
         case Kind.UNKNOWN_OUTCOME:
             _settle_unknown(tx, actions.get(tx, body.terms["action"]), option)
         case Kind.QUESTION:
@@ -86,12 +94,15 @@ def reject(tx: Tx, card_id: int, note: str = "") -> None:
         questions.keep_answer(tx, card)
     if card.kind == Kind.CHECKPOINT:
         roadmaps.pass_checkpoint(tx, card, cards.body_of(tx, card), passed=False)
+    if card.kind == Kind.PROMOTION:
+        shadow.decline(tx, cards.body_of(tx, card))
     if card.kind in (Kind.STUCK, Kind.OVERDUE) and card.task:
         halting.cancel(tx, card.task, f"{card.label} was rejected")
     elif card.kind in (Kind.ACTION, Kind.UNKNOWN_OUTCOME):
         action = actions.get(tx, cards.body_of(tx, card).terms["action"])
         if card.kind == Kind.ACTION:
             actions.conclude(tx, action, ActionState.REJECTED, f"The founder rejected it. {note}".strip())
+            shadow.take_verdict(tx, card, action)
         else:
             outcome = f"Nobody knows whether it happened, and it will not be run again. {note}"
             actions.conclude(tx, action, ActionState.ABANDONED, outcome.strip())
@@ -103,6 +114,19 @@ def reject(tx: Tx, card_id: int, note: str = "") -> None:
             tasks.block(tx, task, card.topic, sentence)
     else:
         tasks.wake(tx, card.topic)
+
+
+def decide_as_lead(tx: Tx, card: Card, lead: str, approves: bool, reason: str) -> None:
+    """Only the call of an action is ever put to a lead, and its answer is no part of anyone's record."""
+    action = actions.get(tx, cards.body_of(tx, card).terms["action"])
+    _close(tx, card, Event.CARD_APPROVED if approves else Event.CARD_REJECTED, lead, reason, None, actor=lead)
+    if approves:
+        tx.update("actions", action.id, {"state": ActionState.APPROVED.value})
+    else:
+        actions.conclude(
+            tx, action, ActionState.REJECTED, f"The lead above you, {lead}, rejected it. {reason}"
+        )
+    tasks.wake(tx, card.topic)
 
 
 def apply_defaults(tx: Tx) -> None:
@@ -135,7 +159,14 @@ def _chosen(card: Card, body: Body, option: str | None) -> str | None:
 
 
 def _close(
-    tx: Tx, card: Card, event: Event, decider: str, note: str, option: str | None, condition: str = ""
+    tx: Tx,
+    card: Card,
+    event: Event,
+    decider: str,
+    note: str,
+    option: str | None,
+    condition: str = "",
+    actor: str | None = None,
 ) -> Card:
     state = "rejected" if event is Event.CARD_REJECTED else "approved"
     note, condition = tx.clean(note.strip()), tx.clean(condition.strip())
@@ -148,7 +179,17 @@ def _close(
     }
     tx.update("cards", card.id, verdict)
     said = ". ".join(filter(None, (option, note, condition and f"On condition: {condition}")))
-    record(tx, event, card.unit, task=card.task, card=card.id, inputs=card.body, checker=decider, text=said)
+    record(
+        tx,
+        event,
+        card.unit,
+        actor=actor,
+        task=card.task,
+        card=card.id,
+        inputs=card.body,
+        checker=decider,
+        text=said,
+    )
     founder_queue.arrange(tx)
     tx.stirred = True
     return cards.get(tx, card.id)

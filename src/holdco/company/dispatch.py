@@ -10,6 +10,7 @@ from holdco.company import (
     grants,
     halting,
     lateness,
+    referrals,
     settings,
     slots,
     tasks,
@@ -44,6 +45,7 @@ def dispatch(tx: Tx, driven: Collection[int], may_start: bool, has_arrivals: boo
     troubles.wake_probes(tx)
     halting.finish_closing(tx)
     temporaries.retire_due(tx)
+    referrals.end_stale(tx)
     shutdown_asked, idle_before = tx.rows("SELECT shutdown_asked, idle_at_seq FROM holding")[0]
     if may_start := may_start and not shutdown_asked:
         firings.fire_due(tx)
@@ -82,6 +84,7 @@ def catch_up(tx: Tx) -> None:
         decisions.apply_defaults(tx)
         founder_queue.end_snoozes(tx)
         lateness.escalate_overdue(tx)
+        referrals.end_stale(tx)
         temporaries.retire_due(tx)
         for task in tasks.where(tx, "wake_at <= ?", tx.now):
             tasks.wake_one(tx, task)

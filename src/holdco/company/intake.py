@@ -28,7 +28,8 @@ class Origin:
     parent: int | None = None
     milestone: str | None = None
     attached: Mapping[str, str] = field(default_factory=dict)  # artifacts that the direction already has
-    is_steering: bool = False
+    is_steering: bool = False  # a lead's own task, which is one run at `leads_stage`
+    leads_stage: Stage = Stage.STEER
     pilot: str | None = None
 
 
@@ -47,7 +48,9 @@ def add_task(
         return add_pilot(tx, unit, order, after, attachments, origin)
     direction, title = direction_of(unit), " ".join(tx.clean(order.title).split())
     _check(now, direction, title, order)
-    route = routes.Route(Stage.STEER) if origin.is_steering else routes.lay_out(now, unit, title, order)
+    route = (
+        routes.Route(origin.leads_stage) if origin.is_steering else routes.lay_out(now, unit, title, order)
+    )
     handed_off = [*order.outputs, *(name for step in route.steps for name in step.method.outputs)]
     require_usable(order.checks, handed_off)
     if not (attachments or origin.attached):

@@ -12,6 +12,7 @@ from holdco.company import (
     landings,
     memory,
     notes,
+    notices,
     precedents,
     runs,
     settings,
@@ -70,6 +71,7 @@ class Assignment(Work):
     metrics: dict[str, float]
     staff: situation.Staff | None
     direction: situation.Direction | None
+    notices: list[str]  # for a lead: what roles below it have done unasked
     handoff_note: str | None
     transcript: list[Message]
 
@@ -138,6 +140,7 @@ def _assign(tx: Tx, work: Work, duty: Duty) -> Assignment | None:
         metrics=signals.latest(tx, task.direction, role.file.metrics) if role.file.metrics else {},
         staff=situation.staff(tx, now, task) if is_leading else None,
         direction=situation.direction(tx, now, task) if duty is Duty.STEER else None,
+        notices=notices.deliver(tx, task, run) if is_leading else [],
         handoff_note=tx.artifact(task.unit, run.handoff_note).decode() if run.handoff_note else None,
         transcript=runs.transcript(tx, task.direction, run),
     )
@@ -184,6 +187,8 @@ def _named_role(work: Work, duty: Duty) -> str | None:
             return work.step.method.verifier
         case Duty.REVIEW:
             return contract.qa if work.task.stage == Stage.QA else contract.reviewer
+        case Duty.DECIDE:
+            return contract.reviewer
         case Duty.STEER:
             return work.settings.lead_of(work.task.direction)
         case _:

@@ -14,6 +14,7 @@ from holdco.company import (
     resources,
     settings,
     tasks,
+    track_records,
     trigger_settings,
     troubles,
     units,
@@ -111,6 +112,7 @@ def put_in_force(tx: Tx, files: Mapping[str, Data | None]) -> None:
     for direction in now.directions:
         if everything or direction_file(direction) in files:
             trigger_settings.apply(tx, now, direction, before.get(direction_file(direction)))
+    track_records.restart_outdated(tx, now)
     for direction in opened:
         for order in now.direction(direction).first_tasks:
             intake.add_task(tx, direction, order)

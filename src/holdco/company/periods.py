@@ -4,6 +4,8 @@ from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
+DAY = 86_400_000
+
 
 def local_time(moment: int, zone: str | None) -> datetime:
     return datetime.fromtimestamp(moment / 1000, ZoneInfo(zone) if zone else None)

@@ -3,7 +3,7 @@
 import json
 from enum import StrEnum
 
-from holdco.company import cards, endings, intake, roadmaps, settings, tasks, units
+from holdco.company import cards, endings, intake, notices, roadmaps, settings, tasks, units
 from holdco.company.contracts import STEERING
 from holdco.company.events import Event
 from holdco.company.intake import Origin
@@ -21,6 +21,7 @@ class News(StrEnum):
     NOTE = "The founder has sent the direction a note or a decision"
     OVERDUE = "A task has missed its deadline"
     WORK = "Tasks have ended"
+    NOTICE = "Roles have acted on the outside world, and given you notice"
     SIGNAL = "There are new signals"
     BUDGET = "The budget has changed"
     RENEWAL = "The budget has renewed"
@@ -36,6 +37,7 @@ _NEWS = {
     Event.TASK_OVERDUE: News.OVERDUE,
     Event.TASK_DONE: News.WORK,
     Event.TASK_CANCELLED: News.WORK,
+    Event.ACTION_NOTIFIED: News.NOTICE,
     Event.SIGNAL_ADDED: News.SIGNAL,
     Event.BUDGET_SET: News.BUDGET,
     Event.BUDGET_RENEWED: News.RENEWAL,
@@ -90,6 +92,8 @@ def _gather_news(tx: Tx, scanned: int) -> None:
             counts = bool(tasks.get(tx, task_id).milestone)  # any other goes to whoever gave it
         elif news is News.RENEWAL:
             counts = unit == lead.direction and _may_have_lacked_money(tx, lead)
+        elif news is News.NOTICE:
+            counts = notices.has_unread(tx, lead.direction, settings.current(tx).lead_of(lead.direction))
         elif task_id:
             task = tasks.get(tx, task_id)
             is_own_doing = task.route == STEERING or actor == settings.current(tx).lead_of(lead.direction)

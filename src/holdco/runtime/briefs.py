@@ -180,6 +180,16 @@ def _steer(assignment: Assignment, _: str) -> list[str]:
     ]
 
 
+def _decide(assignment: Assignment, _: str) -> list[str]:
+    return [
+        *_task(assignment),
+        section("From memory", remembered(assignment.memories)),
+        "The founder has left this call to you. If you approve, it runs once, exactly as attached. Reject it "
+        "if it is wrong or the task does not need it. If you cannot tell, pass it up to the founder. "
+        "Call submit_ruling.",
+    ]
+
+
 _WRITERS = {
     Duty.PLAN.value: _plan,
     Duty.EXECUTE.value: _execute,
@@ -187,6 +197,7 @@ _WRITERS = {
     Duty.REVIEW.value: _review,
     Duty.LEAD.value: _lead,
     Duty.STEER.value: _steer,
+    Duty.DECIDE.value: _decide,
 }
 
 

@@ -43,6 +43,7 @@ def staff(assignment: Assignment) -> list[str]:
             "The executors; the first is the default",
             bullets(executors(found.executors) or ["executor: any work"]),
         ),
+        section("Actions that roles below you took on their own", bullets(assignment.notices)),
         section("The teams below yours", bullets(teams)),
         section("Shared resources, which a task that needs one must name", bullets(now.holding.resources)),
         section("Workflows, which can be given as a route", bullets(workflows)),

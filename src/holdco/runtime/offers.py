@@ -69,6 +69,7 @@ TOOLS = (
     Tool("submit_verdict", submissions.SubmitVerdict, (Duty.VERIFY, Duty.REVIEW)),
     Tool("submit_assignments", submissions.SubmitAssignments, (Duty.LEAD,)),
     Tool("submit_decisions", submissions.SubmitDecisions, (Duty.STEER,)),
+    Tool("submit_ruling", submissions.SubmitRuling, (Duty.DECIDE,)),
 )
 NAMES = tuple(tool.name for tool in TOOLS)
 
@@ -138,7 +139,7 @@ def _action_tool(name: str, description: str, card_class: str, params: tuple[tup
         )
         for index, (param, kind) in enumerate(params)
     }
-    effect = "It runs at once." if card_class == "reversible" else "It runs once the founder has approved it."
+    effect = f"It {'can' if card_class == 'reversible' else 'cannot'} be undone, and may wait for approval."
     model = create_model(
         name,
         __doc__=f"{description.rstrip('.')}. This acts on the outside world. {effect}".lstrip(". "),

@@ -126,6 +126,15 @@ class SubmitDecisions(Submission):
     reached: list[Line] = Field([], description="The titles of milestones whose outcome now exists")
 
 
+class SubmitRuling(Submission):
+    """Hand in your ruling on the call. This ends your run."""
+
+    reason: Prose = Field(
+        description="Why. The role reads it after a rejection, the founder if you pass it up"
+    )
+    ruling: Literal["approve", "reject", "pass_up"]
+
+
 class ProposedTask(Input):
     title: Line = Field(pattern=r"\w")  # it is filed while the task lands, when nothing may be refused
     brief: Prose

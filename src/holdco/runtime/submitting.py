@@ -5,10 +5,11 @@ from functools import partial
 
 from pydantic import BaseModel
 
-from holdco.company import corrector, delegation, gate, intake, progress, steering
+from holdco.company import corrector, delegation, gate, intake, lead_rulings, progress, steering
 from holdco.company.contracts import Duty, Handoff, Method
 from holdco.company.corrector import Remedy
 from holdco.company.delegation import Part
+from holdco.company.lead_rulings import Ruling
 from holdco.company.moves import Assignment
 from holdco.company.roadmaps import Milestone
 from holdco.company.steps import NewStep
@@ -21,6 +22,7 @@ from holdco.runtime.submissions import (
     SubmitDecisions,
     SubmitPlan,
     SubmitResult,
+    SubmitRuling,
     SubmitVerdict,
 )
 from holdco.runtime.task_files import TaskFiles
@@ -41,6 +43,8 @@ async def submit(
             return partial(progress.accept, task_id=task, reason=given.reason)
         case SubmitVerdict():
             return partial(corrector.reject, task_id=task, reason=given.reason, remedy=Remedy(given.remedy))
+        case SubmitRuling():
+            return partial(lead_rulings.rule, task_id=task, ruling=Ruling(given.ruling), reason=given.reason)
         case SubmitResult():
             return await _result(services, files, assignment, given)
         case SubmitAssignments():

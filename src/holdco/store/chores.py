@@ -6,6 +6,7 @@ SELECT min(due) FROM (
     UNION ALL SELECT min(wake_at) FROM tasks WHERE wake_at IS NOT NULL
     UNION ALL SELECT min(due_at) FROM tasks WHERE due_at IS NOT NULL AND finished_at IS NULL
     UNION ALL SELECT min(expires_at) FROM tenures
+    UNION ALL SELECT min(expires_at) FROM referrals
     UNION ALL SELECT min(snoozed_until) FROM cards WHERE state = 'open'
     UNION ALL SELECT min(default_at) FROM cards WHERE state = 'open'
 )"""

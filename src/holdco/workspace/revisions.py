@@ -39,6 +39,9 @@ def patched(text: str, data: Data) -> str:
     import tomlkit
 
     document = tomlkit.parse(text)
+    for key, value in data.items():
+        if key not in document and _depth(value) > 2:  # too deep to read on one line
+            document[key] = value
     _patch(document, data)
     return tomlkit.dumps(document)
 
@@ -73,6 +76,10 @@ def _patch(table: MutableMapping[str, Any], data: Data) -> None:
             old.extend(value[len(old) :])  # keeps the comments inside the list
         elif old != value:
             table[key] = value
+
+
+def _depth(value: Any) -> int:
+    return 1 + max(map(_depth, value.values()), default=0) if isinstance(value, dict) else 0
 
 
 def _is_list_of_text(value: Any) -> bool:

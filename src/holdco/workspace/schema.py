@@ -1,6 +1,7 @@
 """What the founder's files may say. The descriptions here are the settings reference."""
 
 import re
+from hashlib import sha256
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
@@ -17,6 +18,7 @@ from pydantic import (
 from holdco.amounts import LARGEST_FIGURE
 from holdco.capabilities import Capability, path_glob
 from holdco.names import valid_metric
+from holdco.workspace.conditions import valid_condition
 from holdco.workspace.layout import valid_inbox, valid_name
 from holdco.workspace.schedules import valid_schedule
 
@@ -94,6 +96,25 @@ class Rules(Table):
     temporaries: Count = Field(6, description="Temporary roles and teams in a direction at once")
     temporary_hours: Figure = Field(72, description="The longest lifetime of one")
     tasks_per_chain: Positive = Field(10, description="Tasks that triggers may add by firing one another")
+    lead_decision_minutes: Positive = Field(
+        30, description="After this, a call that a lead has not decided is yours"
+    )
+    promotion_agreement: Annotated[float, Field(ge=0.5, le=0.99)] = Field(
+        0.9, description="What the lower bound on your agreement must reach before a promotion is offered"
+    )
+    promotion_cases: Annotated[int, Field(ge=1, le=10_000)] = Field(
+        35, description="Your decisions before an offer"
+    )
+    promotion_days: Annotated[int, Field(ge=0, le=3650)] = Field(
+        3, description="How long the bound must then hold"
+    )
+    irreversible_factor: Annotated[float, Field(gt=1, le=100)] = Field(
+        2, description="Multiplies those cases and days for an action that is not reversible"
+    )
+    promotion_pause_days: Positive = Field(30, description="No new offer for this long after you reject one")
+    sample_share: Annotated[float, Field(ge=0.01, le=1)] = Field(
+        0.05, description="The share of a promoted role's calls that still come to you first"
+    )
     command_seconds: Seconds = Field(300, description="Time limit of one command or check")
     command_memory_mb: Positive = Field(2048, description="Memory limit of one command or check")
     command_processes: Positive = Field(256, description="Process limit of one command or check")
@@ -158,10 +179,34 @@ class Action(Table):
     )
     command: Command = Field(description="Runs in the workspace folder, with the arguments as JSON on stdin")
     card_class: CardClass = Field(
-        "irreversible", alias="class", description="Only a reversible action runs without a card"
+        "irreversible", alias="class", description="By default, only a reversible action runs without a card"
     )
     secrets: list[Variable] = Field([], description="The variables it receives, as its direction binds them")
     timeout_seconds: Seconds = Field(300, description="After this it is cut, and its outcome is unknown")
+    amount: ToolName | None = Field(None, description="The parameter that holds the dollars that it moves")
+
+    @model_validator(mode="after")
+    def _amount_is_a_number(self) -> Self:
+        if self.amount and self.params.get(self.amount) != "number":
+            raise ValueError(f"amount must name one of its number parameters, and {self.amount} is not one")
+        return self
+
+    @property
+    def definition(self) -> str:
+        """A hash of what an approval covers, apart from the arguments."""
+        covered = self.model_dump_json(include={"command", "params", "secrets", "card_class"})
+        return sha256(covered.encode()).hexdigest()
+
+
+class Autonomy(Table):
+    level: Literal["act", "notify", "ask_lead", "ask_founder"] | None = Field(
+        None, description="When left out, `act` for a reversible action and `ask_founder` for any other"
+    )
+    when: list[Annotated[str, AfterValidator(valid_condition)]] = Field(
+        [], description="Conditions on its arguments, such as `total < 500`. A call that fails one asks you"
+    )
+    per_day: Count | None = Field(None, description="The most calls in a day that run without you")
+    shadow: bool = Field(True, description="While it asks you, it builds a record that can earn a promotion")
 
 
 class Secret(Table):
@@ -197,7 +242,7 @@ class Mandate(Grant):
     goals: list[str] = Field([], description="What the holding is for")
     exclusions: Capabilities = Field([], description="Never granted, whatever else says so")
     escalate_above: Annotated[float, Field(ge=0, le=1)] = Field(
-        0.25, description="A team's requests for more than this share of the budget are a card"
+        0.25, description="Teams' requests, and actions' amounts, above this share of the budget are a card"
     )
 
 
@@ -306,6 +351,7 @@ class DirectionFile(Staffed):
     revision: Count = Field(0, description="Stamped by holdco when it writes the file")
     rules: Rules = Field(Rules.model_construct(), description="Replaces the holding's, key by key")
     canon: list[Glob] = Field([], description="Its defining files. Any change to them is a card")
+    autonomy: dict[Name, dict[ToolName, Autonomy]] = Field({}, description="By role, then by action")
     secrets: dict[Variable, Secret] = Field({}, description="Values for the actions that name them")
     teams: dict[Name, Team] = Field({}, description="Units inside it, each with its own grant")
     triggers: dict[Name, TriggerTable] = Field({}, description="What adds tasks by itself")

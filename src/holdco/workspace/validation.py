@@ -87,7 +87,9 @@ def _keys_at(schema: type[BaseModel], place: list[int | str]) -> list[str]:
     if not place:
         return list(fields)
     annotation = fields[str(place[0])].annotation
-    skipped = 2 if get_origin(annotation) in (dict, list) else 1
+    skipped, inner = 1, annotation
+    while get_origin(inner) in (dict, list):
+        skipped, inner = skipped + 1, get_args(inner)[-1]
     return _keys_at(next(tables_in(annotation)), place[skipped:])
 
 

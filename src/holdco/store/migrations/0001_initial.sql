@@ -445,6 +445,56 @@ CREATE TABLE actions (
 ) STRICT;
 CREATE INDEX actions_by_task ON actions (task);
 
+-- Calls that started without the founder's approval, for daily limits and the mandate's threshold.
+CREATE TABLE unattended_calls (
+    action INTEGER PRIMARY KEY REFERENCES actions,
+    direction TEXT NOT NULL,
+    role TEXT NOT NULL,
+    name TEXT NOT NULL,
+    day TEXT NOT NULL,
+    started_at INTEGER NOT NULL,
+    usd INTEGER NOT NULL
+) STRICT;
+CREATE INDEX unattended_by_day ON unattended_calls (direction, role, name, day);
+CREATE INDEX unattended_amounts ON unattended_calls (started_at) WHERE usd > 0;
+
+CREATE TABLE notices (
+    action INTEGER PRIMARY KEY REFERENCES actions,
+    direction TEXT NOT NULL,
+    role TEXT NOT NULL,
+    lead TEXT NOT NULL,
+    read_in INTEGER REFERENCES tasks  -- the lead's task whose brief has it
+) STRICT;
+CREATE INDEX notices_by_lead ON notices (direction, lead, read_in);
+
+-- A row only while a lead has a card to decide.
+CREATE TABLE referrals (
+    task INTEGER PRIMARY KEY REFERENCES tasks,  -- the lead's
+    card INTEGER NOT NULL REFERENCES cards,
+    expires_at INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE track_records (
+    direction TEXT NOT NULL,
+    role TEXT NOT NULL,
+    action TEXT NOT NULL,
+    basis TEXT NOT NULL,  -- a hash of the model, the instructions and the action; '' after a restart
+    verdicts TEXT NOT NULL,  -- the founder's latest, oldest first: + agreed, - did not
+    fresh INTEGER NOT NULL,  -- verdicts since its level last changed
+    held_since INTEGER,  -- when the bound last rose to the bar
+    earned TEXT,  -- a level
+    quiet_until INTEGER NOT NULL,  -- no offer before this
+    PRIMARY KEY (direction, role, action)
+) STRICT, WITHOUT ROWID;
+
+-- Calls on which the founder's decision would count for a track record.
+CREATE TABLE shadowed_calls (
+    id INTEGER PRIMARY KEY REFERENCES actions,
+    direction TEXT NOT NULL,
+    role TEXT NOT NULL,
+    action TEXT NOT NULL
+) STRICT;
+
 CREATE TABLE leads (
     direction TEXT PRIMARY KEY REFERENCES units,
     basis TEXT NOT NULL,  -- a hash of the goal and the constraints; '' while there is no lead

@@ -1,0 +1,83 @@
+"""The cards that a call of an action raises: may it run, and did it happen?"""
+
+import shlex
+
+from holdco.company import cards, referrals, tasks
+from holdco.company.action_records import ActionState, Proposal, Record, describe, intent_of, where
+from holdco.company.autonomy import Clearance
+from holdco.company.cards import Body, Kind
+from holdco.company.events import Event
+from holdco.company.levels import Level
+from holdco.company.runs import Run
+from holdco.company.tasks import Task
+from holdco.store.transaction import Tx
+from holdco.workspace.schema import Action
+
+
+def ask(
+    tx: Tx, task: Task, run: Run, record: Record, action: Action, proposal: Proposal, clearance: Clearance
+) -> None:
+    facts = [f"{run.role} asks for this in {task.label} ({task.title}).", action.description, clearance.why]
+    for name, file in proposal.files.items():
+        verdict = "have been verified" if file.is_verified else "have NOT been verified"
+        facts.append(f"{proposal.arguments[name]}: these {len(file.content):,} bytes {verdict}.")
+    for earlier in where(
+        tx, "task = ? AND name = ? AND state IN ('done', 'abandoned', 'failed')", task.id, record.name
+    ):
+        facts.append(f"Earlier in this task: {describe(tx, task, earlier)}, {earlier.state}.")
+    call = describe(tx, task, record)
+    body = Body(
+        facts="\n".join(filter(None, facts)),
+        question=call,
+        if_approved=f"`{shlex.join(action.command)}` runs once, with exactly what is shown.",
+        if_rejected="It does not run. The role gets your note, and goes on.",
+        files=_shown_files(tx, task, record),
+        terms={"action": record.id, "arguments": proposal.arguments},
+    )
+    lead = clearance.lead if clearance.level is Level.ASK_LEAD else None
+    card = cards.raise_card(
+        tx,
+        Kind.ACTION,
+        action.card_class,
+        task.unit,
+        record.topic,
+        call,
+        body,
+        task=task.id,
+        actor=run.role,
+        table=record.name,
+        with_lead=bool(lead),
+    )
+    if lead:
+        referrals.refer(tx, task, card, lead)
+
+
+def mark_unknown(tx: Tx, record: Record, why: str) -> None:
+    task = tasks.get(tx, record.task)
+    tx.update("actions", record.id, {"state": ActionState.UNKNOWN.value})
+    tasks.note(tx, task, Event.ACTION_UNKNOWN, inputs=record.intent, text=why, figures=record.figures)
+    cards.withdraw(tx, record.topic, "its outcome is no longer known")
+    call = describe(tx, task, record)
+    body = Body(
+        facts=f"{call}\nfor {task.label} ({task.title}) may or may not have happened.\n{why}\n\n"
+        f"Its idempotency key is {record.idempotency_key}",
+        question="Look at the outside system. Did it happen?",
+        if_approved="The task goes on as your option says.",
+        if_rejected="It is not run again. The role gets an error, and goes on.",
+        options={
+            "happened": "It did. Do not run it again.",
+            "rerun": "It did not. Run it now, with the same key.",
+        },
+        needs_option=True,
+        files=_shown_files(tx, task, record),
+        terms={"action": record.id},
+    )
+    title = f"Did it happen? {call}"
+    cards.raise_card(
+        tx, Kind.UNKNOWN_OUTCOME, "irreversible", task.unit, record.topic, title, body, task=task.id
+    )
+
+
+def _shown_files(tx: Tx, task: Task, record: Record) -> dict[str, str]:
+    intent = intent_of(tx, task, record)
+    return {intent["arguments"][name]: held for name, held in intent["files"].items()}
