@@ -59,7 +59,7 @@ def test_a_run_is_offered_its_permitted_tools_and_one_submit(holding, server):
     reading = ["list_files", "search_files", "read_file"]
     assert [api.offered(body) for body in server.requests] == [
         [*reading, "ask_founder", "submit_plan"],
-        [*reading, "ask_founder", "request_authority", "submit_result"],
+        [*reading, "ask_founder", "ask_for_manual_action", "request_authority", "submit_result"],
         [*reading, "submit_verdict"],
         [*reading, "submit_verdict"],
     ]

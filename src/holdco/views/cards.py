@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from holdco.company.cards import SHEET_QUERY, Body, Card
-from holdco.company.founder_queue import WAITING_IN_ORDER, Lane
+from holdco.company.founder_queue import BLOCKED_BY_CARD, WAITING_IN_ORDER, Lane
 from holdco.names import card_label
 from holdco.refusal import Refusal
 from holdco.views.reading import Reader, artifact
@@ -61,7 +61,7 @@ async def card_detail(reader: Reader, card_id: int) -> CardDetail:
     if len(members) < 2:
         return await _detail(reader, card)
     rows = [await _detail(reader, each) for each in members]
-    blocks = [task for row in rows for task in row.blocks]
+    blocks = sorted({task for row in rows for task in row.blocks})
     last = rows[-1]
     return CardDetail(
         _as_listed(members)[0], last.body, last.files, blocks, sum(row.usd_spent for row in rows), rows
@@ -71,9 +71,9 @@ async def card_detail(reader: Reader, card_id: int) -> CardDetail:
 async def _detail(reader: Reader, card: Card) -> CardDetail:
     body = Body.from_json(await artifact(reader, card.unit, card.body))
     blocked = await reader.rows(
-        "SELECT id, (SELECT spent FROM tallies WHERE account = 'task:' || id) FROM tasks WHERE "
-        "wait = ? AND ? ORDER BY id",
-        *(card.topic, card.state == "open"),
+        "SELECT task, (SELECT spent FROM tallies WHERE account = 'task:' || task) * (parent IS NULL)"
+        f" FROM ({BLOCKED_BY_CARD}) JOIN tasks ON id = task ORDER BY task",  # a whole's tally has its parts'
+        card.id,
     )
     files = {name: await artifact(reader, card.unit, digest) for name, digest in body.files.items()}
     return CardDetail(
