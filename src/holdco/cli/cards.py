@@ -81,7 +81,8 @@ def show(card_id: str, as_json: bool) -> None:
     if as_json:
         print_json(_detail_as_data(detail))
         return
-    say(f"{row.label}  {row.title}", f"{row.kind}, {row.card_class}, {row.unit}: {row.state}")
+    place = f", {row.place.replace('_', ' ')}" if row.state == "open" and row.place != "shown" else ""
+    say(f"{row.label}  {row.title}", f"{row.kind}, {row.card_class}, {row.unit}: {row.state}{place}")
     for each in detail.rows:
         section(f"Row {each.card.label}", [each.body.question, each.body.facts])
         _print_files(each)
@@ -130,15 +131,16 @@ def approve(
     """Approve exactly what `card show` shows for this id."""
     from holdco.company import rulings
 
-    number = card_number(card_id)
+    number, desk = card_number(card_id), open_desk()
     corrected: dict[int, dict[str, str]] = {}
     for field in fields:
         place, equals, value = field.partition("=")
         if not equals:
             raise click.UsageError(f"Write {field!r} as FIELD=VALUE, or as Q-001.FIELD=VALUE for one row.")
         row, _, name = place.strip().rpartition(".")
+        if not row and together is not False and desk.read(card_detail, number).rows:
+            raise click.UsageError(f"This table has several rows. Name one, as in {card_id}.{field}.")
         corrected.setdefault(card_number(row) if row else number, {})[name] = value
-    desk = open_desk()
     desk.learn_secrets()
     choices: dict[str, Any] = {
         "together": together,

@@ -134,6 +134,8 @@ def raise_card(
     with_lead: bool = False,
 ) -> Card:
     """There is one open card per topic: a second call returns the first."""
+    if default_at is not None and not (card_class == "reversible" and body.recommendation):
+        raise Refusal("no_default", "Only a reversible card with a recommendation can have a default.")
     if (earlier := latest(tx, topic)) and earlier.state == "open":
         return earlier
     title, shown = one_line(tx.clean(title), 120), tx.put_json(unit, asdict(body))
@@ -180,8 +182,14 @@ def add_fact(tx: Tx, card: Card, fact: str) -> None:
 
 def hand_to_founder(tx: Tx, card: Card) -> None:
     """A lead has not decided it."""
-    place, snoozed_until = founder_queue.place_for(tx, card.sheet, Lane(card.lane))
-    tx.update("cards", card.id, {"place": place.value, "snoozed_until": snoozed_until})
+    # An id that the founder has already looked at must not come to cover this row, so it then stands alone.
+    is_late = tx.value(
+        "SELECT 1 FROM cards WHERE state = 'open' AND sheet = ? AND id > ? AND place != 'with_lead'",
+        *(card.sheet, card.id),
+    )
+    sheet = card.topic if is_late else card.sheet
+    place, snoozed_until = founder_queue.place_for(tx, sheet, Lane(card.lane))
+    tx.update("cards", card.id, {"sheet": sheet, "place": place.value, "snoozed_until": snoozed_until})
     record(tx, Event.CARD_SHOWN if place is Place.SHOWN else Event.CARD_HELD_BACK, card.unit, card=card.id)
 
 
