@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from holdco.capabilities import path_glob
-from holdco.company import intake, notes, precedents, tasks, units
+from holdco.company import cards, intake, notes, precedents, roadmaps, tasks, units
 from holdco.company.cards import Card, Kind
+from holdco.company.contracts import Stage
 from holdco.company.events import Event
 from holdco.company.precedents import Decision
 from holdco.company.tasks import Task
@@ -46,24 +47,31 @@ def decide(
 
 def impose(tx: Tx, card: Card, condition: str) -> None:
     """A condition becomes a criterion of the work that follows. With none to follow, it becomes a task."""
-    held = _waiting_for(tx, card)
-    following = {each.id: each for task in held for each in _after(tx, task)}
-    is_accepted = card.kind in (Kind.ACCEPTANCE, Kind.CANON) and all(
-        task.stage in ("accept", "land") for task in held
-    )
-    if not is_accepted:
-        following |= {task.id: task for task in held}
+    held = {task.id: task for task in _waiting_for(tx, card)}
+    if card.task and (own := tasks.get(tx, card.task)).state not in tasks.FINISHED:
+        held[own.id] = own  # an overdue task does not wait for its card
+    is_for_a_lead = card.kind in (Kind.ROADMAP, Kind.CHECKPOINT)
+    if is_for_a_lead:
+        held |= {task.id: task for task in roadmaps.governed_by(tx, card)}
+    following: dict[int, Task] = {}
+    for task in held.values():
+        later = _after(tx, task)
+        following |= {each.id: each for each in later}
+        if task.parent or task.stage not in (Stage.ACCEPT, Stage.LAND):
+            following[task.id] = task
+        elif not later:  # it is past its review, so nobody would judge it by a new criterion
+            order = TaskOrder(
+                title=one_line(f"Meet the condition on {task.label}: {condition}", 200),
+                brief=f"The founder let {task.label} ({task.title}) go ahead on this condition.",
+                criteria=[condition],
+            )
+            intake.add_task(tx, task.unit, order, after=[task.id])
     for task in following.values():
-        _add_criterion(tx, task, condition, card)
-    if is_accepted and held and not following:
-        order = TaskOrder(
-            title=one_line(f"Meet the condition on {held[0].label}: {condition}", 200),
-            brief=f"The founder accepted {held[0].label} ({held[0].title}) on this condition.",
-            criteria=[condition],
-        )
-        intake.add_task(tx, held[0].unit, order, after=[held[0].id])
-    if not following:  # so that it reaches the tasks that are yet to be filed
-        decide(tx, direction_of(card.unit), condition, f"A condition of approving {card.title}", card=card)
+        add_criterion(tx, task, condition, card)
+    # So that it reaches the tasks that are yet to be filed. A question's answer is kept with its condition.
+    if is_for_a_lead or not (following or card.topic.startswith(f"{Kind.QUESTION}:")):
+        statement = f"{card.title}\nApproved on this condition: {condition}"
+        decide(tx, direction_of(card.unit), statement, cards.body_of(tx, card).facts, card=card)
 
 
 def send_note(tx: Tx, task_id: int, text: str) -> None:
@@ -95,8 +103,9 @@ def _after(tx: Tx, task: Task) -> list[Task]:
     )
 
 
-def _add_criterion(tx: Tx, task: Task, condition: str, card: Card) -> None:
-    contract = tasks.contract_of(tx, task)
+def add_criterion(tx: Tx, task: Task, condition: str, card: Card) -> Task:
+    if condition in (contract := tasks.contract_of(tx, task)).criteria:
+        return task
     stored = tx.put_json(task.unit, asdict(replace(contract, criteria=[*contract.criteria, condition])))
-    tasks.update(tx, task, contract=stored)
     tasks.note(tx, task, Event.CRITERION_ADDED, card=card.id, inputs=stored, text=condition)
+    return tasks.update(tx, task, contract=stored)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from holdco.company.cards import DEFAULT
 from holdco.company.events import Event, record
 from holdco.names import decision_label, lineage
 from holdco.refusal import Refusal
@@ -47,7 +48,7 @@ def keep(
     card: int | None = None,
     documents: Sequence[str] = (),
 ) -> Decision:
-    if not 0 < len(statement := tx.clean(statement).strip()) <= 3 * LONGEST_STATEMENT:
+    if not (statement := tx.clean(statement).strip()) or (not card and len(statement) > LONGEST_STATEMENT):
         raise Refusal("bad_decision", f"Say what is decided, in up to {LONGEST_STATEMENT:,} characters.")
     fields = (unit, statement, tx.clean(grounds), decided_by, card, tx.clean_json(list(documents)), tx.now)
     decision = Decision(
@@ -76,26 +77,44 @@ def revoke(tx: Tx, decision_id: int) -> None:
     record(tx, Event.DECISION_REVOKED, decision.unit, figures={"decision": decision.id})
 
 
+def supersede(tx: Tx, topic: str, card: int) -> None:
+    """This card settles its topic anew, so what earlier ones decided is revoked."""
+    for earlier in tx.column(
+        "SELECT decisions.id FROM cards JOIN decisions ON card = cards.id"
+        " WHERE topic = ? AND card != ? AND revoked_at IS NULL",
+        *(topic, card),
+    ):
+        revoke(tx, earlier)
+
+
 def stands(tx: Tx, card: int) -> bool:
     return bool(tx.value("SELECT 1 FROM decisions WHERE card = ? AND revoked_at IS NULL", card))
 
 
 def concerning(tx: Tx, unit: str, work: str, room: int) -> list[Decision]:
-    """As many as fit: first those that share the most words with the work, then the newest."""
-    units = lineage(unit)
-    rows = tx.rows(
-        f"{SELECT} WHERE unit IN ({marks(units)}) AND revoked_at IS NULL ORDER BY id DESC LIMIT ?",
-        *units,
-        CONSIDERED,
+    """The newest of what the founder said unasked has room of its own, so that a note is never crowded out.
+
+    Of the rest, as many as fit: defaults last, and else by the words shared with the work, then the newest.
+    """
+    units, wanted = lineage(unit), _stems(work)
+    standing = f"{SELECT} WHERE unit IN ({marks(units)}) AND revoked_at IS NULL"
+    rows = tx.rows(f"{standing} ORDER BY id DESC LIMIT ?", *units, CONSIDERED)
+    unasked = (
+        tx.rows(f"{standing} AND +card IS NULL ORDER BY id DESC LIMIT ?", *units, CONSIDERED) if rows else []
     )
-    if not rows:
-        return []
-    wanted, chosen = _stems(work), []
-    for decision in sorted(map(Decision._make, rows), key=lambda each: -len(wanted & _stems(each.statement))):
+    newest = _fitting([*map(Decision._make, unasked)], room)
+    others = [each for each in map(Decision._make, rows) if each not in newest]
+    others.sort(key=lambda each: (each.decided_by == DEFAULT, -len(wanted & _stems(each.statement))))
+    return sorted([*newest, *_fitting(others, room)])
+
+
+def _fitting(decisions: list[Decision], room: int) -> list[Decision]:
+    chosen = []
+    for decision in decisions:
         if room > 0:
             chosen.append(decision)
             room -= len(decision.statement)
-    return sorted(chosen)
+    return chosen
 
 
 def _stems(text: str) -> set[str]:

@@ -13,9 +13,13 @@ from holdco.company.runs import Run
 from holdco.company.tasks import Task
 from holdco.refusal import mistake
 from holdco.store.transaction import Tx
+from holdco.text import cut_middle
 from holdco.transcript import ToolResult
 
 SHORTEST_DEADLINE_MILLISECONDS = 60_000
+LONGEST_QUESTION_KEPT = 1000
+# The last two never pass to a role.
+BY_STRICTNESS = ("reversible", "publication", "irreversible", "budget", "canon")
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,9 @@ def ask(tx: Tx, task_id: int, call_id: str, question: Question) -> ToolResult | 
     if card.state == "open":
         cards.wait_for(tx, task, card)
         return Held.PARKED
-    answer = answer_of(tx, card) + (f" On this condition: {card.condition}" if card.condition else "")
+    answer = answer_of(tx, card)
+    if card.condition:  # it binds those who ask later too
+        task = follow_ups.add_criterion(tx, task, card.condition, card)
     notes.add(tx, task, notes.NoteKind.FOUNDER, card.decided_by or "", f"Asked: {question.text}\n{answer}")
     return gate.finish_tool(tx, task, run.id, ToolResult(call_id, answer), f"got the answer to {card.label}")
 
@@ -52,12 +58,16 @@ def keep_answer(tx: Tx, card: Card) -> None:
     if card.state == "approved" or card.note:
         body = cards.body_of(tx, card)
         documents = body.terms["outdates"] if card.state == "approved" else []
-        follow_ups.decide(
-            tx, card.unit, f"{body.question}\n{answer_of(tx, card)}", body.facts, documents, card
-        )
+        statement = f"{cut_middle(body.question, LONGEST_QUESTION_KEPT)}\n{answer_of(tx, card)}"
+        precedents.supersede(tx, card.topic, card.id)
+        follow_ups.decide(tx, card.unit, statement, body.facts, documents, card)
 
 
 def answer_of(tx: Tx, card: Card) -> str:
+    return _verdict(tx, card) + (f"\nOn this condition: {card.condition}" if card.condition else "")
+
+
+def _verdict(tx: Tx, card: Card) -> str:
     if card.kind == Kind.MANUAL:
         return (
             f"The founder {'has done' if card.state == 'approved' else 'will not do'} it. {card.note}".strip()
@@ -78,17 +88,18 @@ def _classed(tx: Tx, task: Task, question: Question) -> Question:
         raise mistake("Only a reversible question with a recommendation can have a deadline.")
     words = re.findall(r"[\w./-]*\w", " ".join((question.text, question.context, *question.options)))
     canon = settings.current(tx).canon(task.direction)
-    if question.card_class == "reversible" and any(
-        glob_touches(glob, word) for glob in canon for word in (*words, *question.outdates)
-    ):
+    if any(glob_touches(glob, word) for glob in canon for word in (*words, *question.outdates)):
         return replace(question, card_class="canon", deadline=None)
-    return question
+    # Or else silence would file a task in a role's words, with a write scope of the role's choosing.
+    return replace(question, deadline=None) if question.outdates else question
 
 
 def _card_for(tx: Tx, task: Task, run: Run, question: Question) -> Card:
     kind = Kind.MANUAL if question.is_manual else Kind.QUESTION
     # Only case, spacing and the closing mark are ignored: "-5%" and "5%" are different questions.
     plain = " ".join(question.text.casefold().split()).rstrip("?.! ")
+    if question.is_manual:  # paying one invoice does not pay another
+        plain += f"\n{question.context.strip()}"
     topic = f"{kind}:{task.direction}:{sha256(plain.encode(errors='replace')).hexdigest()[:32]}"
     earlier = cards.latest(tx, topic)
     if earlier and earlier.state == "open":
@@ -131,7 +142,7 @@ def _card_for(tx: Tx, task: Task, run: Run, question: Question) -> Card:
 def _merge(tx: Tx, card: Card, task: Task, question: Question) -> Card:
     """One answer serves all, so the card takes the strictest terms among them."""
     changes: dict[str, object] = {}
-    if card.card_class == "reversible" and question.card_class != "reversible":
+    if BY_STRICTNESS.index(question.card_class) > BY_STRICTNESS.index(card.card_class):
         changes["class"] = question.card_class
     if card.default_at and not (
         question.deadline and question.recommendation == cards.body_of(tx, card).recommendation

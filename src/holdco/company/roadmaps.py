@@ -10,7 +10,7 @@ from holdco.company import cards, endings, precedents, tasks
 from holdco.company.cards import Body, Card, Kind
 from holdco.company.events import Event, record
 from holdco.company.tasks import Task
-from holdco.store.transaction import Tx
+from holdco.store.transaction import Tx, marks
 
 
 @dataclass(frozen=True)
@@ -143,15 +143,37 @@ def pass_checkpoint(tx: Tx, card: Card, body: Body, passed: bool) -> None:
     ]
     stored = json.dumps([asdict(each) for each in marked])
     tx.run("UPDATE leads SET roadmap = ? WHERE direction = ?", stored, card.unit)
-    if not passed:
-        said = f"The checkpoint {body.terms['milestone']} is not accepted yet. {card.note}"
+    precedents.supersede(tx, card.topic, card.id)
+    if card.note or not passed:
+        verdict = "accepted" if passed else "not accepted yet"
+        said = f"The checkpoint {body.terms['milestone']} is {verdict}. {card.note}"
         precedents.keep(tx, card.unit, said, body.facts, card.decided_by or "", card.id)
-    else:
-        tx.run(
-            "UPDATE decisions SET revoked_at = ? WHERE revoked_at IS NULL"
-            " AND card IN (SELECT id FROM cards WHERE topic = ? AND state = 'rejected')",
-            *(tx.now, card.topic),
-        )
+
+
+def governed_by(tx: Tx, card: Card) -> list[Task]:
+    """The lead's tasks that have yet to start, and follow from this roadmap or this checkpoint."""
+    lead = lead_of(tx, card.unit)
+    return [
+        task
+        for task in unstarted(tx, card.unit)
+        if lead and card.topic in _topics_over(lead, task.milestone or "")
+    ]
+
+
+def conditions_on(tx: Tx, lead: Lead, title: str) -> list[str]:
+    """What the founder has asked of this milestone's tasks, in approving a roadmap or a checkpoint."""
+    topics = _topics_over(lead, title)
+    return tx.column(
+        "SELECT DISTINCT condition FROM cards JOIN decisions ON card = cards.id"
+        f" WHERE topic IN ({marks(topics)}) AND condition IS NOT NULL AND revoked_at IS NULL"
+        " ORDER BY cards.id",
+        *topics,
+    )
+
+
+def _topics_over(lead: Lead, title: str) -> list[str]:
+    earlier = takewhile(lambda each: each.title != title, lead.milestones)
+    return [topic(lead.direction), *(checkpoint_topic(lead.direction, each.title) for each in earlier)]
 
 
 def _raise_checkpoint(tx: Tx, direction: str, role: str, milestone: Milestone) -> None:

@@ -59,7 +59,7 @@ def _apply(tx: Tx, task: Task, role: str, lead: Lead, decisions: Decisions) -> N
             raise mistake(f"The approved roadmap has no milestone {title!r}.{nearest(title, titles)}")
     if decisions.reached:
         roadmaps.reach(tx, lead, role, decisions.reached)
-    _file(tx, task, role, decisions.tasks)
+    _file(tx, task, role, lead, decisions.tasks)
     if decisions.roadmap:
         _propose(tx, role, lead, decisions)
 
@@ -82,7 +82,7 @@ def _reorder(tx: Tx, task: Task, role: str, first: list[int], own: list[int]) ->
     tasks.note(tx, task, Event.TASKS_REORDERED, actor=role, text=", ".join(map(task_label, first)))
 
 
-def _file(tx: Tx, task: Task, role: str, wanted: Sequence[tuple[str, Part]]) -> None:
+def _file(tx: Tx, task: Task, role: str, lead: Lead, wanted: Sequence[tuple[str, Part]]) -> None:
     if not wanted:
         return
     now = settings.current(tx)
@@ -103,6 +103,8 @@ def _file(tx: Tx, task: Task, role: str, wanted: Sequence[tuple[str, Part]]) -> 
         if twin := filed.get(_plain(part.order.title)):
             raise mistake(f"{part.order.title!r} has been filed before, as {task_label(twin)}. Leave it out.")
         unit, order = delegation.address(tx, now, task.direction, task, role, part)
+        criteria = dict.fromkeys([*order.criteria, *roadmaps.conditions_on(tx, lead, milestone)])
+        order = order.model_copy(update={"criteria": list(criteria)})
         origin = Origin(owner=role, milestone=milestone)
         added.append(delegation.add_part(tx, unit, order, part.after, added, origin))
         tx.update("tasks", added[-1], {"rank": last_rank + len(added)})

@@ -60,6 +60,7 @@ def note_settings(tx: Tx, now: Settings, direction: str) -> None:
     tx.run("UPDATE leads SET basis = ?, news = ? WHERE direction = ?", basis, news, direction)
     cards.withdraw(tx, roadmaps.topic(direction), "the goal, the constraints or the lead has changed")
     tasks.wake(tx, roadmaps.topic(direction))
+    tasks.wake(tx, f"checkpoint:{direction}:*")  # with no lead, nobody would ever reach it
     if not basis and lead and lead.task and (steering := tasks.get(tx, lead.task)).finished_at is None:
         endings.cancel(tx, [steering], f"{direction} no longer has a lead")
 

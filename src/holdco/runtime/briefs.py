@@ -212,7 +212,7 @@ def _task(assignment: Assignment, with_criteria: bool = True) -> list[str]:
         section("Constraints", bullets(constraints)),
         section("The goals that it serves", bullets(assignment.goals)),
         section(
-            "Decisions that stand; a later one outranks an earlier",
+            "Decisions that stand; a later one outranks an earlier, but a default outranks nothing",
             bullets(f"{each.label}: {each.statement}" for each in assignment.decisions),
         ),
         section("What the founder has said", _notes(assignment.notes, NoteKind.FOUNDER)),
