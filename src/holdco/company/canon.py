@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from hashlib import sha256
 
-from holdco.company import cards, corrector, gate
+from holdco.company import cards, corrector, gate, tasks
 from holdco.company.cards import Body, Kind
-from holdco.names import FOUNDER
+from holdco.names import FOUNDER, direction_of
 from holdco.store.transaction import Tx
 from holdco.text import listed
 
@@ -23,6 +23,7 @@ def clears(tx: Tx, task_id: int, changes: Mapping[str, Change], diff: str) -> bo
     topic = f"canon:{task.id}:{sha256(repr(content).encode()).hexdigest()[:32]}"
     card = cards.latest(tx, topic)
     if card and card.state == "approved":
+        _withdraw_outdated(tx, task.direction, changes)
         return True
     # Handing in the same change after a rejection is a new card, so that only the founder keeps this going.
     if card and card.state == "rejected" and cards.body_of(tx, card).terms["round"] == task.round:
@@ -41,10 +42,19 @@ def clears(tx: Tx, task_id: int, changes: Mapping[str, Change], diff: str) -> bo
         if_approved="The task lands, with exactly this change to the canon.",
         if_rejected="It goes back for rework, with your note.",
         files=files,
-        terms={"round": task.round},
+        terms={"round": task.round, "paths": list(changes)},
     )
     title = f"Change the canon: {listed(list(changes))}"
     cards.wait_for(
         tx, task, cards.raise_card(tx, Kind.CANON, "canon", task.unit, topic, title, body, task=task.id)
     )
     return False
+
+
+def _withdraw_outdated(tx: Tx, direction: str, landing: Mapping[str, Change]) -> None:
+    """Their `before` is about to be untrue. Each task lands after this one, and asks again."""
+    for card in cards.all_open(tx):
+        is_rival = card.kind == Kind.CANON and direction_of(card.unit) == direction
+        if is_rival and not landing.keys().isdisjoint(cards.body_of(tx, card).terms["paths"]):
+            cards.withdraw(tx, card.topic, "another task has changed the same canon")
+            tasks.wake(tx, card.topic)

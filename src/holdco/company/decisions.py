@@ -27,7 +27,7 @@ from holdco.company.actions import ActionState
 from holdco.company.cards import Body, Card, Kind
 from holdco.company.events import Event, record
 from holdco.company.levels import Post
-from holdco.names import FOUNDER
+from holdco.names import FOUNDER, direction_of
 from holdco.refusal import Refusal, nearest
 from holdco.store.transaction import Tx
 from holdco.workspace.layout import HOLDING_FILE
@@ -77,7 +77,8 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None, con
         case Kind.CHECKPOINT:
             roadmaps.pass_checkpoint(tx, card, body, passed=True)
         case Kind.CANON:
-            follow_ups.decide(tx, card.unit, f"{body.question} Yes. {note}", body.facts, card=card)
+            said = f"{body.question} Yes. {note}"
+            follow_ups.decide(tx, direction_of(card.unit), said, body.facts, card=card)
         case Kind.ACCEPTANCE | Kind.OVERDUE | Kind.MANUAL:
             pass  # its task reads the decision when it goes on
         case _:
