@@ -56,7 +56,10 @@ def ask(tx: Tx, task_id: int, diff: str | None, changed: Mapping[str, bytes]) ->
     stored = {name: tx.put_text(task.unit, text) for name, text in files.items()}
     if contract.pilot in (pilots.SAMPLE, pilots.WHOLE):
         stored |= pilots.reference_files(tx, task)
-    stored |= {path: tx.put_bytes(task.unit, content) for path, content in changed.items()}
+    for path, content in changed.items():
+        # A role names its files, and none may pass for the diff, an output or the reference.
+        is_taken = path in (*stored, "changes.diff") or path.startswith(("reference/", "before/", "after/"))
+        stored[f"./{path}" if is_taken else path] = tx.put_bytes(task.unit, content)
     body = Body("\n".join(facts), question, approved, rejected, files=stored)
     card = cards.raise_card(tx, kind, "checkpoint", task.unit, topic(task), title, body, task=task.id)
     cards.wait_for(tx, task, card)
