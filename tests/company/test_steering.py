@@ -200,7 +200,7 @@ def test_a_lead_that_is_taken_away_makes_no_more_calls(holding, calendar):
 def test_its_tasks_are_paced_over_the_period_and_the_founders_are_not(holding, calendar, release):
     holding.mandate(model=PRICED | {"max_output_tokens": 100, "price": {"input": 0, "output": 1000}})
     budget = {"usd": 0.4, "per": "week"}
-    approved(holding, decide(tasks=[filed("A"), filed("B", after=[1])]), budget=budget)
+    approved(holding, decide(tasks=[filed("A"), filed("B", after=[1], kind="critical")]), budget=budget)
     holding.add("Mine", "--route", "direct")
     holding.run()
     assert by_title(holding)["Mine"]["state"] == "done"

@@ -85,7 +85,8 @@ def test_the_night_shift_command_covers_every_direction_and_can_be_taken_back(ho
     holding.direction("shop", teams={"web": {}})
     assert "Name shop" in holding.cli("night-shift", "shop/web", status=1)
     holding.add(), holding.add(to="shop")
-    assert holding.cli("night-shift").count("works on until") == 2
+    lifted = [line.partition(" works on until")[0] for line in holding.cli("night-shift").splitlines()]
+    assert lifted[:3] == ["holding", "shop", "site"]
     holding.run()
     assert holding.states() == ["done", "done"]
     assert holding.cli("night-shift", "shop", "--off") == "shop keeps its working hours again.\n"

@@ -53,6 +53,11 @@ def ask(tx: Tx, task_id: int, diff: str | None, changed: Mapping[str, bytes]) ->
         if method.return_to:
             rejected = f"It goes back to `{done[method.return_to - 1].title}`, with your note."
     files = {name: as_text(value) for name, value in shown.items()} | ({"changes.diff": diff} if diff else {})
+    if task.stage != Stage.ACCEPT and (name := method.files_tasks):
+        listed = (
+            f"{place}. {each['title']}\n{each['brief']}" for place, each in enumerate(shown[name], start=1)
+        )
+        files[name] = "\n\n".join(listed) or "No tasks."
     stored = {name: tx.put_text(task.unit, text) for name, text in files.items()}
     if contract.pilot in (pilots.SAMPLE, pilots.WHOLE):
         stored |= pilots.reference_files(tx, task)

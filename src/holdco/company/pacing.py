@@ -37,7 +37,7 @@ def holds_back(tx: Tx, task: Task) -> bool:
         topic = roadmaps.checkpoint_topic(task.direction, checkpoint.title)
         tasks.block(tx, task, topic, f"Waits until you have accepted the checkpoint {checkpoint.title}")
         return True
-    if task.kind != "critical" and (pace := pace_of(tx, task.direction)) and pace.next_start > tx.now:
+    if (pace := pace_of(tx, task.direction)) and pace.next_start > tx.now:
         moment = min(pace.next_start, pace.ends_at)
         shown = local_time(moment, tx.value("SELECT timezone FROM holding"))
         sentence = f"Paced until {shown:%a %d %b %H:%M}: {pace.spent_share:.0%} of the budget is spent"

@@ -74,7 +74,7 @@ def _directions(tx: Tx, typed: str) -> list[tuple[str, str | None, int]]:
         raise Refusal("not_a_direction", f"A team keeps its direction's hours. Name {direction_of(unit)}.")
     return tx.rows(
         "SELECT name, working_hours, night_shift_until FROM units"
-        " WHERE parent = ?1 AND ?2 IN (name, ?1) AND state NOT IN ('closing', 'closed')",
+        " WHERE ?1 IN (parent, name) AND ?2 IN (name, ?1) AND state NOT IN ('closing', 'closed')",
         *(HOLDING, unit),
     )
 
