@@ -126,3 +126,18 @@ def test_work_does_not_wait_for_a_checkpoint_that_no_lead_is_left_to_reach(check
     checkpoint.direction(goal="Readers")
     checkpoint.run()
     assert found(checkpoint, "Launch")["state"] == "done"
+
+
+def test_a_pilot_takes_three_places_in_a_leads_backlog(checkpoint):
+    checkpoint.direction(lead="lead", goal="Readers", rules={"lead_backlog": 3})
+    steers(checkpoint, tasks=[task("Icons", "Two") | {"pilot": True}])
+    decide(checkpoint, "reject", "Q-002")
+    assert "Icons" not in checkpoint.cli("task", "list")
+    assert "room for 2 more of your tasks, not 3" in checkpoint.cli("log")
+
+
+def test_cancelling_the_whole_cancels_its_reference_and_its_sample(holding):
+    (earlier,) = add(holding, "Earlier")
+    (whole,) = add(holding, "Icons", options=["--pilot", "--after", earlier])
+    holding.cli("task", "cancel", whole)
+    assert (holding.states(), shown(holding)) == (["queued", *["cancelled"] * 3], [])

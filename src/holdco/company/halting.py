@@ -9,6 +9,7 @@ from holdco.company import (
     grants,
     landings,
     organisation,
+    pilots,
     tasks,
     troubles,
     units,
@@ -44,7 +45,9 @@ def cancel(tx: Tx, task_id: int, reason: str = "") -> None:
         raise Refusal("finished", f"{task.label} is already {task.state}.")
     if landings.is_landing(tx, task):
         raise Refusal("landing", f"{task.label} has been accepted and is landing, so it cannot be cancelled.")
-    endings.cancel(tx, [task], reason)
+    phases = pilots.early_phases(tx, task) if tasks.contract_of(tx, task).pilot == pilots.WHOLE else []
+    needless = [each for each in phases if each.finished_at is None and not landings.is_landing(tx, each)]
+    endings.cancel(tx, [task, *needless], reason)
 
 
 def close(tx: Tx, typed: str) -> str:

@@ -53,12 +53,23 @@ def add_pilot(
     return intake.add_task(tx, unit, whole, after, attachments, replace(origin, pilot=WHOLE))
 
 
+def task_count(order: TaskOrder) -> int:
+    return 1 + len(_BRIEFS) * order.pilot
+
+
+def early_phases(tx: Tx, task: Task) -> list[Task]:
+    """The sample and the reference that lead up to it, nearest first."""
+    if tasks.contract_of(tx, task).pilot not in (SAMPLE, WHOLE):
+        return []
+    needed = tasks.where(tx, "id IN (SELECT needs FROM dependencies WHERE task = ?)", task.id)
+    return [each for earlier in needed for each in (earlier, *early_phases(tx, earlier))]
+
+
 def reference_files(tx: Tx, task: Task) -> dict[str, str]:
     """What the founder accepted as the reference, to be shown beside the later phases."""
-    while tasks.contract_of(tx, task).pilot in (SAMPLE, WHOLE):
-        if not (earlier := tx.value("SELECT max(needs) FROM dependencies WHERE task = ?", task.id)):
-            return {}
-        task = tasks.get(tx, earlier)
+    phases = early_phases(tx, task)
+    if not phases or tasks.contract_of(tx, task := phases[-1]).pilot != REFERENCE:
+        return {}
     accepted = tx.value(
         "SELECT max(card) FROM journal WHERE task = ? AND event = 'card_approved'"
         " AND (SELECT kind FROM cards WHERE id = card) = 'acceptance'",

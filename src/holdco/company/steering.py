@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from holdco.company import delegation, endings, gate, landings, progress, roadmaps, settings, tasks
+from holdco.company import delegation, endings, gate, landings, pilots, progress, roadmaps, settings, tasks
 from holdco.company.delegation import Part
 from holdco.company.events import Event
 from holdco.company.intake import Origin
@@ -87,8 +87,9 @@ def _file(tx: Tx, task: Task, role: str, lead: Lead, wanted: Sequence[tuple[str,
         return
     now = settings.current(tx)
     backlog = [each for each in roadmaps.open_tasks(tx, task.direction) if each.milestone]
-    if len(wanted) > (room := now.rules(task.direction).lead_backlog - len(backlog)):
-        raise mistake(f"The backlog has room for {max(0, room)} more of your tasks, not {len(wanted)}.")
+    count = sum(pilots.task_count(part.order) for _, part in wanted)
+    if count > (room := now.rules(task.direction).lead_backlog - len(backlog)):
+        raise mistake(f"The backlog has room for {max(0, room)} more of your tasks, not {count}.")
     filed = {
         _plain(title): number
         for number, title in tx.rows(
@@ -107,7 +108,9 @@ def _file(tx: Tx, task: Task, role: str, lead: Lead, wanted: Sequence[tuple[str,
         order = order.model_copy(update={"criteria": list(criteria)})
         origin = Origin(owner=role, milestone=milestone)
         added.append(delegation.add_part(tx, unit, order, part.after, added, origin))
-        tx.update("tasks", added[-1], {"rank": last_rank + len(added)})
+        whole = tasks.get(tx, added[-1])
+        for each in (whole, *pilots.early_phases(tx, whole)):
+            tx.update("tasks", each.id, {"rank": last_rank + len(added)})
         filed[_plain(order.title)] = added[-1]
 
 
