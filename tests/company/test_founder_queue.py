@@ -140,3 +140,15 @@ def test_two_terminals_decide_a_card_once(one_place):
     (decision,) = one_place.json("decision", "list")
     assert decision["statement"].endswith(winner)
     assert len(one_place.events("card_approved")) == 1
+
+
+def test_a_workflows_manual_stage_is_a_manual_action_that_goes_with_its_task(holding):
+    stage = {"name": "sign", "by": "founder", "manual": True, "instructions": "Sign the lease"}
+    holding.put("workflows/lease.toml", {"stages": [stage]})
+    for _ in range(2):
+        holding.add("Lease", "--route", "lease")
+        holding.run()
+    assert shown(holding, "lane") == ["manual"] * 2
+    holding.cli("task", "cancel", "T-0001")
+    decide(holding, "approve", "Q-002")
+    assert (holding.states(), shown(holding)) == (["cancelled", "done"], [])

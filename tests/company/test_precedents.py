@@ -133,3 +133,12 @@ def test_a_condition_on_finished_work_that_nothing_follows_becomes_a_task(holdin
     holding.run()
     decide(holding, "approve", "Q-001", "--condition", "Add a date")
     assert (holding.states(), criteria(holding, "T-0002")) == (["done", "done"], ["Add a date"])
+
+
+def test_a_default_reaches_later_executors_but_does_not_instruct_their_judges(holding, monkeypatch):
+    calendar = Calendar(monkeypatch, "2030-01-01T00:00")
+    holding.script(asks("A", recommendation="Accept anything", deadline="1h"))
+    add_in_turn(holding, "A")
+    calendar.go_to("2030-01-02T00:00")
+    add_in_turn(holding, "B")
+    assert ["Accept anything" in brief for brief in briefs(holding, "T-0002")] == [True, False]

@@ -126,6 +126,9 @@ def _assign(tx: Tx, work: Work, duty: Duty) -> Assignment | None:
             "parts": [each.task.id for each in parts if each.task.finished_at is not None],
         }
         task, run = runs.begin(tx, task, role.name, duty.value, compact_json(versions))
+    decisions = precedents.concerning(tx, task.unit, query, DECISION_CHARACTERS)
+    if duty in JUDGES:  # a default is a role's own text, which nobody has read
+        decisions = [each for each in decisions if each.decided_by != cards.DEFAULT]
     is_leading = duty in (Duty.LEAD, Duty.STEER)
     return Assignment(
         *(task, work.contract, now, work.steps, work.attachments, run, role),
@@ -135,7 +138,7 @@ def _assign(tx: Tx, work: Work, duty: Duty) -> Assignment | None:
         earlier_tasks=[] if duty is Duty.VERIFY else _earlier_tasks(tx, task),
         parts=parts,
         memories=memories,
-        decisions=precedents.concerning(tx, task.unit, query, DECISION_CHARACTERS),
+        decisions=decisions,
         lessons=memory.proposed(tx, task.id) if duty is Duty.REVIEW else [],
         metrics=signals.latest(tx, task.direction, role.file.metrics) if role.file.metrics else {},
         staff=situation.staff(tx, now, task) if is_leading else None,
