@@ -39,15 +39,15 @@ def test_a_row_that_arrives_after_the_founder_looked_is_not_approved(holding, wo
     assert "already been approved" in holding.cli("card", "approve", seen, status=1)
 
 
-def test_an_older_row_that_a_lead_hands_up_after_the_founder_looked_is_not_approved(holding, world):
-    add_in_turn(holding, "a", "b")
+def test_older_rows_that_a_lead_hands_up_after_the_founder_looked_form_another_table(holding, world):
+    add_in_turn(holding, *"abc")
     desk = Desk(holding.workspace)
-    desk.act(lambda tx: tx.update("cards", 1, {"place": "with_lead"}))
-    assert holding.json("card", "show", "Q-002")["rows"] == []
-    desk.act(lambda tx: cards.hand_to_founder(tx, cards.get(tx, 1)))
+    desk.act(lambda tx: tx.run("UPDATE cards SET place = 'with_lead' WHERE id < 3"))
+    assert holding.json("card", "show", "Q-003")["rows"] == []
+    desk.act(lambda tx: [cards.hand_to_founder(tx, cards.get(tx, each)) for each in (1, 2)])
     desk.close()
-    decide(holding, "approve", "Q-002")
-    assert (sent(world), shown(holding)) == ([("b", 10)], ["Q-001"])
+    decide(holding, "approve", "Q-003")
+    assert (sent(world), shown(holding, "title")) == ([("c", 10)], ["publish: 2 calls"])
 
 
 def test_rows_can_be_left_out_and_corrected(holding, world):
@@ -57,6 +57,7 @@ def test_rows_can_be_left_out_and_corrected(holding, world):
     )
     assert (sent(world), shown(holding)) == ([("a", 7.5), ("c", 10)], ["Q-002"])
     assert "total=7.5" in holding.tool_results()[0][0]
+    assert "total=7.5" in holding.cli("card", "show", "Q-001")
     assert [criteria(holding, f"T-000{number}") for number in "123"] == [["Log it"], [], ["Log it"]]
     decide(holding, "reject", "Q-002")
     assert (len(world.effects), holding.states()) == (2, ["done"] * 3)

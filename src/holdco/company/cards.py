@@ -182,12 +182,13 @@ def add_fact(tx: Tx, card: Card, fact: str) -> None:
 
 def hand_to_founder(tx: Tx, card: Card) -> None:
     """A lead has not decided it."""
-    # An id that the founder has already looked at must not come to cover this row, so it then stands alone.
-    is_late = tx.value(
+    # An id that the founder may have looked at must not come to cover this row, so it joins another table.
+    sheet = card.sheet
+    while tx.value(
         "SELECT 1 FROM cards WHERE state = 'open' AND sheet = ? AND id > ? AND place != 'with_lead'",
-        *(card.sheet, card.id),
-    )
-    sheet = card.topic if is_late else card.sheet
+        *(sheet, card.id),
+    ):
+        sheet = sheet.replace(":", ":+", 1)
     place, snoozed_until = founder_queue.place_for(tx, sheet, Lane(card.lane))
     tx.update("cards", card.id, {"sheet": sheet, "place": place.value, "snoozed_until": snoozed_until})
     record(tx, Event.CARD_SHOWN if place is Place.SHOWN else Event.CARD_HELD_BACK, card.unit, card=card.id)

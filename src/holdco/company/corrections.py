@@ -11,7 +11,8 @@ from holdco.refusal import Refusal, nearest
 from holdco.store.transaction import Tx
 
 
-def correct(tx: Tx, action_id: int, typed: Mapping[str, str]) -> None:
+def correct(tx: Tx, action_id: int, typed: Mapping[str, str]) -> str:
+    """Returns the call as it now is."""
     record = actions.get(tx, action_id)
     task = tasks.get(tx, record.task)
     declared = settings.current(tx).holding.actions.get(record.name)
@@ -28,6 +29,7 @@ def correct(tx: Tx, action_id: int, typed: Mapping[str, str]) -> None:
     notes.add(tx, task, notes.NoteKind.FOUNDER, FOUNDER, f"I corrected the call, to {call}")
     figures = {"action": record.name, "action_id": record.id}
     tasks.note(tx, task, Event.ACTION_CORRECTED, inputs=stored, text=call, figures=figures)
+    return call
 
 
 def _value(name: str, kind: str, text: str) -> object:

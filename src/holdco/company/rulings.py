@@ -29,7 +29,8 @@ def approve(
     for row, fields in (corrected or {}).items():
         if not (card := chosen.get(row)) or card.kind != Kind.ACTION:
             raise Refusal("unknown_row", f"{card_label(row)} is not an action that this would approve.")
-        corrections.correct(tx, cards.body_of(tx, card).terms["action"], fields)
+        call = corrections.correct(tx, cards.body_of(tx, card).terms["action"], fields)
+        cards.add_fact(tx, card, f"You corrected it, to {call}")
     for card in chosen.values():
         decisions.approve(tx, card.id, note, option, condition)
     return list(chosen)
