@@ -1,4 +1,4 @@
-"""Reading a deadline as people write it."""
+"""Reading a deadline, or a time in the past, as people write it."""
 
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -10,18 +10,7 @@ LONGEST_SECONDS = 5 * 366 * 86_400
 
 def read_deadline(typed: str, now: int, zone: str | None) -> int:
     """A duration from now, a date (which ends in `zone`), or an ISO date and time."""
-    from pytimeparse2 import parse as parse_duration
-
-    text, place = typed.strip(), ZoneInfo(zone) if zone else None
-    try:
-        moment = datetime.fromisoformat(text)
-        if len(text) <= len(date.min.isoformat()):
-            moment = datetime.combine(moment.date() + timedelta(days=1), time())
-        seconds = moment.replace(tzinfo=moment.tzinfo or place).timestamp() - now / 1000
-    except (ValueError, OverflowError):
-        # A bare number, or 10:30, has no one meaning.
-        duration = parse_duration(text) if any(map(str.isalpha, text)) else None
-        seconds = duration if isinstance(duration, int | float) else float("nan")
+    seconds = _seconds_away(typed, now, zone, is_ahead=True)
     if not 0 < seconds <= LONGEST_SECONDS:
         raise Refusal(
             "bad_deadline",
@@ -29,3 +18,31 @@ def read_deadline(typed: str, now: int, zone: str | None) -> int:
             "2030-01-31T18:00.",
         )
     return now + round(seconds * 1000)
+
+
+def read_past_moment(typed: str, now: int, zone: str | None) -> int:
+    """A duration before now, a date (which begins in `zone`), or an ISO date and time."""
+    seconds = _seconds_away(typed, now, zone, is_ahead=False)
+    if not 0 <= seconds <= now / 1000:
+        raise Refusal(
+            "bad_moment",
+            f"{typed!r} is not a time in the past. Write 12h, 3d, 2025-01-31 or 2025-01-31T18:00.",
+        )
+    return now - round(seconds * 1000)
+
+
+def _seconds_away(typed: str, now: int, zone: str | None, is_ahead: bool) -> float:
+    """Not a number if it cannot be read."""
+    from pytimeparse2 import parse as parse_duration
+
+    text, place = typed.strip(), ZoneInfo(zone) if zone else None
+    try:
+        moment = datetime.fromisoformat(text)
+        if is_ahead and len(text) <= len(date.min.isoformat()):
+            moment = datetime.combine(moment.date() + timedelta(days=1), time())
+        seconds = moment.replace(tzinfo=moment.tzinfo or place).timestamp() - now / 1000
+        return seconds if is_ahead else -seconds
+    except (ValueError, OverflowError):
+        # A bare number, or 10:30, has no one meaning.
+        duration = parse_duration(text) if any(map(str.isalpha, text)) else None
+        return duration if isinstance(duration, int | float) else float("nan")

@@ -3,7 +3,9 @@
 from datetime import UTC, datetime
 
 from holdco.amounts import Dimension
-from holdco.company import actions, gate, intake, moves, progress, questions, recovery, slots
+from holdco.company import actions, corrector, gate, intake, moves, progress, questions, recovery, slots
+from holdco.company.contracts import Handoff
+from holdco.company.steps import NewStep
 from holdco.names import FOUNDER, RUNTIME
 from holdco.runtime.desk import Desk
 from holdco.transcript import Reply, Said, Stop
@@ -75,15 +77,17 @@ class Stage:
 
     def plan(self, task, *titles):
         self.reply(task, "Each step can be checked alone.")
-        self.run(progress.submit_plan, task, [(title, f"{title}: nothing is missing") for title in titles])
+        self.run(
+            progress.submit_plan, task, [NewStep(title, f"{title}: nothing is missing") for title in titles]
+        )
 
     def execute(self, task, usd=0.4):
         self.reply(task, "It is written.", usd, submit_result={"summary": "Written, with sources."})
-        self.run(progress.submit_result, task, "Written, with sources.", None)
+        self.run(progress.submit_result, task, Handoff("Written, with sources."), None)
 
     def judge(self, task, accepted=True, reason="It meets the criterion."):
         self.reply(task, "I compared it with the sources.")
-        self.run(progress.submit_verdict, task, accepted, reason)
+        self.run(progress.accept if accepted else corrector.reject, task, reason)
 
     def ship(self, title, unit="site", usd=0.4):
         task = self.start(title, unit, route="direct")

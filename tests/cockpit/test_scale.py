@@ -1,5 +1,6 @@
 """Cost is counted in SQLite's own steps, which do not depend on the machine's load."""
 
+from holdco.company import attention
 from tests.cockpit.founder import cockpit
 
 COPIES = "WITH RECURSIVE copies(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < ?)"
@@ -13,6 +14,7 @@ def copy_rows(stage, table, condition, times):
 
 
 async def steps_of_a_tour(stage):
+    stage.act(attention.note_visit, 2**62)  # past the copies, so that the tour begins on the board
     async with cockpit(stage.desk) as founder:
         steps = []
         founder.app._poller.cancel()

@@ -1,5 +1,7 @@
 """`holdco card ...`"""
 
+import sqlite3
+from contextlib import suppress
 from hashlib import sha256
 from typing import Any
 
@@ -7,10 +9,13 @@ import click
 
 from holdco.amounts import dollars
 from holdco.cli.context import open_desk
-from holdco.cli.output import iso, json_option, print_json, print_table, say, section, usd
+from holdco.cli.output import iso, json_option, print_json, print_table, say, seconds, section, usd
+from holdco.company import attention
 from holdco.company.cards import Card
 from holdco.names import card_label, card_number, task_label
+from holdco.runtime.desk import Desk
 from holdco.text import decode, listed
+from holdco.views.attention import time_by_card
 from holdco.views.cards import (
     CardDetail,
     all_cards,
@@ -53,6 +58,10 @@ def list_cards(waiting: bool, with_decided: bool, as_json: bool) -> None:
     )
     rows = [_as_data(each) for each in found]
     if as_json:
+        if with_decided:
+            times = desk.read(time_by_card)
+            for row, each in zip(rows, found, strict=True):
+                row["founder_seconds"] = seconds(times.get(each.id))
         print_json(rows)
         return
     columns = (
@@ -76,7 +85,8 @@ def list_cards(waiting: bool, with_decided: bool, as_json: bool) -> None:
 @json_option
 def show(card_id: str, as_json: bool) -> None:
     """All that a card would approve."""
-    detail = open_desk().read(card_detail, card_number(card_id))
+    desk = open_desk()
+    detail = desk.read(card_detail, card_number(card_id))
     row, body = detail.card, detail.body
     if as_json:
         print_json(_detail_as_data(detail))
@@ -107,6 +117,9 @@ def show(card_id: str, as_json: bool) -> None:
         row.condition and f"On condition: {row.condition}",
     ]
     section("Decided", filter(None, decided))
+    if row.state == "open":
+        with suppress(sqlite3.Error):  # a full disk must not keep a card from being read
+            desk.act(attention.begin_reading, row.id)
 
 
 @card.command()
@@ -147,7 +160,9 @@ def approve(
         "leave_out": [*map(card_number, left_out)],
         "corrected": corrected,
     }
-    _confirm(desk.act(rulings.approve, number, note, option, condition=condition, **choices), "approved")
+    _confirm(
+        desk, desk.act(rulings.approve, number, note, option, condition=condition, **choices), "approved"
+    )
 
 
 @card.command()
@@ -166,7 +181,9 @@ def reject(
     desk.learn_secrets()
     said, spared = ". ".join(filter(None, (option, note))), [*map(card_number, left_out)]
     _confirm(
-        desk.act(rulings.reject, card_number(card_id), said, together=together, leave_out=spared), "rejected"
+        desk,
+        desk.act(rulings.reject, card_number(card_id), said, together=together, leave_out=spared),
+        "rejected",
     )
 
 
@@ -177,11 +194,19 @@ def snooze(card_id: str, until: str) -> None:
     """Put a card aside for a time such as 4h, or until a date. By default, for a day."""
     from holdco.company import rulings
 
-    moment = open_desk().act(rulings.snooze, card_number(card_id), until)
+    desk = open_desk()
+    moment = desk.act(rulings.snooze, card_number(card_id), until)
+    _stop_timing(desk, [card_number(card_id)])
     say(f"{card_label(card_number(card_id))} is snoozed until {iso(moment)}. Its work keeps waiting.")
 
 
-def _confirm(decided: list[int], verdict: str) -> None:
+def _stop_timing(desk: Desk, decided: list[int]) -> None:
+    with suppress(sqlite3.Error):  # the decision stands, and stays unmeasured
+        desk.act(attention.end_reading, decided)
+
+
+def _confirm(desk: Desk, decided: list[int], verdict: str) -> None:
+    _stop_timing(desk, decided)
     say(f"{listed([*map(card_label, decided)])} {'is' if len(decided) == 1 else 'are'} {verdict}.")
 
 

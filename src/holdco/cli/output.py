@@ -9,6 +9,7 @@ import click
 
 from holdco.amounts import Dimension
 from holdco.text import one_line, printable
+from holdco.views.attention import Attention
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -46,6 +47,18 @@ def section(heading: str, lines: Iterable[str]) -> None:
 
 def usd(micros: int | None) -> float | None:
     return None if micros is None else Dimension.USD.figure(micros)
+
+
+def seconds(milliseconds: int | None) -> float | None:
+    return None if milliseconds is None else milliseconds / 1000
+
+
+def attention_as_data(attention: Attention) -> dict[str, Any]:
+    return {
+        "seconds_today": seconds(attention.milliseconds),
+        "allowance_minutes": attention.allowance_minutes,
+        "unmeasured_decisions": attention.unmeasured_decisions,
+    }
 
 
 def iso(moment: int | None) -> str | None:

@@ -6,7 +6,7 @@ import click
 
 from holdco.amounts import dollars
 from holdco.cli.context import open_desk, print_warnings, wait_until
-from holdco.cli.output import json_option, print_json, say, section, usd
+from holdco.cli.output import attention_as_data, json_option, print_json, say, section, usd
 from holdco.company import units
 from holdco.company.tasks import State
 from holdco.names import HOLDING
@@ -151,6 +151,8 @@ def print_status(desk: Desk, as_json: bool) -> None:
         f"Spent {dollars(now.usd_spent)}{limit}{f' this {now.per}' if now.per else ''}, "
         f"{dollars(now.usd_today)} today, {dollars(now.usd_reserved)} reserved",
         f"Tasks: {counts or 'none yet'}",
+        now.attention.sentence,
+        *now.notification_problems,
     )
     if now.is_scripted:
         say("Replies are scripted, and their cost is simulated.")
@@ -180,6 +182,8 @@ def _as_data(now: Status) -> dict[str, object]:
         "snoozed_cards": now.card_places["snoozed"],
         "tasks": {state: now.task_counts[state] for state in State},
         "warnings": now.warnings,
+        "founder_time": attention_as_data(now.attention),
+        "notification_problems": now.notification_problems,
     }
 
 

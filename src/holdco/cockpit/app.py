@@ -12,6 +12,7 @@ from textual import events
 from textual.app import App
 
 from holdco.cockpit.board import Board
+from holdco.cockpit.presence import Presence
 from holdco.cockpit.themes import DEFAULT_THEME, shipped_themes
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
@@ -48,6 +49,7 @@ class Cockpit(App[None], inherit_bindings=False):
         self.host = host
         self.key_time = 0.0  # when the key being handled left the terminal
         self.previous_key_time = 0.0
+        self.presence = Presence(self)
         self.animation_level = "none"
         self._running_loop: asyncio.AbstractEventLoop | None = None
         self._poller: asyncio.Task[None] | None = None
@@ -65,6 +67,9 @@ class Cockpit(App[None], inherit_bindings=False):
         self.board = Board(self)
         return self.board
 
+    async def on_mount(self) -> None:
+        await self.presence.arrive()
+
     def on_ready(self) -> None:
         self._poller = asyncio.create_task(self._poll())
         if self.host:
@@ -73,6 +78,7 @@ class Cockpit(App[None], inherit_bindings=False):
     async def on_unmount(self) -> None:
         if self._poller:
             self._poller.cancel()
+        await self.presence.save()
         await self.reader.close()
 
     async def on_event(self, event: events.Event) -> None:
@@ -80,6 +86,8 @@ class Cockpit(App[None], inherit_bindings=False):
         if is_new_key:
             self.previous_key_time, self.key_time = self.key_time, event.time
             self.board.footer.hush()
+            if not self.presence.admits(event):
+                return
         await super().on_event(event)
         if is_new_key and self.screen.is_modal and self.focused:
             # A field takes letters on its own queue. Without this wait, a following Enter would pass them.
@@ -92,6 +100,7 @@ class Cockpit(App[None], inherit_bindings=False):
         for screen in self.screen_stack:
             if isinstance(screen, Live) and screen.is_mounted:
                 await screen.reload()
+        self.presence.ring_if_due()
 
     async def act(
         self,

@@ -133,6 +133,7 @@ class Commands:
                 yield Command(f"Change the budget of {unit.name}", "b", partial(self.budget, unit.name))
                 yield Command(f"Close {unit.name}", "x", partial(self.close, unit.name))
             yield Command("Read the detail of the selection", "d", self._board.action_detail)
+        yield Command("Digest since your last visit", "", self._app.presence.open_digest)
         for name in self._app.theme_names:
             yield Command(f"Theme: {name}", "", partial(self._use_theme, name))
         yield Command("Help", "?", self.help)

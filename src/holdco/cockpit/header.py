@@ -38,6 +38,7 @@ class Header(Canvas):
         name = line((one_line(status.name, max(8, room // 3)), STRONG))
         money = _money(status, room - name.cell_length)
         second = line(runtime, (f" · {status.reason}" if status.reason else "", UNIT_MARKS[status.state][1]))
+        second = line(second, _time_on_cards(status))
         has_room = second.cell_length + len(SCRIPTED) < width
         note = ((SCRIPTED if has_room else SCRIPTED_IN_SHORT) * status.is_scripted, WARNING)
         return [spread(line(name, "  ", state), line(money, "  ", needs), width), spread(second, note, width)]
@@ -93,6 +94,13 @@ def _needs(status: Status) -> Content:
     if not (count := status.open_cards):
         return line(("nothing needs you", MUTED))
     return line((f" {count:,} need{'s' * (count == 1)} you ", f"bold $background on {WARNING}"))
+
+
+def _time_on_cards(status: Status) -> Content:
+    if (attention := status.attention).milliseconds is None:
+        return line()
+    over = ", over" * attention.is_over
+    return line((f" · on cards {attention.figure}{over}", WARNING if over else MUTED))
 
 
 def _money(status: Status, room: int) -> Content:

@@ -12,7 +12,7 @@ from holdco.names import HOLDING, direction_of, is_temporary
 from holdco.refusal import Refusal, nearest
 from holdco.workspace.conditions import Condition
 from holdco.workspace.layout import HOLDING_FILE, direction_file, valid_name
-from holdco.workspace.schema import Autonomy, HoldingFile, RoleFile
+from holdco.workspace.schema import Autonomy, HoldingFile, RoleFile, Secret
 from holdco.workspace.validation import invalid
 from holdco.workspace.workflow_schema import WorkflowFile
 
@@ -70,13 +70,18 @@ def check(settings: Settings, edited: dict[str, str]) -> None:
         if path in edited:
             _check_names(holding, path, "capabilities", role.file.capabilities or [], edited[path])
             _check_names(holding, path, "grants", role.file.grants or [], edited[path])
+    _check_secrets(HOLDING_FILE, "notify.urls", holding.notify.urls)
     for name in settings.directions:
         if direction_file(name) in edited:
             _check_autonomy(settings, name, edited[direction_file(name)])
-        for variable, secret in settings.direction(name).secrets.items():
-            if any(map(_is_in_work_folder, (secret.file or "", *(secret.command or [])))):
-                problem = "a secret cannot be kept in a work folder, where roles can change it."
-                raise invalid(direction_file(name), f"secrets.{variable}.file: {problem}")
+        _check_secrets(direction_file(name), "secrets", settings.direction(name).secrets)
+
+
+def _check_secrets(path: str, table: str, secrets: dict[str, Secret]) -> None:
+    for name, secret in secrets.items():
+        if any(map(_is_in_work_folder, (secret.file or "", *(secret.command or [])))):
+            problem = "a secret cannot be kept in a work folder, where roles can change it."
+            raise invalid(path, f"{table}.{name}.file: {problem}")
 
 
 def _check_autonomy(settings: Settings, direction: str, before: str) -> None:

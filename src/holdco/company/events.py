@@ -15,6 +15,7 @@ class Event(Enum):
     UNIT_OPENED = "opened {unit}"
     UNIT_PAUSED = "paused {unit}{because}"
     UNIT_STOPPED = "stopped {unit}{because}"
+    UNIT_RAN_OUT = "stopped {task} with no card: {text}"
     UNIT_RESUMED = "resumed {unit}"
     UNIT_CLOSING = "began to close {unit}"
     UNIT_CLOSED = "closed {unit}, returning {amount}"
@@ -106,6 +107,8 @@ class Event(Enum):
     MEMORY_ADDED = "remembered M-{memory:03}: {text}"
     MEMORY_CORRECTED = "corrected M-{memory:03}: {text}"
     MEMORY_DELETED = "deleted M-{memory:03} from memory"
+    NOTIFICATION_SENT = "notified {text}"
+    NOTIFICATION_FAILED = "could not notify {text}"
     RECOVERED = "found that the last runtime had not ended cleanly, and put its work back in the queue"
     RESTORED = "restored the workspace from a backup"
 

@@ -10,6 +10,7 @@ from holdco.company import (
     coherence,
     founder_queue,
     intake,
+    notifications,
     pacing,
     resources,
     settings,
@@ -93,6 +94,8 @@ def put_in_force(tx: Tx, files: Mapping[str, Data | None]) -> None:
         }
         tx.run("UPDATE holding SET card_caps = ?", json.dumps(caps))
         founder_queue.arrange(tx)
+        tx.run("UPDATE holding SET founder_minutes = ?", rules.founder_minutes_per_day)
+        notifications.declare(tx, holding.notify)
         resources.declare(tx, holding.resources)
         _settle_unit(tx, now, book, HOLDING, holding.name)
     for direction in now.directions:

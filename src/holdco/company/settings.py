@@ -172,6 +172,7 @@ class Settings:
         return [model.api_key_env for model in self.holding.models.values()]
 
     def secrets(self) -> Iterator[tuple[str, Secret]]:
+        yield from self.holding.notify.urls.items()
         for direction in self.directions:
             if '"secrets"' in self._files[direction_file(direction)]:
                 yield from self.direction(direction).secrets.items()

@@ -19,6 +19,7 @@ from holdco.runtime.action_calls import copies_folder
 from holdco.runtime.calls import Calls
 from holdco.runtime.driver import drive
 from holdco.runtime.inboxes import Inboxes
+from holdco.runtime.notifier import Notifier
 from holdco.runtime.services import Ending, Ports, Services
 from holdco.runtime.task_files import DirectionFiles, remove_finished_worktrees
 from holdco.runtime.watching import watch_settings
@@ -79,6 +80,7 @@ class Runtime:
         self._files_of = cache(partial(DirectionFiles, services))
         ended = asyncio.Event()
         self._inboxes = Inboxes(services, self._stirred.set)
+        self._notifier = Notifier(services, self._has_screen, self._note_notified)
         watcher = sweeper = None
         writer.start()
         try:
@@ -97,6 +99,7 @@ class Runtime:
             self._cut(list(self._drivers))
             running = [*self._drivers.values(), *self._learning, *filter(None, [watcher, sweeper])]
             await asyncio.gather(*running, return_exceptions=True)
+            await self._notifier.close()
             await self._calls.close()
             writer.close()
 
@@ -141,7 +144,9 @@ class Runtime:
                 if self._asked_to_cut:
                     self._cut(list(self._drivers))
             services.announce_change()
-            if not self._drivers and (services.is_ending or (until_idle and orders.is_idle)):
+            self._notifier.look(orders.settings.holding.notify, is_last=until_idle and orders.is_idle)
+            is_done = until_idle and orders.is_idle and self._notifier.has_finished
+            if not self._drivers and (services.is_ending or is_done):
                 return
             await self._sleep(orders.look_again_at)
 
@@ -205,6 +210,10 @@ class Runtime:
 
     def _note_edit(self) -> None:
         self._has_edits = True
+        self._stirred.set()
+
+    def _note_notified(self, watcher: asyncio.Future[Any]) -> None:
+        self._must_succeed(watcher)
         self._stirred.set()
 
     def _must_succeed(self, work: asyncio.Future[Any]) -> None:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from holdco.amounts import Dimension
 from holdco.company.periods import day_of
-from holdco.names import HOLDING, is_temporary, lineage
+from holdco.names import BELL, HOLDING, is_temporary, lineage
+from holdco.views.attention import Attention, attention
 from holdco.views.cards import places
 from holdco.views.reading import Reader
 
@@ -68,6 +69,9 @@ class Status:
     card_places: Counter[str]  # also how many wait, are snoozed, or are with a lead
     task_counts: Counter[str]
     warnings: list[str]  # edits that are not in force
+    attention: Attention
+    notification_problems: list[str]
+    bell_rings: int
 
 
 async def status(reader: Reader) -> Status:
@@ -90,12 +94,18 @@ async def status(reader: Reader) -> Status:
         )
     )[0]
     counts = await reader.rows("SELECT state, sum(count) FROM task_counts GROUP BY state")
+    channels = await reader.rows("SELECT name, sent_count, problem FROM channels")
     return Status(
         *(name, state, reason, pid, bool(has_screen), bool(is_idle), bool(scripted), zone),
         *(limit, spent, reserved, spent_today, per, open_cards),
         card_places=await places(reader),
         task_counts=Counter(dict(counts)),
         warnings=await warnings(reader),
+        attention=await attention(reader, zone),
+        notification_problems=[
+            f"Could not notify {name}: {problem}" for name, _, problem in channels if problem
+        ],
+        bell_rings=sum(count for name, count, _ in channels if name == BELL),
     )
 
 

@@ -128,6 +128,9 @@ class Rules(Table):
 
 class HoldingRules(Rules):
     concurrent_calls: Positive = Field(16, description="Model calls in flight, across the holding")
+    founder_minutes_per_day: Annotated[float, Field(gt=0, le=1440)] = Field(
+        10, description="Your daily allowance of time on cards. It is shown, and stops nothing"
+    )
     team_depth: Count = Field(3, description="Levels of teams inside a direction")
     founder_open_cards: Positive = Field(5, description="Decisions in your queue at once; the rest wait")
     founder_open_actions: Positive = Field(3, description="Manual actions in your queue at once")
@@ -219,6 +222,18 @@ class Secret(Table):
         if sum(source is not None for source in (self.env, self.file, self.command)) != 1:
             raise ValueError("give exactly one of env, file and command")
         return self
+
+
+class Notify(Table):
+    bell: bool = Field(False, description="Ring the terminal")
+    urls: dict[Name, Secret] = Field({}, description="Where each Apprise URL is kept")
+    group_seconds: Annotated[float, Field(ge=0, le=86_400)] = Field(
+        30, description="How long the first piece of news waits for others"
+    )
+    quiet_hours: Annotated[str, AfterValidator(_hours)] | None = Field(
+        None, description="Such as `22:00-08:00`. News is held, then sent as one message"
+    )
+    timeout_seconds: Seconds = Field(15, description="Time limit of one attempt")
 
 
 class Grant(Table):
@@ -342,6 +357,7 @@ class HoldingFile(Table):
     )
     mandate: Mandate = Field(Mandate.model_construct(), description="The holding's goals and grant")
     rules: HoldingRules = Field(HoldingRules.model_construct(), description="Limits on all work")
+    notify: Notify = Field(Notify.model_construct(), description="How you hear of new cards and stops")
     resources: dict[Name, Count] = Field({}, description="How many tasks may use each at the same time")
     models: dict[Name, Model] = Field(description="Must include `default`")
     actions: dict[ToolName, Action] = Field({}, description="Each becomes a tool and a capability")

@@ -45,6 +45,7 @@ class DecisionDialog(Scrolling, Dialog):
         keys = [("enter", verb), *[("tab", "option")] * bool(self._options), ("esc", "back")]
         super().__init__(cockpit, f"{verb.capitalize()} {card.label} · {sort_of(card)} · {card.unit}", keys)
         self.add_class(verb)
+        self.detail = detail
         self._card, self._approves, self._hints = card, approves, keys
         self.document = Passage(describe_card(detail, self.overview.status.timezone))
         self._choice = Choice(["none", *self._options])

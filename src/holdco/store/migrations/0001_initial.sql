@@ -8,6 +8,7 @@ CREATE TABLE holding (
     settings_digest TEXT NOT NULL DEFAULT '',
     timezone TEXT,
     card_caps TEXT NOT NULL DEFAULT '{}',  -- JSON, by lane
+    founder_minutes REAL NOT NULL DEFAULT 0,
     scripted INTEGER NOT NULL DEFAULT 0,
     concurrent_calls INTEGER NOT NULL DEFAULT 1,
     runtime_pid INTEGER,  -- still set after a crash
@@ -522,4 +523,73 @@ CREATE TABLE repositories (
     head TEXT NOT NULL,  -- the valid commit, whatever git's own refs say
     landing_task INTEGER REFERENCES tasks,
     landing_commit TEXT
+) STRICT, WITHOUT ROWID;
+
+-- Sums over the journal, kept by trigger. What happened since any entry is the difference of two rows.
+CREATE TABLE running_totals (
+    account TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    total INTEGER NOT NULL,
+    PRIMARY KEY (account, seq)
+) STRICT, WITHOUT ROWID;
+CREATE TRIGGER total_spending AFTER INSERT ON journal WHEN new.cost > 0 BEGIN
+    INSERT OR IGNORE INTO running_totals SELECT name, new.seq, new.at, new.cost
+        + coalesce((SELECT total FROM running_totals WHERE account = name ORDER BY seq DESC LIMIT 1), 0)
+    FROM (SELECT 'spent:' || substr(new.unit, 1, instr(new.unit || '/', '/') - 1) AS name);
+END;
+CREATE TRIGGER total_news AFTER INSERT ON journal
+WHEN new.event GLOB 'card_*' OR new.event GLOB 'unit_*' OR new.event = 'task_done' OR new.event = 'action_notified'
+BEGIN
+    INSERT OR IGNORE INTO running_totals SELECT name, new.seq, new.at,
+        1 + coalesce((SELECT total FROM running_totals WHERE account = name ORDER BY seq DESC LIMIT 1), 0)
+    FROM (SELECT CASE
+        WHEN new.event = 'task_done'
+            THEN (SELECT 'shipped' FROM tasks WHERE id = new.task AND parent IS NULL AND route != 'steer')
+        WHEN new.event = 'action_notified' THEN 'autonomous'
+        WHEN new.event = 'card_defaulted' THEN 'by_default'
+        WHEN new.event IN ('card_approved', 'card_rejected')
+            THEN iif(new.checker = 'founder', 'by_founder', 'by_lead')
+        WHEN new.event = 'card_shown' THEN 'arrived'
+        -- A row that joins a table in the queue is no new card.
+        WHEN new.event = 'card_raised' THEN (
+            SELECT 'arrived' FROM cards AS raised WHERE id = new.card AND place = 'shown' AND NOT EXISTS (
+                SELECT 1 FROM cards WHERE state = 'open' AND place = 'shown' AND sheet = raised.sheet
+                AND id < raised.id
+            )
+        )
+        WHEN new.event = 'unit_ran_out' THEN 'halted'
+        -- Those that the founder orders carry no reason.
+        WHEN new.event IN ('unit_paused', 'unit_stopped') AND (new.actor != 'founder' OR new.text IS NOT NULL)
+            THEN 'halted'
+    END AS name) WHERE name IS NOT NULL;
+END;
+
+-- See company/attention.py.
+CREATE TABLE last_visit (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    seq INTEGER NOT NULL,
+    at INTEGER NOT NULL
+) STRICT;
+CREATE TABLE card_times (
+    day TEXT NOT NULL,
+    card INTEGER NOT NULL REFERENCES cards,
+    milliseconds INTEGER NOT NULL CHECK (milliseconds >= 0),
+    PRIMARY KEY (day, card)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX card_times_by_card ON card_times (card);
+CREATE TABLE card_readings (
+    card INTEGER PRIMARY KEY REFERENCES cards,
+    since INTEGER NOT NULL
+) STRICT;
+
+-- Where the founder is told of new cards and stops; see company/notifications.py.
+CREATE TABLE channels (
+    name TEXT PRIMARY KEY,
+    told_seq INTEGER NOT NULL DEFAULT 0,
+    is_sending INTEGER NOT NULL DEFAULT 0,
+    sent_count INTEGER NOT NULL DEFAULT 0,
+    failures INTEGER NOT NULL DEFAULT 0,  -- of the present notification
+    retry_at INTEGER NOT NULL DEFAULT 0,
+    problem TEXT
 ) STRICT, WITHOUT ROWID;
