@@ -103,6 +103,8 @@ async def transcripts(reader: Reader, task_id: int, last: int = -1) -> list[Tran
 
 
 async def _landed(reader: Reader, task: Task) -> str | None:
+    if task.state != State.DONE:
+        return None
     rows = await reader.rows("SELECT text FROM journal WHERE task = ? AND event = 'task_done'", task.id)
     return (await artifact(reader, task.unit, rows[0][0])).decode() if rows and rows[0][0] else None
 
