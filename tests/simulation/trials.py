@@ -6,6 +6,10 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass, field
 
+from holdco.runtime.office.writing import write_office
+from holdco.views.lints import faults
+from holdco.views.reading import ImmediateReader
+from holdco.workspace.layout import Workspace
 from tests.simulation import scenarios
 from tests.simulation.auditor.audit import Breach, audit
 from tests.simulation.crashes import AFTER, BEFORE, CrashAt
@@ -41,8 +45,11 @@ def judge(root, records, play):
         notable = "SELECT event, count(*) FROM journal WHERE event IN (?, ?) GROUP BY event"
         for event, count in store.execute(notable, tuple(_NOTABLE)):
             counts[_NOTABLE[event]] = count
+        complaints = [*ImmediateReader(store, 0).read(faults), write_office(Workspace(root), store, str)]
     # A trial that was broken off leaves its work in flight, which is no leak.
     found = [each for each in audit(root, records) if not (breaches and each.check in _ONLY_AT_REST)]
+    if not breaches + found:
+        found = [Breach("A healthy store passes `check`", "lints", each) for each in complaints if each]
     return breaches + found, counts
 
 

@@ -126,6 +126,7 @@ class World:
             run_action=processes.run_action,
             open_writer=self._open_writer,
             watches_files=False,
+            writes_office=False,
         )
         self._loop = loop = VirtualLoop(self.clock, self._wait, self.latency)
         loop.set_exception_handler(lambda _, context: errors.append(context))

@@ -117,6 +117,7 @@ def run_headless(desk: Desk, until_idle: bool) -> None:
         click.echo(f"Another runtime is at work here. Waiting {waits}.", err=True)
         wait_until(has_lock_or_is_idle, float("inf"))
     if not lock:
+        desk.write_office()  # the other runtime may still be gathering changes
         return
     runtime = Runtime(desk.workspace)
     signals_seen = 0

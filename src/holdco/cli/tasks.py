@@ -10,6 +10,7 @@ import click
 from holdco.amounts import Dimension, dollars
 from holdco.cli.context import find_unit, open_desk
 from holdco.cli.output import iso, json_option, print_json, print_table, say, section, usd
+from holdco.cli.task_import import import_file
 from holdco.company.contracts import PRIORITIES, Handoff, Step, outputs_of
 from holdco.company.notes import NoteKind
 from holdco.company.tasks import State
@@ -36,7 +37,10 @@ CONTRACT_FIELDS = (
 
 @click.group()
 def task() -> None:
-    """Add, list, show and cancel tasks."""
+    """Add, import, list, show and cancel tasks."""
+
+
+task.add_command(import_file)
 
 
 @task.command()

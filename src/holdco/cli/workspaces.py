@@ -36,7 +36,7 @@ def init(folder: Path | None) -> None:
 @click.command()
 @json_option
 def check(as_json: bool) -> None:
-    """Validate the workspace's files, and say what would hold work up."""
+    """Validate the workspace's files and its state, and say what would hold work up."""
     from holdco.runtime.checkup import Checkup, examine
 
     try:

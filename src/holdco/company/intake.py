@@ -69,7 +69,7 @@ def add_task(
         qa=order.qa or next(filter(None, map(now.qa_of, judged_in)), None),
         founder_accepts=order.founder_accepts,
         pilot=origin.pilot,
-        criteria=[*route.criteria, *order.criteria],
+        criteria=[*(each for each in route.criteria if each not in order.criteria), *order.criteria],
         constraints=order.constraints,
         checks=order.checks,
         outputs=dict(order.outputs),

@@ -16,13 +16,14 @@ from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
 from holdco.tools.git import require_git
 from holdco.tools.sandbox import NoSandbox, find_sandbox
+from holdco.views.lints import faults
 from holdco.workspace.layout import HOLDING_FILE, direction_file
 from holdco.workspace.skills import find_skill
 
 
 @dataclass(frozen=True)
 class Checkup:
-    problems: list[str]  # the files are wrong
+    problems: list[str]  # the files or the store are wrong
     notes: list[str]  # the files are right, but some work would wait or be refused
 
 
@@ -64,6 +65,8 @@ def examine(desk: Desk) -> Checkup:
     for folder in sorted(root.glob("directions/[!.]*/")):
         if not (root / direction_file(folder.name)).exists():
             found.notes.append(f"directions/{folder.name} has no direction.toml, so it does no work.")
+    found.problems.extend(desk.read(faults))
+    found.notes.extend(filter(None, [desk.write_office()]))
     return found
 
 

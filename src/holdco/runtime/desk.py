@@ -3,13 +3,16 @@
 The rules are imported only when there is something to write, so that reading stays quick.
 """
 
+import sqlite3
 import threading
 from collections.abc import Callable
+from functools import partial
 from types import TracebackType
 from typing import Concatenate, Self
 
 from holdco.names import FOUNDER, RUNTIME
 from holdco.runtime.lock import try_lock
+from holdco.runtime.office.writing import write_office
 from holdco.store.chores import NEXT_DUE_QUERY
 from holdco.store.database import Arguments, Clock, Result, Store, wall_clock
 from holdco.store.transaction import Tx
@@ -35,7 +38,11 @@ class Desk:
         return self
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
-        self.close()
+        try:
+            if not isinstance(error, KeyboardInterrupt | sqlite3.Error) and not self._has_runtime():
+                self.write_office()
+        finally:
+            self.close()
 
     def close(self) -> None:
         with self._one_at_a_time:
@@ -60,18 +67,26 @@ class Desk:
             self._apply_edits()
             return result
 
-    def learn_secrets(self) -> None:
+    def write_office(self) -> str | None:
+        """Returns why office/ could not be brought up to date, if it could not."""
+        with self._one_at_a_time:
+            # A secret's command may be slow or may prompt, which is too much for a copy of stored text.
+            learn = partial(self.learn_secrets, run_commands=False)
+            return write_office(self.workspace, self.store.connection, self.vault, before_writing=learn)
+
+    def learn_secrets(self, run_commands: bool = True) -> None:
         """Call before a rule that stores what the founder typed or attached."""
         from holdco.company import settings
 
         with self._one_at_a_time:
             now = self.store.write(settings.current)
-            self.vault.learn(now.secrets(), now.key_variables())
+            secrets = [(name, each) for name, each in now.secrets() if run_commands or not each.command]
+            self.vault.learn(secrets, now.key_variables())
 
     def tidy(self) -> None:
         """Settle what a dead runtime left, apply edits, and do what the clock has made due."""
         with self._one_at_a_time:
-            if self._value("SELECT runtime_pid FROM holding") and (lock := try_lock(self.workspace)):
+            if self._has_runtime() and (lock := try_lock(self.workspace)):
                 from holdco.company.recovery import recover
 
                 with lock:
@@ -98,6 +113,10 @@ class Desk:
             self.store.write(rule)
         finally:
             self.store.actor = FOUNDER
+
+    def _has_runtime(self) -> bool:
+        with self._one_at_a_time:
+            return bool(self._value("SELECT runtime_pid FROM holding"))
 
     def _value(self, query: str) -> int | None:
         value: int | None = self.store.connection.execute(query).fetchone()[0]

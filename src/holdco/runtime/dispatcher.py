@@ -20,6 +20,7 @@ from holdco.runtime.calls import Calls
 from holdco.runtime.driver import drive
 from holdco.runtime.inboxes import Inboxes
 from holdco.runtime.notifier import Notifier
+from holdco.runtime.office.clerk import Clerk
 from holdco.runtime.services import Ending, Ports, Services
 from holdco.runtime.task_files import DirectionFiles, remove_finished_worktrees
 from holdco.runtime.watching import watch_settings
@@ -83,6 +84,9 @@ class Runtime:
         self._notifier = Notifier(services, self._has_screen, self._note_notified)
         watcher = sweeper = None
         writer.start()
+        self._clerk = Clerk(self._workspace, self._vault)
+        if self._ports.writes_office:
+            self._clerk.start()
         try:
             await self._take_charge()
             if self._ports.watches_files:
@@ -102,6 +106,7 @@ class Runtime:
             await self._notifier.close()
             await self._calls.close()
             writer.close()
+            self._clerk.close(self._asked_to_cut)
 
     async def _take_charge(self) -> None:
         services = self._services
@@ -144,6 +149,7 @@ class Runtime:
                 if self._asked_to_cut:
                     self._cut(list(self._drivers))
             services.announce_change()
+            self._clerk.note_change(is_busy=bool(self._drivers))
             self._notifier.look(orders.settings.holding.notify, is_last=until_idle and orders.is_idle)
             is_done = until_idle and orders.is_idle and self._notifier.has_finished
             if not self._drivers and (services.is_ending or is_done):

@@ -38,6 +38,7 @@ class Ports:
     run_action: Callable[..., Awaitable[Finished]] = run_process
     open_writer: Callable[[Store, Callable[[], None]], Writer] = Writer
     watches_files: bool = True
+    writes_office: bool = True
     inbox_quiet_seconds: float = 2  # a file must stay unchanged this long to count as whole
 
 

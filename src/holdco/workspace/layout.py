@@ -73,9 +73,13 @@ class Workspace:
         return self.state / "store.db"
 
     @property
+    def office(self) -> Path:
+        return self.root / "office"
+
+    @property
     def has_run_marker(self) -> Path:
         """Outside `.holdco/`, so that it outlives a lost store and travels with a clone."""
-        return self.root / "office" / ".has-run"
+        return self.office / ".has-run"
 
     def work(self, direction: str) -> Path:
         return self.root / "directions" / direction / "work"

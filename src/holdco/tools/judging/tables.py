@@ -1,16 +1,20 @@
-"""Finding one column in CSV, TSV, Markdown or a JSON list of objects."""
+"""Reading a table, or one column of it, in CSV, TSV, Markdown or a JSON list of objects."""
 
 import csv
 import io
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
+
+from markdown_it.rules_block.table import escapedSplit
 
 from holdco.refusal import nearest
 from holdco.tools.judging import markdown
 from holdco.tools.judging.documents import Document, Failed
 
-_Grid = list[tuple[int, list[str]]]  # each row with its line
+Grid = list[tuple[int, list[str]]]  # each row with its line
+_DELIMITERS = "\t;,|"
 _TITLE_ROWS = 20  # how far down a spreadsheet's header may be
 
 
@@ -29,11 +33,11 @@ def columns(subject: Document, name: str) -> list[list[Cell]]:
     if (data := subject.structure()) is not None:
         return [_from_json(subject, data, name)]
     suffix = subject.name.lower().rpartition(".")[2]
-    grids = [] if suffix in ("csv", "tsv") else _markdown_grids(subject.text)
+    grids = [] if suffix in ("csv", "tsv") else markdown_grids(subject.text)
     if grids:
         found = [grid for grid in grids if _has(grid[0][1], name)]
     else:
-        grids = [_delimited(subject.text, delimiter) for delimiter in "\t;,|"]
+        grids = [_delimited(subject.text, delimiter) for delimiter in _DELIMITERS]
         found = _from_header(grids, name)
     if not found and not all(grids) and name.casefold() in subject.text.casefold():
         raise Failed(
@@ -44,6 +48,25 @@ def columns(subject: Document, name: str) -> list[list[Cell]]:
         headings = [cell for grid in grids for _, row in grid[:1] if len(row) > 1 for cell in row]
         raise _no_column(subject, name, headings)
     return [_from_grid(subject, grid, name) for grid in found]
+
+
+def sheet(subject: Document, is_heading: Callable[[str], bool]) -> Grid:
+    """From the row with the most known headings on. Rows are numbered as a spreadsheet shows them."""
+    grids = [_delimited(subject.text, delimiter, by_line=False) for delimiter in _DELIMITERS]
+    tops = [
+        ((sum(map(is_heading, row)), sum(bool(cell.strip()) for cell in row)), grid, at)
+        for grid in grids
+        for at, (_, row) in enumerate(grid[:_TITLE_ROWS])
+    ]
+    (known, width), grid, at = max(tops, key=lambda top: top[0], default=((0, 0), [], 0))
+    if known:
+        return grid[at:]
+    if not all(grids):
+        raise Failed(
+            f"{subject.name} cannot be read as a table. "
+            "Check its header, and that each quotation mark is closed at the end of its cell."
+        )
+    return grid[at:] if width > 1 else grid  # whoever asked says which heading is wrong
 
 
 def _plain(heading: str) -> str:
@@ -59,9 +82,10 @@ def _no_column(subject: Document, name: str, headings: list[str]) -> Failed:
     return Failed(f"{subject.name} has no table with a column {name!r}.{hint}")
 
 
-def _markdown_grids(text: str) -> list[_Grid]:
-    grids: list[_Grid] = []
-    in_row = False
+def markdown_grids(text: str, as_typed: bool = False) -> list[Grid]:
+    """`as_typed` keeps what rendering would drop from the rows: stars, backticks and surplus cells."""
+    grids: list[Grid] = []
+    in_row, lines = False, text.split("\n")
     for token in markdown.blocks(text) if "|" in text else []:
         if token.type == "table_open":
             grids.append([])
@@ -70,19 +94,26 @@ def _markdown_grids(text: str) -> list[_Grid]:
                 grids[-1].append(((token.map or [0])[0] + 1, []))
         elif in_row and token.type == "inline":
             grids[-1][-1][1].append(markdown.shown(token))
+    if as_typed:
+        return [[top, *((line, _typed_cells(lines[line - 1])) for line, _ in rows)] for top, *rows in grids]
     return grids
 
 
-def _delimited(text: str, delimiter: str) -> _Grid:
+def _typed_cells(line: str) -> list[str]:
+    return escapedSplit(line.lstrip("> \t").removeprefix("|"))
+
+
+def _delimited(text: str, delimiter: str, by_line: bool = True) -> Grid:
     csv.field_size_limit(len(text) + 1)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        return [(reader.line_num, row) for row in reader if any(map(str.strip, row))]
+        rows = enumerate(reader, start=1)
+        return [(reader.line_num if by_line else at, row) for at, row in rows if any(map(str.strip, row))]
     except csv.Error:
         return []  # read leniently, an unclosed quotation mark would swallow the rows after it
 
 
-def _from_header(grids: list[_Grid], name: str) -> list[_Grid]:
+def _from_header(grids: list[Grid], name: str) -> list[Grid]:
     """The reading whose header has the column and the most cells, without the title lines above it."""
     readings = [
         grid[at:] for grid in grids for at, (_, row) in enumerate(grid[:_TITLE_ROWS]) if _has(row, name)
@@ -90,7 +121,7 @@ def _from_header(grids: list[_Grid], name: str) -> list[_Grid]:
     return sorted(readings, key=lambda grid: -len(grid[0][1]))[:1]
 
 
-def _from_grid(subject: Document, grid: _Grid, name: str) -> list[Cell]:
+def _from_grid(subject: Document, grid: Grid, name: str) -> list[Cell]:
     header = [_plain(heading) for heading in grid[0][1]]
     if header.count(_plain(name)) > 1:
         raise Failed(f"{subject.name} has two columns named {name!r}. Rename one.")

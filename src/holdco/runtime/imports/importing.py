@@ -1,0 +1,160 @@
+"""Reading a file of tasks, and adding all of them or none."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from holdco.company import intake, tasks, units
+from holdco.company.tasks import Task
+from holdco.names import task_number
+from holdco.refusal import Refusal, nearest
+from holdco.runtime.imports import briefs, sheets
+from holdco.runtime.imports.drafts import NAMES, Draft, plain, refused
+from holdco.runtime.imports.orders import order_of, pieces
+from holdco.store.transaction import Tx
+from holdco.tools.judging import tables
+from holdco.tools.judging.documents import Document, Failed
+
+LARGEST_FILE_BYTES = 5_000_000
+MOST_TASKS = 5000
+MOST_PROBLEMS = 10
+
+# The fields that a rule's refusal can be about.
+_FIELDS = {
+    "bad_title": ["title"],
+    "too_long": ["brief"],
+    "bad_check": ["checks"],
+    "bad_deadline": ["deadline"],
+    "unknown_route": ["route"],
+    "unknown_output": ["outputs"],
+    "unknown_resource": ["uses"],
+    "unknown_role": ["role", "reviewer", "qa", "route"],
+    "cancelled_dependency": ["after"],
+}
+
+
+@dataclass(frozen=True)
+class Imported:
+    row: int | None
+    task: Task
+
+
+class _OnlyTried(Exception):
+    pass
+
+
+def read_drafts(name: str, raw: bytes, direction: str | None) -> list[Draft]:
+    if len(raw) > LARGEST_FILE_BYTES:
+        raise refused(f"{name} is larger than the limit of {LARGEST_FILE_BYTES:,} bytes.")
+    if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise refused(f"{name} is a workbook or an archive. Save it as CSV.")
+    try:
+        drafts = _drafts(Document.of(name, raw))
+    except Failed as failure:
+        raise refused(str(failure)) from None
+    if not 0 < len(drafts) <= MOST_TASKS:
+        raise refused(f"{name} has {len(drafts):,} tasks. An import takes 1 to {MOST_TASKS:,}.")
+    for draft in drafts:
+        if direction and not (draft.row and "direction" in draft.values):
+            draft.values["direction"], draft.places["direction"] = [direction], "--direction"
+    return drafts
+
+
+def _drafts(file: Document) -> list[Draft]:
+    if file.name.lower().endswith((".csv", ".tsv")):
+        return sheets.drafts_in(tables.sheet(file, _is_field), is_markdown=False)
+    grids = [
+        grid
+        for grid in tables.markdown_grids(file.text, as_typed=True)
+        if any(NAMES.get(plain(heading)) in ("title", "direction") for heading in grid[0][1])
+    ]
+    if file.name.lower() == "task.md" or briefs.has_sections(file.text):
+        return [briefs.draft_of(file.text)]
+    if grids:
+        return [draft for grid in grids for draft in sheets.drafts_in(grid, is_markdown=True)]
+    if file.name.lower().endswith((".md", ".markdown")) or file.text.lstrip().startswith(("# ", "---")):
+        return [briefs.draft_of(file.text)]
+    return sheets.drafts_in(tables.sheet(file, _is_field), is_markdown=False)
+
+
+def _is_field(heading: str) -> bool:
+    return plain(heading) in NAMES
+
+
+def import_tasks(tx: Tx, drafts: list[Draft], dry_run: bool = False) -> list[Imported]:
+    """A dry run goes through the same rules, and is then undone."""
+    earlier, added = _Earlier(), []
+    problems: list[str] = []
+    with suppress(_OnlyTried), tx.savepoint():
+        for draft in drafts:
+            task = None
+            try:
+                with tx.savepoint():
+                    task = _add(tx, draft, earlier)
+                added.append(Imported(draft.row, tasks.get(tx, task)))
+            except Refusal as refusal:
+                problems += [refusal.sentence] * (refusal.sentence not in problems)
+            earlier.note(draft, task)
+            if len(problems) == MOST_PROBLEMS:
+                break
+        if problems:
+            raise Refusal("bad_import", "\n".join([*problems, "Nothing was imported."]))
+        if dry_run:
+            raise _OnlyTried
+    return added
+
+
+def _add(tx: Tx, draft: Draft, earlier: "_Earlier") -> int:
+    order = order_of(draft)
+    if "direction" not in draft.values:
+        raise draft.problem("direction", "it names no direction. Add one, or give --direction.")
+    name = "direction"
+    try:
+        unit = units.find_open(tx, draft.values["direction"][0])
+        name = "after"
+        after = [task for typed in draft.values.get("after", []) for task in earlier.find(tx, typed)]
+    except Refusal as refusal:
+        raise draft.problem(name, refusal.sentence) from None
+    try:
+        return intake.add_task(tx, unit, order, after)
+    except Refusal as refusal:
+        given = [each for each in _FIELDS.get(refusal.code, []) if each in draft.values]
+        named = [each for each in given if f" {draft.values[each][0]} " in refusal.sentence]
+        raise draft.problem(next(iter(named + given), None), refusal.sentence) from None
+
+
+class _Earlier:
+    """The rows so far, by each name that `after` can call them. A row that was refused has no task."""
+
+    def __init__(self) -> None:
+        self._named: dict[str, list[int | None]] = {}
+
+    def note(self, draft: Draft, task: int | None) -> None:
+        names = (*draft.values.get("id", []), *draft.values.get("title", []), f"row {draft.row}")
+        for name in {_key(name) for name in names}:
+            self._named.setdefault(name, []).append(task)
+
+    def find(self, tx: Tx, typed: str) -> list[int]:
+        names = [typed] if _key(typed) in self._named else pieces([typed])
+        return [task for name in names if (task := self._one(tx, name))]
+
+    def _one(self, tx: Tx, name: str) -> int | None:
+        if found := self._named.get(_key(name)):
+            if len(found) > 1:
+                raise refused(f"{len(found)} earlier rows go by {name!r}. Write `row N`, or give them ids.")
+            return found[0]
+        if re.fullmatch(r"(?i)T-?\d+", name):
+            task = tasks.get(tx, task_number(name))
+            if [task.id] in self._named.values():
+                raise refused(
+                    f"There is no task {task.label} yet. Name an earlier row by its title, or `row N`."
+                )
+            return task.id
+        if name.isdigit():
+            raise refused(f"{name} can be read in two ways. Write `row {name}` or T-{name.zfill(4)}.")
+        known = [each for each in self._named if not each.startswith("row ")]
+        raise refused(f"{name!r} is neither a task's id nor an earlier row.{nearest(name, known[-500:])}")
+
+
+def _key(name: str) -> str:
+    return " ".join(name.casefold().split())

@@ -1,0 +1,69 @@
+"""From what was typed in each field to an order."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from holdco.amounts import Dimension
+from holdco.refusal import Refusal
+from holdco.runtime.imports.drafts import LISTS, Draft
+from holdco.workspace.schema import TaskOrder
+from holdco.workspace.validation import validate
+
+YES, NO = ("yes", "y", "true", "1", "x"), ("no", "n", "false", "0")
+DATES = ("%d %m %Y", "%m %d %Y", "%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
+
+
+def order_of(draft: Draft) -> TaskOrder:
+    if "title" not in draft.values:
+        raise draft.problem("title", "a task needs a title.")
+    fields = {}
+    for name, values in draft.values.items():
+        try:
+            if len(values) > 1 and name not in LISTS:
+                raise Refusal("bad_import", f"the {name} is given more than once.")
+            if name in TaskOrder.model_fields:
+                fields[name] = _value(name, values, draft.is_split)
+                validate(TaskOrder, {"title": "", name: fields[name]}, "")
+        except Refusal as refusal:
+            raise draft.problem(name, refusal.sentence.removeprefix(": ")) from None
+    return TaskOrder(**fields)
+
+
+def pieces(values: list[str]) -> list[str]:
+    return [piece.strip() for value in values for piece in re.split("[;,]", value) if piece.strip()]
+
+
+def _value(name: str, values: list[str], is_split: bool) -> Any:
+    if name == "outputs":
+        pairs = (re.split("[=:]", f"{each}=") for each in pieces(values))
+        return {output.strip(): kind.strip().lower() or "string" for output, kind, *_ in pairs}
+    if name in LISTS:
+        return pieces(values) if name == "uses" or (name in ("write", "protect") and not is_split) else values
+    typed = values[0]
+    if TaskOrder.model_fields[name].annotation is bool:
+        if typed.casefold() not in YES + NO:
+            raise Refusal("bad_import", f"{typed[:60]!r} is neither yes nor no.")
+        return typed.casefold() in YES
+    match name:
+        case "usd":
+            return Dimension.USD.figure(Dimension.USD.parse(typed))
+        case "kind":
+            return typed.lower()
+        case "route":
+            return typed.lower() if typed.lower() in ("planned", "direct", "team", "panel") else typed
+        case "deadline":
+            return _deadline(typed)
+    return typed
+
+
+def _deadline(typed: str) -> str:
+    """A spreadsheet respells dates. Anything else is left for the rule to read."""
+    words, dates = " ".join(re.split(r"[\s./,-]+", typed)).strip(), set()
+    for spelling in DATES:
+        with suppress(ValueError):
+            dates.add(datetime.strptime(words, spelling).date().isoformat())
+    if len(dates) > 1:
+        raise Refusal("bad_import", f"{typed!r} can be read in two ways. Write {' or '.join(sorted(dates))}.")
+    return dates.pop() if dates else typed

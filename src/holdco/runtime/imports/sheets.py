@@ -1,0 +1,45 @@
+"""Tasks from the rows of a table."""
+
+import re
+
+from holdco.refusal import nearest
+from holdco.runtime.imports.drafts import LISTS, NAMES, Draft, item, plain, refused, unquoted
+from holdco.tools.judging.tables import Grid
+
+
+def drafts_in(grid: Grid, is_markdown: bool) -> list[Draft]:
+    (top, header), *rows = grid
+    names = [_field(top, heading) for heading in header]
+    if twice := [name for name in names if name and name not in LISTS and names.count(name) > 1]:
+        raise refused(f"Row {top}: two columns give the {twice[0]}. Keep one.")
+    if "title" not in names:
+        raise refused(f"Row {top}: there is no column title.")
+    drafts = []
+    for row, cells in rows:
+        if cells == header or not any(map(str.strip, cells)):  # exports can repeat the header
+            continue
+        drafts.append(draft := Draft(row))
+        for at, cell in enumerate(cells):
+            if at < len(names) and (name := names[at]):
+                text = re.sub(r"(?i)<br ?/?>", "\n", cell) if is_markdown else cell
+                whole = unquoted(text) if is_markdown else text.strip()
+                values = map(item, text.split("\n")) if name in LISTS else [whole]
+                draft.add(name, f"Row {row}, column {header[at].strip()}", *values)
+            elif cell.strip():
+                remedy = (
+                    "Write | as \\|" if is_markdown else "Put double quotes around a cell with a separator"
+                )
+                raise refused(
+                    f"Row {row}, column {at + 1}: {cell.strip()[:60]!r} is under no heading. "
+                    f"{remedy}, or name the column."
+                )
+    return drafts
+
+
+def _field(row: int, heading: str) -> str | None:
+    name = plain(heading)
+    if NAMES.get(unnumbered := name.rstrip("0123456789 ")) in LISTS:  # Criterion 1, Criterion 2
+        name = unnumbered
+    if name and name not in NAMES:
+        raise refused(f"Row {row}: there is no column {heading.strip()[:60]!r}.{nearest(name, list(NAMES))}")
+    return NAMES.get(name)

@@ -1,0 +1,1 @@
+"""office/: the store as Markdown, for people and for git."""

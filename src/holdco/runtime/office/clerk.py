@@ -1,0 +1,49 @@
+"""The runtime's thread for office/. It gathers changes for a while, and sleeps when there are none."""
+
+import sqlite3
+import threading
+from collections.abc import Callable
+from contextlib import closing, suppress
+
+from holdco.runtime.office.writing import write_office
+from holdco.workspace.layout import Workspace
+
+GATHER_SECONDS = 2
+
+
+class Clerk:
+    def __init__(self, workspace: Workspace, mask: Callable[[str], str]) -> None:
+        self._workspace = workspace
+        self._mask = mask
+        self._is_busy = self._is_cut = False
+        self._wanted, self._ending = threading.Event(), threading.Event()
+        self._thread = threading.Thread(target=self._work, name="holdco-office", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def note_change(self, is_busy: bool) -> None:
+        """While tasks are at work it keeps looking, since their steps do not wake the dispatcher."""
+        self._is_busy = is_busy
+        self._wanted.set()
+
+    def close(self, cut: bool) -> None:
+        """Writes what is left, unless cut."""
+        self._is_cut = cut
+        self._ending.set()
+        self._wanted.set()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def _work(self) -> None:
+        is_last = False
+        while not is_last:
+            if not (self._is_busy or self._ending.is_set()):
+                self._wanted.wait()
+            is_last = self._ending.wait(GATHER_SECONDS)
+            self._wanted.clear()
+            with suppress(sqlite3.Error), closing(self._connect()) as connection:
+                write_office(self._workspace, connection, self._mask, lambda: self._is_cut)
+
+    def _connect(self) -> sqlite3.Connection:
+        return sqlite3.connect(f"{self._workspace.store.absolute().as_uri()}?mode=rw", uri=True)
