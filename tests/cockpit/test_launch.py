@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from tests.support.holding import SCRIPTED, Holding, eventually
+from tests.support.holding import SCRIPTED, Holding, call, eventually, run
 
 # Takes its input as its controlling terminal, as a login would.
 LOGIN = "import fcntl, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0)"
@@ -122,3 +122,18 @@ def test_a_crash_report_shows_no_local_variables(tmp_path):
 def test_the_first_frame_needs_no_rules_and_no_provider():
     probe = "import sys, holdco.cockpit.app; print({'pydantic', 'anthropic', 'tomlkit'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "set()\n"
+
+
+def test_a_new_card_rings_the_terminal_and_the_next_visit_opens_on_the_digest(holding):
+    holding.mandate(top={"notify": {"bell": True, "group_seconds": 0}})
+    holding.script(run("execute", call("ask_founder", question="Go on?")))
+    with session(holding) as cockpit:
+        cockpit.sees("runtime here")
+        eventually(lambda: cockpit.read() and holding.json("digest")["since"])
+        rings = cockpit.read().count("\a")
+        holding.add("Ask", "--route", "direct")
+        eventually(lambda: cockpit.read().count("\a") == rings + 1)
+        cockpit.process.terminate()
+        assert cockpit.ends() == 0
+    with session(holding) as cockpit:
+        cockpit.sees("1 for you")

@@ -1,6 +1,6 @@
 import pytest
 
-from holdco.company import decisions, notifications, units
+from holdco.company import actions, decisions, notifications, units
 from holdco.views.portfolio import status
 from tests.cockpit.stage import PUBLISH, Stage
 from tests.support.runtimes import moment
@@ -50,6 +50,20 @@ def test_a_card_behind_a_cap_is_news_when_it_reaches_the_queue(stage):
     assert sent(stage) == ["Q-001 site: A?"]
     stage.act(decisions.reject, 1)
     assert sent(stage) == ["Q-002 site: B?"]
+
+
+def test_a_row_that_joins_a_table_in_the_queue_is_no_news(stage):
+    def propose(name):
+        task = stage.start(name, route="direct")
+        stage.reply(task)
+        proposal = actions.Proposal("publish", {"page": name}, {"page": actions.File(b"x", True)}, name)
+        stage.run(actions.proceed, task, "1", proposal)
+
+    propose("a.md")
+    propose("b.md")
+    assert sent(stage) == ['Q-002 site: publish(page="b.md") (and 1 more with it)']
+    propose("c.md")
+    assert sent(stage) == []
 
 
 def test_only_a_halt_that_the_founder_did_not_order_is_news(stage):
