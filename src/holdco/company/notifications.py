@@ -17,7 +17,7 @@ INTERRUPTED = "The runtime ended while it was being sent, so it may not have arr
 _SINCE = "FROM running_totals JOIN journal USING (seq) WHERE account = ?1 AND seq > ?2"
 _CARDS = f"""
 SELECT max(id), unit, title, count(*) FROM cards WHERE state = 'open' AND place = 'shown'
-AND sheet IN (SELECT (SELECT sheet FROM cards WHERE id = card) {_SINCE}) GROUP BY sheet ORDER BY min(id)"""
+AND sheet IN (SELECT (SELECT sheet FROM cards WHERE id = card) {_SINCE}) GROUP BY sheet ORDER BY 1"""
 _HALTS = f"""
 SELECT name, state, reason FROM units WHERE state IN ('paused', 'stopped')
     AND name IN (SELECT unit {_SINCE} AND event != 'unit_ran_out')
