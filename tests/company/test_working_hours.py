@@ -90,7 +90,8 @@ def test_the_night_shift_command_covers_every_direction_and_can_be_taken_back(ho
     holding.run()
     assert holding.states() == ["done", "done"]
     assert holding.cli("night-shift", "shop", "--off") == "shop keeps its working hours again.\n"
-    assert holding.cli("night-shift", "--off") == "site keeps its working hours again.\n"
+    ended = holding.cli("night-shift", "--off").splitlines()
+    assert ended == [f"{unit} keeps its working hours again." for unit in ("holding", "site")]
     assert holding.cli("night-shift", "--off") == "No night shift is on.\n"
     assert len(holding.events("night_shift_begun")) == len(holding.events("night_shift_ended")) == 2
 
