@@ -26,8 +26,8 @@ def see_it_through(founder):
             return
         _check_reasons(founder, lines)
         if not oblige(founder):
-            raise Stall(f"nothing that the founder is told to do helps: {_listed(lines)}")
-    raise Stall(f"after {MOST_ROUNDS} generous rounds: {_listed(founder.unfinished())}")
+            raise Stall(f"nothing that the founder is told to do helps: {listed(lines)}")
+    raise Stall(f"after {MOST_ROUNDS} generous rounds: {listed(founder.unfinished())}")
 
 
 def oblige(founder):
@@ -49,7 +49,7 @@ def _check_reasons(founder, lines):
         is_stale |= reason.startswith("Waits for T-") and waiting.isdisjoint(re.findall(r"T-\d+", reason))
         is_false = reason.startswith(("Waits for a slot", "Waits for an agent", "Waits for other"))
         if not reason or is_stale or is_false:
-            raise Stall(f"the runtime is idle, and {_listed([line])}")
+            raise Stall(f"the runtime is idle, and {listed([line])}")
 
 
 def _answer(founder, card):
@@ -97,5 +97,5 @@ def _raise_budget(founder, unit, dimension):
     return True
 
 
-def _listed(lines):
+def listed(lines):
     return "; ".join(f"{line.task.label} is {line.task.state}: {line.waiting_on}" for line in lines)

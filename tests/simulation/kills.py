@@ -22,13 +22,14 @@ from tests.simulation import organisations, roles, whims
 from tests.simulation.action_command import LOG
 from tests.simulation.auditor.records import ActionRun, Call
 from tests.simulation.founder import Founder
-from tests.simulation.generosity import Stall, see_it_through
+from tests.simulation.generosity import Stall, listed, oblige, see_it_through
 from tests.simulation.trials import Outcome, judge
 from tests.support import messages_server as api
 from tests.support.holding import eventually
 
 KILLS_PER_WORKSPACE = 10
 TASKS_UNDER_WAY = 4
+PATIENCE_SECONDS = 120
 FAULTS = (api.drop, api.ends_early, api.drops_midway, api.fails_midway, api.garbage, api.no_usage)
 WHIMS = {whims.decide: 12, whims.cancel: 0.2, whims.stop: 0.2, whims.resume: 2, whims.edit_the_work: 0.5}
 
@@ -130,8 +131,9 @@ class Trial:
         self.kills += 1
 
     def _nudge(self, meddle):
-        """Only an idle holding is given more, so that the queue stays short."""
+        """An idle holding is given more work, and whatever it was refused, or it would never call."""
         if self._is_idle():
+            oblige(self._founder)
             meddle()
 
     @contextmanager
@@ -160,9 +162,11 @@ class Trial:
 
     def _until(self, process, condition):
         try:
-            eventually(lambda: self._check_alive(process) or condition(), seconds=120)
+            eventually(lambda: self._check_alive(process) or condition(), seconds=PATIENCE_SECONDS)
         except AssertionError:
-            raise Stall("nothing moved for two minutes") from None
+            raise Stall(
+                f"nothing moved for {PATIENCE_SECONDS} s: {listed(self._founder.unfinished())}"
+            ) from None
 
     def _check_alive(self, process):
         if process and process.poll() is not None:
