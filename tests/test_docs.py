@@ -83,7 +83,10 @@ def test_every_command_and_option_that_is_shown_exists(page):
         while words and isinstance(command, click.Group) and words[0].isalpha() and words[0].islower():
             assert words[0] in command.commands, line
             command = command.commands[words.pop(0)]
-        known = {"--help", *(name for parameter in command.params for name in parameter.opts)}
+        known = {
+            "--help",
+            *(name for parameter in command.params for name in parameter.opts + parameter.secondary_opts),
+        }
         assert {word for word in words if word.startswith("--")} <= known, line
 
 

@@ -93,7 +93,7 @@ def test_the_night_shift_command_covers_every_direction_and_can_be_taken_back(ho
     ended = holding.cli("night-shift", "--off").splitlines()
     assert ended == [f"{unit} keeps its working hours again." for unit in ("holding", "site")]
     assert holding.cli("night-shift", "--off") == "No night shift is on.\n"
-    assert len(holding.events("night_shift_begun")) == len(holding.events("night_shift_ended")) == 2
+    assert len(holding.events("night_shift_begun")) == len(holding.events("night_shift_ended")) == 3
 
 
 @pytest.mark.parametrize("hours", ["9-5", "09:00-25:00", "24:00-06:00", "9:00-09:00"])
