@@ -226,7 +226,9 @@ def test_a_lead_that_meant_to_wait_does_not_hand_in_what_it_has_not_seen(holding
     holding.run()
     holding.cli("card", "approve", "Q-001")
     holding.run()
-    settle(holding)
+    holding.cli("card", "approve", "Q-002")
+    holding.cli("decision", "revoke", "D-002")  # so that the lead's next run waits on its question again
+    holding.run()
     assert "Slow (done" in briefs(holding, "lead")[-1]
     assert holding.states() == ["blocked", "done"]
 
