@@ -182,3 +182,18 @@ def test_a_secret_is_masked_even_if_it_was_stored_before_it_was_declared(holding
     holding.cli("pause")
     assert "[secret]" in page(holding, "STATUS.md")
     assert not [name for name, text in pages(holding).items() if "9d2e41" in text]
+
+
+def test_the_clerk_gathers_changes_into_one_write_and_then_sleeps(holding, monkeypatch):
+    writes = []
+    monkeypatch.setattr(clerk, "write_office", lambda *arguments: writes.append(arguments))
+    monkeypatch.setattr(clerk, "GATHER_SECONDS", 0)
+    holding.add()
+    writer = clerk.Clerk(holding.workspace, str)
+    for _ in range(100):
+        writer.note_change(is_busy=False)
+    writer.start()
+    eventually(lambda: writes)
+    holding.cli("status")
+    assert len(writes) == 1
+    writer.close(cut=False)

@@ -41,5 +41,6 @@ def _field(row: int, heading: str) -> str | None:
     if NAMES.get(unnumbered := name.rstrip("0123456789 ")) in LISTS:  # Criterion 1, Criterion 2
         name = unnumbered
     if name and name not in NAMES:
-        raise refused(f"Row {row}: there is no column {heading.strip()[:60]!r}.{nearest(name, list(NAMES))}")
+        hint = f"{nearest(name, list(NAMES))} Rename the column, or delete it."
+        raise refused(f"Row {row}: there is no column {heading.strip()[:60]!r}.{hint}")
     return NAMES.get(name)
