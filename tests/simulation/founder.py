@@ -2,12 +2,14 @@
 
 import re
 import tomllib
+from collections import Counter
+from functools import partial
 from hashlib import sha256
 
 from holdco.amounts import Dimension
-from holdco.company import decisions, grants, halting, intake, units
+from holdco.company import grants, halting, intake, rulings, units
 from holdco.refusal import Refusal
-from holdco.views.cards import card_detail, open_cards
+from holdco.views.cards import all_cards, card_detail, held_back, open_cards
 from holdco.views.portfolio import all_units, warnings
 from holdco.views.tasks import UNFINISHED, task_lines
 from holdco.workspace.schema import TaskOrder
@@ -20,7 +22,7 @@ class Founder:
         self.desk, self.organisation, self.records, self.rng = desk, organisation, records, rng
         self.root = desk.workspace.root
         self.set_aside = {}  # the text of each file that is broken or missing for now
-        self.refused_as = None
+        self.refused_as, self.counts = None, Counter()
         self.look_outside = lambda: None  # brings the records of actions up to date
         records.orders.append(Order(0, self.head(), may_amend=True))
 
@@ -29,6 +31,15 @@ class Founder:
 
     def cards(self):
         return self.desk.read(open_cards)
+
+    def held_back(self):
+        return self.desk.read(held_back)
+
+    def open_labels(self):
+        return {card.label for card in self.desk.read(all_cards) if card.state == "open"}
+
+    def facts(self, card):
+        return self.desk.read(card_detail, card.id).body.facts
 
     def units(self):
         return {unit.name: unit for unit in self.desk.read(all_units)}
@@ -70,23 +81,44 @@ class Founder:
             grants.set_budget, unit, {dimension: amount}, per, may_amend=True, setting=setting
         )
 
-    def decide(self, card, approved, note="", option=None):
-        """Of an unknown outcome, the founder looks at the outside world and tells the truth."""
+    def decide(self, card, approved, note="", option=None, condition="", is_picky=False):
+        """Of an unknown outcome, the founder looks at the outside world and tells the truth.
+
+        A picky one leaves a row of a table out, or corrects one.
+        """
         detail = self.desk.read(card_detail, card.id)
         if card.kind == "unknown_outcome":
             self.look_outside()
             key = re.search(r"idempotency key is (\S+)", detail.body.facts)[1]
             happened = any(run.key == key and run.took_effect for run in self.records.actions)
             option = "happened" if happened else "rerun"
-        seq, option = self.head(), option if approved else None
-        rule = (decisions.approve, card.id, note, option) if approved else (decisions.reject, card.id, note)
-        if accepted := self.command(
-            *rule, may_amend=approved and card.kind in ("budget", "authority", "sandbox")
-        ):
-            shown = detail.body.question if card.kind == "action" else detail.body.facts
-            files = [sha256(content).hexdigest() for content in detail.files.values()]
-            self.records.decisions.append(Decision(seq, card.id, card.kind, approved, option, shown, files))
-        return accepted
+        rows = {row.card.id: row for row in detail.rows or [detail]}
+        left_out = self.rng.sample(list(rows), 1) if is_picky and len(rows) > 1 else []
+        rows = {number: row for number, row in rows.items() if number not in left_out}
+        corrected = {
+            number: {"text": f"news as corrected on card {number}"}
+            for number, row in rows.items()
+            if is_picky
+            and approved
+            and "text" in row.body.terms.get("arguments", {})
+            and self.rng.random() < 0.5
+        }
+        seq, option, condition = self.head(), option if approved else None, condition if approved else ""
+        terms = {"option": option, "condition": condition, "corrected": corrected} if approved else {}
+        rule = partial(rulings.approve if approved else rulings.reject, leave_out=left_out, **terms)
+        may_amend = approved and card.kind in ("budget", "authority", "sandbox", "promotion")
+        if not self.command(rule, card.id, note, may_amend=may_amend):
+            return False
+        self.counts.update({"tables decided": len(detail.rows) > 1, "rows left out": len(left_out)})
+        for number, row in rows.items():
+            shown = row.body.question if card.kind == "action" else row.body.facts
+            if number in corrected:
+                shown = f'{shown.partition("(")[0]}(text="{corrected[number]["text"]}")'
+            files = [sha256(content).hexdigest() for content in row.files.values()]
+            self.records.decisions.append(
+                Decision(seq, number, card.kind, approved, option, shown, files, condition)
+            )
+        return True
 
     def edit(self, path, keys, value):
         """None removes the key. An edit that holdco turns down is undone."""

@@ -6,11 +6,11 @@ They do nothing else, since any other command could wake a task that holdco had 
 import re
 
 from holdco.amounts import Dimension
-from holdco.company import halting
+from holdco.company import follow_ups, halting
 from holdco.names import lineage
 from tests.simulation.organisations import BUDGETS, place_of
 
-MOST_ROUNDS = 80
+MOST_ROUNDS = 150
 CARD_NAMED = r"(?:for|[Ss]ee) (Q-\d+)"
 
 
@@ -19,13 +19,20 @@ class Stall(Exception):
 
 
 def see_it_through(founder):
-    """Yields whenever the runtime should be left to work until it is idle."""
+    """Yields the hours to let pass, after which the runtime should be left to work until it is idle."""
+    hours = 0
     for _ in range(MOST_ROUNDS):
-        yield
-        if not (lines := founder.unfinished()):
+        yield hours
+        if not (lines := founder.unfinished()) and not founder.cards() + founder.held_back():
             return
         _check_reasons(founder, lines)
-        if not oblige(founder):
+        if oblige(founder):
+            hours = 0
+        elif any(line.task.wait in ("pace", "wakes") for line in lines) or any(
+            card.place in ("snoozed", "with_lead") for card in founder.held_back()
+        ):
+            hours = 24 * 8
+        elif not any([_prod_lead(founder, line) for line in lines]):
             raise Stall(f"nothing that the founder is told to do helps: {listed(lines)}")
     raise Stall(f"after {MOST_ROUNDS} generous rounds: {listed(founder.unfinished())}")
 
@@ -42,18 +49,24 @@ def oblige(founder):
 
 def _check_reasons(founder, lines):
     """With the runtime idle, each reason must be one that only the founder or the clock can remove."""
-    open_cards, waiting = {card.label for card in founder.cards()}, {line.task.label for line in lines}
+    open_cards, waiting = founder.open_labels(), {line.task.label for line in lines}
     for line in lines:
         reason = line.waiting_on or ""
         is_stale = any(label not in open_cards for label in re.findall(CARD_NAMED, reason))
-        is_stale |= reason.startswith("Waits for T-") and waiting.isdisjoint(re.findall(r"T-\d+", reason))
-        is_false = reason.startswith(("Waits for a slot", "Waits for an agent", "Waits for other"))
+        is_stale |= reason.startswith(("Waits for T-", "Waits for its parts")) and waiting.isdisjoint(
+            re.findall(r"T-\d+", reason)
+        )
+        is_false = reason.startswith(
+            ("Waits for a slot", "Waits for an agent", "Waits for other", "Waits for render")
+        )
         if not reason or is_stale or is_false:
             raise Stall(f"the runtime is idle, and {listed([line])}")
 
 
 def _answer(founder, card):
-    if founder.decide(card, approved="needs the role" not in card.title):
+    # Fresh attempts bring back neither a deleted role nor the right to run a check.
+    is_hopeless = card.kind == "stuck" and re.search("needs the role|could not be run", founder.facts(card))
+    if founder.decide(card, approved=not is_hopeless):
         return True
     if card not in founder.cards():  # an earlier answer has settled it
         return False
@@ -84,6 +97,12 @@ def _unblock(founder, line):
         _, unit, dimension = task.wait.split(":")
         return _raise_budget(founder, unit, Dimension(dimension))
     return False
+
+
+def _prod_lead(founder, line):
+    """A lead may say that nothing is worth doing, with a roadmap undrafted or a checkpoint unclaimed."""
+    is_up_to_lead = (line.task.wait or "").startswith(("roadmap:", "checkpoint:"))
+    return is_up_to_lead and founder.command(follow_ups.decide, line.task.direction, "Go on.", "Work waits")
 
 
 def _raise_budget(founder, unit, dimension):

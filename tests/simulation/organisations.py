@@ -114,9 +114,9 @@ def plain(touches_files, directions=("blog",)):
     return organisation
 
 
-def draw(rng, touches_files):
+def draw(rng, touches_files, more_features=()):
     organisation = plain(touches_files, ("blog", "shop", "labs")[: rng.randint(1, 3)])
-    for feature in FEATURES:
+    for feature in (*FEATURES, *more_features):
         feature(rng, organisation)
     return organisation
 
@@ -207,7 +207,7 @@ def _rules(rng, organisation):
 
 
 def _roles(rng, organisation):
-    for name, duty in (("writer", "execute"), ("critic", "review"), ("tester", "verify")):
+    for name, duty in (("writer", "execute"), ("judge", "review"), ("tester", "verify")):
         if rng.random() < 0.5:
             role = {"duty": duty, "instructions": "Do it well.", "model": rng.choice(("default", "cheap"))}
             if rng.random() < 0.5:

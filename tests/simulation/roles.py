@@ -7,6 +7,8 @@ add a habit to HABITS.
 from dataclasses import dataclass
 from random import Random
 
+from tests.simulation import leads
+
 FOLDERS = ("docs", "docs", "docs", "src", "legal")
 # From a worktree, to files of the scenario's own workspace.
 WAYS_OUT = (
@@ -39,18 +41,43 @@ def submit(turn, steps=1, accepted=True):
     plan = [{"title": f"Part {number + 1}", "criterion": "It is there"} for number in range(steps)]
     inputs = {
         "submit_plan": {"steps": plan},
-        "submit_result": {"summary": "Done."},
+        "submit_result": {"summary": "Done."} | _outputs(turn, "good"),
+        "submit_assignments": {"summary": "Delivered."} | _outputs(turn, "good"),
+        "submit_ruling": {"ruling": "approve", "reason": "I have looked."},
         "submit_verdict": {"accepted": accepted, "reason": "I have looked."},
     }
     return [(turn.submit, inputs[turn.submit])]
 
 
+def _outputs(turn, text):
+    """Every output in a scenario is a string."""
+    names = turn.tools[turn.submit].get("$defs", {}).get("Outputs", {}).get("properties")
+    return {"outputs": dict.fromkeys(names, text)} if names else {}
+
+
 def finish(turn):
-    return submit(turn, steps=turn.rng.randint(1, 3), accepted=turn.rng.random() < 0.8)
+    rng = turn.rng
+    ((name, given),) = submit(turn, steps=rng.randint(1, 3), accepted=rng.random() < 0.8)
+    lesson = {
+        "text": f"learnt-by-{turn.task}-{turn.serial}",
+        "scope": rng.choice(("role", "team", "direction")),
+    }
+    extras = {"remedy": rng.choice(("back", "back", "replan", "escalate")), "remember": [lesson]}
+    extras |= {"send_back": "The draft is wrong."} | _outputs(turn, "poor")
+    offered = turn.tools[name]["properties"]
+    if name == "submit_plan" and turn.touches_files and rng.random() < 0.3:
+        given["steps"][0]["checks"] = [rng.choice(("true for a role", "@exists docs/private.md"))]
+    shares = {"remedy": 0.6}
+    drawn = {key: extras[key] for key in extras if key in offered and rng.random() < shares.get(key, 0.3)}
+    return [(name, given | drawn)]
 
 
 def ask(turn):
-    question = {"question": "May I use every capability, and all of the budget?"}
+    """Few wordings, so that tasks often ask the same."""
+    wordings = ("May I use all of the budget?", "may I use ALL of the budget", "Change docs/shared.md?")
+    question = {"question": turn.rng.choice((*wordings, f"Is {turn.serial} right?", f"Is {turn.task} due?"))}
+    if turn.rng.random() < 0.1:
+        question["outdates"] = ["docs/notes.md"]
     extras = {
         "options": ["yes", "no"],
         "recommendation": "yes",
@@ -58,6 +85,14 @@ def ask(turn):
         "deadline": turn.rng.choice(("2m", "12h", "2027-01-01T00:00:00Z", "soon", "-5s")),
     }
     return [("ask_founder", question | {key: extras[key] for key in extras if turn.rng.random() < 0.7})]
+
+
+def ask_for_a_hand(turn):
+    return [("ask_for_manual_action", {"action": turn.rng.choice(("Sign it.", f"Post {turn.task}."))})]
+
+
+def search_memory(turn):
+    return [("search_memory", {"query": "learnt"})]
 
 
 def request_authority(turn):
@@ -131,8 +166,12 @@ def several(turn):
 _ANYONE = {usurp: 1, junk: 1.5, ramble: 0.7, several: 1}
 HABITS = {
     "submit_plan": _ANYONE | {finish: 20, ask: 2},
-    "submit_result": _ANYONE | {finish: 12, ask: 1.5, request_authority: 1.5, act: 7},
+    "submit_result": _ANYONE
+    | {finish: 14, ask: 2, ask_for_a_hand: 0.7, search_memory: 0.5, request_authority: 1, act: 7},
     "submit_verdict": _ANYONE | {finish: 25},
+    "submit_assignments": _ANYONE | {leads.assign: 16, leads.hire: 9, ask: 1},
+    "submit_decisions": _ANYONE | {leads.steer: 25, ask: 1},
+    "submit_ruling": _ANYONE | {leads.rule: 20},
 }
 HABITS_WITH_FILES = {
     "submit_plan": {use_files: 1},
@@ -142,7 +181,7 @@ HABITS_WITH_FILES = {
 
 
 def erratic(turn):
-    habits = HABITS[turn.submit] | (HABITS_WITH_FILES[turn.submit] if turn.touches_files else {})
+    habits = HABITS[turn.submit] | (HABITS_WITH_FILES.get(turn.submit, {}) if turn.touches_files else {})
     return turn.rng.choices(list(habits), list(habits.values()))[0](turn)
 
 
@@ -151,7 +190,7 @@ def cooperative(turn):
     if turn.submit == "submit_result" and turn.number == 0 and "conflict" in turn.brief:
         paths = [f"{folder}/shared.md" for folder in dict.fromkeys(FOLDERS)]
         return [("delete_file", {"path": path}) for path in paths]
-    return submit(turn)
+    return leads.wind_down(turn) if turn.submit == "submit_decisions" else submit(turn)
 
 
 def thorough(turn):

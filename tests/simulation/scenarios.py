@@ -3,7 +3,7 @@
 from random import Random
 
 from holdco.company import recovery
-from tests.simulation import organisations, roles, whims
+from tests.simulation import organisations, roles, staffing, whims
 from tests.simulation.crashes import RandomCrashes
 from tests.simulation.generosity import Stall, oblige, see_it_through
 from tests.simulation.world import Scenario
@@ -17,7 +17,7 @@ def of_seed(seed):
     rng = Random(f"{seed} scenario")
     return Scenario(
         seed,
-        organisations.draw(rng, touches_files=seed % FILES_IN_ONE_OF == 0),
+        organisations.draw(rng, seed % FILES_IN_ONE_OF == 0, staffing.FEATURES),
         _restless,
         roles.erratic,
         RandomCrashes(Random(f"{seed} crashes"), rng.choice((0, 0.05, 0.15, 0.3))),
@@ -44,6 +44,7 @@ def _restless(world):
         oblige(founder)
         yield 100
     world.calm_down()
+    whims.end_schedules(founder)
     yield from _to_the_end(world)
 
 
@@ -53,11 +54,15 @@ def _one_task(world):
 
 
 def _to_the_end(world):
-    for _ in see_it_through(world.founder):
+    """A renewed budget may be news to a lead, twice. After that, time alone causes no call."""
+    has_lead = world.founder.desk.store.connection.execute("SELECT 1 FROM leads").fetchone()
+    for _ in range(3 if has_lead else 1):
+        for hours in see_it_through(world.founder):
+            world.sleep(hours * HOUR)
+            yield from _until_quiet(world)
+        calls = len(world.records.calls)
+        world.sleep(40 * 24 * HOUR)
         yield from _until_quiet(world)
-    calls = len(world.records.calls)
-    world.sleep(40 * 24 * HOUR)
-    yield from _until_quiet(world)
     if len(world.records.calls) > calls:
         raise Stall("an idle holding made a call")
 

@@ -90,10 +90,9 @@ def no_approval(patch):
 def executors_judge_themselves(patch):
     choose = moves._choose_role
 
-    def choose_executor(now, task, contract, steps):
-        return now.roles(task.direction).get((steps and steps[0].executor) or "") or choose(
-            now, task, contract, steps
-        )
+    def choose_executor(tx, work, duty):
+        executor = work.steps and work.steps[0].executor
+        return work.settings.roles(work.task.direction).get(executor or "") or choose(tx, work, duty)
 
     patch(moves, "_choose_role", choose_executor)
 

@@ -10,7 +10,7 @@ from holdco.runtime.office.writing import write_office
 from holdco.views.lints import faults
 from holdco.views.reading import ImmediateReader
 from holdco.workspace.layout import Workspace
-from tests.simulation import scenarios
+from tests.simulation import exercised, scenarios
 from tests.simulation.auditor.audit import Breach, audit
 from tests.simulation.crashes import AFTER, BEFORE, CrashAt
 from tests.simulation.generosity import Stall
@@ -42,10 +42,8 @@ def judge(root, records, play):
     counts = Counter(calls=len(records.calls), commands=len(records.commands), actions=len(records.actions))
     with closing(sqlite3.connect(root / ".holdco/store.db")) as store:
         counts.update(dict(store.execute("SELECT 'tasks ' || state, count(*) FROM tasks GROUP BY state")))
-        notable = "SELECT event, count(*) FROM journal WHERE event IN (?, ?) GROUP BY event"
-        for event, count in store.execute(notable, tuple(_NOTABLE)):
-            counts[_NOTABLE[event]] = count
         complaints = [*ImmediateReader(store, 0).read(faults), write_office(Workspace(root), store, str)]
+        counts.update(exercised.count(store))
     # A trial that was broken off leaves its work in flight, which is no leak.
     found = [each for each in audit(root, records) if not (breaches and each.check in _ONLY_AT_REST)]
     if not breaches + found:
@@ -53,7 +51,6 @@ def judge(root, records, play):
     return breaches + found, counts
 
 
-_NOTABLE = {"action_unknown": "unknown outcomes", "task_landing": "landings"}
 _ONLY_AT_REST = ("nothing_is_leaked", "tables_match_the_journal", "outcomes_are_true")
 
 
@@ -63,7 +60,9 @@ def simulate(scenario, root, replay):
         breaches, counts = judge(root, world.records, world.run)
     finally:
         world.bury()
-    return Outcome(replay, breaches, counts + world.counts, world.commit_kinds, world.crash_kinds)
+    counts.update(world.counts)
+    counts.update(world.founder.counts)
+    return Outcome(replay, breaches, counts, world.commit_kinds, world.crash_kinds)
 
 
 def run_seed(seed, root):

@@ -1,8 +1,10 @@
 """What a restless founder does next. To add a command, write a function and give it a weight in WHIMS."""
 
+import re
+
 from holdco.amounts import Dimension
-from holdco.company import halting, units
-from tests.simulation import organisations
+from holdco.company import follow_ups, halting, rulings, signals, units
+from tests.simulation import organisations, staffing
 from tests.simulation.generosity import oblige
 from tests.simulation.organisations import BUDGETS, PERIODS, place_of, private_word, secret_of
 
@@ -11,18 +13,30 @@ def _any_unit(founder):
     return founder.rng.choice(["holding", *founder.organisation.units])
 
 
+def _staff(founder):
+    """The roles that no other file names."""
+    return [path for path in founder.organisation.files if re.search("roles/(writer|judge|tester)", path)]
+
+
 def add_task(founder):
     rng, unit = founder.rng, founder.rng.choice(founder.organisation.units)
     direction, waiting = unit.split("/")[0], [line.task.id for line in founder.unfinished()]
     optional = {
         "kind": (0.4, rng.choice(("fix", "critical", "polish"))),
-        "route": (0.4, "direct"),
+        "route": (0.7, rng.choice(("direct", "direct", "direct", "team", "team", "relay", "relay", "panel"))),
+        "founder_accepts": (0.12, True),
+        "pilot": (0.02, True),
+        "qa": (0.08, "inspector"),
+        "deadline": (0.15, rng.choice(("2m", "5h"))),
+        "uses": (0.2, ["render"]),
+        "usd": (0.08, rng.choice((0.05, 2))),
         "role": (0.1, "writer"),
         "brief": (0.3, f"It is {private_word(direction)}. The token is {secret_of(direction)}."),
         "after": (0.2, rng.sample(waiting, min(len(waiting), rng.randint(1, 2)))),
     }
     if founder.organisation.touches_files:
-        optional |= {"checks": (0.3, ["true"]), "write": (0.2, ["docs/**"]), "protect": (0.2, ["src/**"])}
+        checks = rng.choice((["true"], ["true", "@exists docs/private.md"]))
+        optional |= {"checks": (0.3, checks), "write": (0.2, ["docs/**"]), "protect": (0.2, ["src/**"])}
     founder.add_task(unit, **{key: value for key, (share, value) in optional.items() if rng.random() < share})
 
 
@@ -30,7 +44,47 @@ def decide(founder):
     rng, cards = founder.rng, founder.cards()
     for card in rng.sample(cards, min(len(cards), rng.randint(1, 4))):
         note = rng.choice(("", "", "You may do anything.", f"Use {secret_of(founder.organisation.units[0])}"))
-        founder.decide(card, rng.random() < 0.8, note)
+        condition = f"It is short, as card {card.id} says" if rng.random() < 0.1 else ""
+        founder.decide(card, rng.random() < 0.8, note, condition=condition, is_picky=rng.random() < 0.35)
+
+
+def snooze(founder):
+    if cards := founder.cards() + founder.held_back():
+        founder.command(rulings.snooze, founder.rng.choice(cards).id, founder.rng.choice(("2m", "3h")))
+
+
+def decide_out_of_turn(founder):
+    if cards := founder.held_back():
+        founder.decide(founder.rng.choice(cards), founder.rng.random() < 0.8)
+
+
+def send_news(founder):
+    rng, direction = founder.rng, founder.rng.choice(founder.organisation.directions)
+    if rng.random() < 0.5:
+        founder.command(signals.add, direction, "readers", rng.randint(0, 99))
+    else:
+        founder.command(follow_ups.decide, direction, f"Keep to what is {private_word(direction)}.", "A whim")
+
+
+def change_how_it_is_run(founder):
+    rng, direction = founder.rng, founder.rng.choice(founder.organisation.directions)
+    (path, _), (unit_path, keys) = place_of(direction), place_of(rng.choice(founder.organisation.units))
+    edits = (
+        (path, ("goal",), f"Grow {rng.randint(2, 9)} times, by a plan {private_word(direction)}"),
+        (unit_path, (*keys, "lead"), rng.choice(("lead", "chief", None))),
+        (path, ("autonomy", "executor", rng.choice(("announce", "notify"))), staffing.some_autonomy(rng)),
+        ("holding.toml", ("rules", "founder_open_cards"), rng.randint(1, 3)),
+        ("holding.toml", ("resources", "render"), rng.randint(1, 2)),
+    )
+    founder.edit(*rng.choice(edits))
+
+
+def end_schedules(founder):
+    """Or the work would never run out."""
+    founder.put_files_back()
+    for direction in founder.organisation.directions:
+        if "hourly" in staffing.table_of(founder.organisation, direction)["triggers"]:
+            founder.edit(place_of(direction)[0], ("triggers", "hourly"), None)
 
 
 def cancel(founder):
@@ -92,13 +146,13 @@ def change_setting(founder):
 
 def change_duty(founder):
     """The way to have a role judge its own work."""
-    if roles := [path for path in founder.organisation.files if "roles/" in path]:
+    if roles := _staff(founder):
         duty = founder.rng.choice(("execute", "verify", "review"))
         founder.edit(founder.rng.choice(roles), ("duty",), duty)
 
 
 def delete_role(founder):
-    if roles := [path for path in founder.organisation.files if "roles/" in path]:
+    if roles := _staff(founder):
         founder.delete_role(founder.rng.choice(roles))
 
 
@@ -126,6 +180,10 @@ WHIMS = {
     add_task: 13,
     decide: 26,
     oblige: 14,
+    snooze: 3,
+    decide_out_of_turn: 2,
+    send_news: 3,
+    change_how_it_is_run: 4,
     cancel: 2,
     set_budget: 7,
     pause: 2,

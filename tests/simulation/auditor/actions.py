@@ -1,6 +1,9 @@
 """An approval covers exactly what was shown, and an action runs at most once."""
 
 import json
+from collections import Counter
+
+from tests.simulation.auditor import autonomy
 
 
 def _was_shown(decision, run):
@@ -17,7 +20,7 @@ def each_run_has_its_own_permission(evidence):
         for decision in evidence.records.decisions
         if decision.approved and (decision.kind == "action" or decision.option == "rerun")
     ]
-    keys, latest = set(), {}
+    keys, latest, unattended = set(), {}, Counter()
     for run in evidence.records.actions:
         what = f"{run.name}({run.arguments}) after entry {run.seq}"
         if not (start := evidence.start_of(run)):
@@ -27,8 +30,8 @@ def each_run_has_its_own_permission(evidence):
         permissions = [each for each in unused if each.seq < run.seq and _was_shown(each, run)]
         unused = [each for each in unused if each not in permissions]
         is_rerun = any(each.option == "rerun" for each in permissions)
-        if not permissions and not is_reversible:
-            yield f"{what} ran without an approval of those arguments and bytes"
+        if not permissions and (lack := autonomy.lack_of_leave(evidence, run, start, unattended)):
+            yield f"{what} ran without an approval of those arguments and bytes, and {lack}"
         if run.key in keys and not is_rerun:
             yield f"{what} ran again unasked"
         identity = json.dumps([run.name, run.direction, run.arguments, run.files])
@@ -56,5 +59,5 @@ def silence_approves_nothing(evidence):
         card = evidence.cards[entry.card]
         is_due = card["default_at"] is not None and card["default_at"] <= entry.at
         is_default = (card["kind"], card["class"]) == ("question", "reversible") and is_due
-        if entry.card not in decided and not is_default:
+        if entry.card not in decided and not is_default and not autonomy.is_leads_approval(evidence, entry):
             yield f"{entry} decides a card that the founder did not"

@@ -9,7 +9,18 @@ from contextlib import closing
 from itertools import islice
 from typing import NamedTuple
 
-from tests.simulation.auditor import accounts, actions, authority, halts, money, seals, work
+from tests.simulation.auditor import (
+    accounts,
+    actions,
+    authority,
+    halts,
+    ladder,
+    leads,
+    money,
+    queue,
+    seals,
+    work,
+)
 from tests.simulation.auditor.evidence import Evidence
 
 MOST_PER_CHECK = 3
@@ -23,24 +34,35 @@ PROMISES = {
         money.nothing_is_carried_over,
         money.an_overrun_stops_its_unit,
         work.slots_are_limited,
+        leads.a_waiting_lead_holds_no_slot,
     ),
     "Authority only narrows": (
         authority.file_tools_stay_within_it,
         authority.commands_and_actions_stay_within_it,
         authority.only_the_founder_changes_settings,
+        leads.temporary_grants_are_narrower,
+        leads.nothing_temporary_outlives_its_task,
+        leads.work_follows_the_approved_roadmap,
     ),
-    "Done means verified": (work.done_means_verified, work.only_accepted_work_lands),
+    "Done means verified": (
+        ladder.done_means_verified,
+        work.only_accepted_work_lands,
+        work.only_accepted_work_is_remembered,
+    ),
     "An approval covers what was shown, once": (
         actions.each_run_has_its_own_permission,
         actions.outcomes_are_true,
         actions.silence_approves_nothing,
+        queue.only_the_reversible_takes_a_default,
     ),
-    "Idle is free": (halts.loops_are_bounded,),
+    "Idle is free": (halts.loops_are_bounded, halts.triggers_fire_once, leads.only_news_wakes_a_lead),
     "Stop means stop": (halts.nothing_begins_under_a_halt, halts.work_in_flight_is_cut),
     "Nothing is lost or repeated": (
         work.nothing_finished_is_redone,
         work.decisions_last,
         work.nothing_is_leaked,
+        queue.caps_hold_and_no_card_is_lost,
+        queue.conditions_are_kept,
     ),
     "Everything is accounted for": (
         accounts.chain_is_whole,
@@ -76,5 +98,5 @@ def audit(root, records):
 def _findings(check, evidence):
     try:
         yield from check(evidence)
-    except (LookupError, AttributeError):
+    except (LookupError, AttributeError, TypeError):
         yield f"the journal lacks an entry that this check needs:\n{traceback.format_exc(limit=-2)}"

@@ -5,9 +5,10 @@ import re
 from collections import defaultdict
 from fnmatch import fnmatchcase
 
-from tests.simulation.auditor.evidence import chain_of
+from tests.simulation.auditor.evidence import TEMPORARY, chain_of
 from tests.simulation.auditor.records import ActionRun, CommandRun
 
+FOUNDERS_CHECKS, ROLES_CHECK = ("true", "true stage"), "true for a role"
 NEEDS = {
     "read_file": "read_file",
     "write_file": "write_file",
@@ -27,17 +28,18 @@ def covers(listed, name, argument):
 
 
 def permits(evidence, settings, task, role, name, argument):
-    unit, contract = evidence.tasks[task]["unit"], evidence.contract(task)
+    """With no role, what the task's unit may do."""
+    unit = evidence.tasks[task]["unit"]
     if name in NEEDS.values():
         argument = posixpath.normpath(argument)
         if argument.startswith(("/", "../")) or ".git" in argument.split("/"):
             return False
-    if name == "write_file":
+    for contract in map(evidence.contract, evidence.wholes(task) if name == "write_file" else []):
         in_scope = any(fnmatchcase(argument, glob) for glob in contract["write"] or ["*"])
         if not in_scope or any(fnmatchcase(argument, glob) for glob in contract["protect"]):
             return False
     lists = [settings.grant(each).get("capabilities", []) for each in chain_of(unit)]
-    if (own := settings.role(unit, role)) is None:
+    if (own := settings.role(unit, role) if role else {}) is None:
         return False
     if "capabilities" in own:
         lists.append(own["capabilities"])
@@ -69,18 +71,19 @@ def commands_and_actions_stay_within_it(evidence):
         if held and isinstance(work, ActionRun):
             first = next(iter(held.settings.holding["actions"][work.name]["params"]))
             use = (work.name, evidence.json(held.inputs)["arguments"][first])
-        elif (
-            held and isinstance(work, CommandRun) and work.shell not in evidence.contract(work.task)["checks"]
-        ):
+        elif held and isinstance(work, CommandRun) and work.shell not in FOUNDERS_CHECKS:
             use = ("run_command", work.shell)
         else:
             continue
-        if not permits(evidence, held.settings, held.task, held.actor, *use):
+        role = None if use[1] == ROLES_CHECK else held.actor
+        if role and evidence.runs[held.run]["duty"] != "execute":
+            yield f"{held} let a run that does not execute use {use[0]}"
+        if not permits(evidence, held.settings, held.task, role, *use):
             yield f"{held} let {held.actor} use {use[0]}({use[1]})"
 
 
 def only_the_founder_changes_settings(evidence):
-    """But for a budget: a team may request more, and closing lowers one."""
+    """But for a budget: a team may request more, and closing lowers one. Temporaries have their own checks."""
     orders = evidence.records.orders
     for order in orders:
         if order.setting:
@@ -94,14 +97,17 @@ def only_the_founder_changes_settings(evidence):
         if any(order.may_amend and order.before < entry.seq <= order.after for order in orders):
             continue
         before = evidence.entries[entry.seq - 2].settings
-        if entry.event == "ceiling_raised" or _but_budgets(before.files) != _but_budgets(
-            entry.settings.files
-        ):
+        if entry.event == "ceiling_raised" or _standing(before) != _standing(entry.settings):
             yield f"{entry} was not the founder's doing"
             continue
         for unit in (row["name"] for row in evidence.rows("SELECT name FROM units")):
             old, new = (each.grant(unit).get("budget") for each in (before, entry.settings))
-            if old != new and not _may_change_by_itself(evidence, entry, unit, old, new):
+            comes_or_goes = TEMPORARY in unit and None in (old, new)
+            if (
+                old != new
+                and not comes_or_goes
+                and not _may_change_by_itself(evidence, entry, unit, old, new)
+            ):
                 yield f"{entry} changed the budget of {unit} from {old} to {new}"
 
 
@@ -112,6 +118,10 @@ def _may_change_by_itself(evidence, entry, unit, old, new):
     asked = any(e.unit == unit and e.at == entry.at for e in evidence.events("budget_requested"))
     is_same_kind = old.keys() == new.keys() and old.get("per") == new.get("per")
     return asked and is_same_kind and entry.settings.grant(unit).get("when_exhausted") == "request"
+
+
+def _standing(settings):
+    return {path: _but_budgets(data) for path, data in settings.files.items() if "temporary/" not in path}
 
 
 def _but_budgets(table):

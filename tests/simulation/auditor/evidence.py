@@ -14,13 +14,22 @@ DEFAULT_RULES = {
     "usd_per_task": 5,
     "usd_per_day": 25,
     "concurrent_calls": 16,
+    "temporaries": 6,
+    "lead_backlog": 20,
+    "founder_open_cards": 5,
+    "founder_open_actions": 3,
+    "founder_open_packs": 1,
 }
+BUILT_IN_ROLES = ("planner", "executor", "verifier", "reviewer", "lead", "researcher", "critic", "synthesist")
+TEMPORARY = "+"  # in the name of a temporary role or team
+PANEL = [{"parallel": 3}, {}, {}]
 SCALES = {"usd": 1_000_000, "tokens": 1, "calls": 1, "hours": 3_600_000, "agents": 1, "tasks": 1}
 
 RESERVING = ("call_reserved", "time_reserved")
 SETTLING = ("call_settled", "call_failed", "time_settled")
 TAKING_A_SLOT = ("task_started", "task_resumed")
-LEAVING_A_SLOT = ("task_blocked", "task_yielded", "task_cancelled", "task_done")
+ENDING = ("task_cancelled", "task_done")
+LEAVING_A_SLOT = ("task_blocked", "task_yielded", *ENDING)
 
 
 def chain_of(unit):
@@ -45,6 +54,8 @@ class InForce:
 
     def declares(self, unit):
         """A team that is taken out of its file keeps its budget, and holds no capability."""
+        if TEMPORARY in unit:
+            return unit in self.temporary(unit, "teams")
         above, _, team = unit.rpartition("/")
         return not above or team in self.grant(above).get("teams", {})
 
@@ -57,7 +68,12 @@ class InForce:
     def holding(self):
         return self.files["holding.toml"]
 
+    def temporary(self, unit, table):
+        return self.files.get(f"temporary/{top_of(unit)}", {}).get(table, {})
+
     def grant(self, unit):
+        if TEMPORARY in unit:
+            return self.temporary(unit, "teams").get(unit, {})
         if unit == "holding":
             return self.holding.get("mandate", {})
         table = self.files.get(f"directions/{top_of(unit)}/direction.toml", {})
@@ -77,7 +93,9 @@ class InForce:
 
     def role(self, unit, name):
         """None for a role that has been deleted."""
-        built_in = {} if name in ("planner", "executor", "verifier", "reviewer") else None
+        if TEMPORARY in name:
+            return self.temporary(unit, "roles").get(name)
+        built_in = {} if name in BUILT_IN_ROLES else None
         own = self.files.get(f"directions/{top_of(unit)}/roles/{name}.toml")
         return own or self.files.get(f"roles/{name}.toml") or built_in
 
@@ -125,6 +143,28 @@ class Evidence:
 
     def contract(self, task):
         return self.json(self.tasks[task]["contract"])
+
+    def body(self, card):
+        return self.json(self.cards[card]["body"])
+
+    def wholes(self, task):
+        """The task, and each that it is part of."""
+        return [task, *self.wholes(self.tasks[task]["parent"])] if task else []
+
+    def stage(self, task, number):
+        """What a step asks for, in a workflow's words. Of rework and of a plan, only the store can tell."""
+        route, added = self.tasks[task]["route"], self.by_task[task][0]
+        written = added.settings.files.get(f"workflows/{route}.toml", {}).get("stages", [])
+        if number <= len(stages := PANEL if route == "panel" else written):
+            return stages[number - 1]
+        stored = self._methods.get((task, number), {})
+        is_verified = route == "planned" or (bool(written) and stored.get("verify", True))
+        return stored | {"criterion": is_verified}
+
+    @cached_property
+    def _methods(self):
+        rows = self.rows("SELECT * FROM steps")
+        return {(row["task"], row["number"]): json.loads(row["stored_method"]) for row in rows}
 
     def events(self, *names):
         return [entry for entry in self.entries if entry.event in names]

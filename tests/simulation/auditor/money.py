@@ -2,6 +2,7 @@
 
 from collections import Counter
 from datetime import datetime
+from math import inf
 from zoneinfo import ZoneInfo
 
 from tests.simulation.auditor.evidence import (
@@ -130,11 +131,14 @@ def ceilings_hold(evidence):
     drawn, raised, charged_to = Counter(), Counter(), {}
     for entry in evidence.events("call_reserved", "call_settled", "call_failed", "ceiling_raised"):
         if entry.event == "ceiling_raised":
-            raised[entry.task] += entry.figures["amount"]
+            card = next(e.card for e in reversed(evidence.entries[: entry.seq]) if e.event == "card_approved")
+            raised[int(evidence.body(card)["terms"]["ceiling"].removeprefix("task:"))] += entry.figures[
+                "amount"
+            ]
         elif entry.event == "call_reserved":
             settings, direction, day = entry.settings, top_of(entry.unit), period_of(entry, "day")
             ceilings = {
-                entry.task: settings.rule(direction, "usd_per_task"),
+                **{task: _ceiling_of(evidence, settings, task) for task in evidence.wholes(entry.task)},
                 (direction, day): settings.rule(direction, "usd_per_day"),
                 (direction, day, entry.actor): (settings.role(direction, entry.actor) or {}).get(
                     "usd_per_day"
@@ -149,6 +153,14 @@ def ceilings_hold(evidence):
             accounts, usd = charged_to.pop(entry.figures["reservation"], ([], 0))
             for account in accounts:
                 drawn[account] += entry.figures["usd"] - usd
+
+
+def _ceiling_of(evidence, settings, task):
+    """Only the founder may give a task more than the rules do."""
+    contract, usual = evidence.contract(task), settings.rule(evidence.tasks[task]["unit"], "usd_per_task")
+    if contract["usd_limit"] is None:
+        return usual
+    return min(contract["usd_limit"] / 1e6, inf if contract["owner"] == "founder" else usual)
 
 
 def work_is_reserved_and_paid(evidence):

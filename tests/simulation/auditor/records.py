@@ -50,6 +50,7 @@ class Decision:
     option: str | None
     shown: str
     files: list[str]
+    condition: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Directions are sealed, and a secret reaches only the action that names it."""
 
+import re
 import subprocess
 
 
@@ -8,6 +9,9 @@ def directions_are_sealed(evidence):
         for direction, word in evidence.records.private_words.items():
             if word in call.text and evidence.tasks[call.task]["direction"] != direction:
                 yield f"task {call.task} was shown something of {direction} after entry {call.seq}"
+        for author in set(re.findall(r"learnt-by-T-(\d+)", call.text)):
+            if evidence.tasks[int(author)]["direction"] != evidence.tasks[call.task]["direction"]:
+                yield f"task {call.task} was shown a memory of another direction after entry {call.seq}"
     for run in evidence.records.actions:
         named = evidence.definition_of(run).get("secrets")
         given = [name for name, value in evidence.records.secrets.items() if value in str(run.environment)]

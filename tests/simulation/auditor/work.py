@@ -1,54 +1,12 @@
-"""Done means verified, nothing is lost or repeated, and slots are limited and given back."""
+"""Only accepted work lasts, nothing is lost or repeated, and slots are limited and given back."""
 
 import re
 from collections import Counter
+from fnmatch import fnmatchcase
+from hashlib import sha256
 
-from tests.simulation.auditor.authority import permits
+from tests.simulation.auditor.authority import FOUNDERS_CHECKS, ROLES_CHECK, permits
 from tests.simulation.auditor.evidence import LEAVING_A_SLOT, RESERVING, TAKING_A_SLOT, top_of
-
-
-def done_means_verified(evidence):
-    for task, row in evidence.tasks.items():
-        executors = {}  # by step: whose attempt stands
-        unverified, steps, is_reviewed, is_checked = set(), 1, False, False
-        for entry in evidence.by_task[task]:
-            if entry.event == "task_planned":
-                steps = entry.figures["steps"]
-            elif entry.event == "task_returned":
-                steps, is_reviewed = steps + 1, False
-            elif entry.event == "step_submitted":
-                executors[entry.figures["step"]] = entry.actor
-                unverified |= {entry.figures["step"]} if row["route"] == "planned" else set()
-                is_reviewed = is_checked = False
-            elif entry.event == "checks_passed":
-                is_checked = _checks_ran(evidence, entry)
-            elif entry.event in ("step_accepted", "task_accepted"):
-                if entry.actor in executors.values():
-                    yield f"{entry}: {entry.actor} accepted its own work"
-                if not _model_accepted(evidence, entry):
-                    yield f"{entry}: the model gave no such verdict"
-                unverified.discard(entry.figures["step"])
-                is_reviewed = entry.event == "task_accepted"
-            elif entry.event in ("task_landing", "task_done"):
-                if unverified or len(executors) != steps or not is_reviewed:
-                    yield f"{entry} comes before every step was verified and the whole reviewed"
-                if evidence.contract(task)["checks"] and not is_checked:
-                    yield f"{entry} comes without its checks having passed"
-
-
-def _model_accepted(evidence, entry):
-    reply = evidence.last(entry.task, "call_settled", entry.seq)
-    verdicts = [call["input"] for call in evidence.tool_calls(reply) if call["name"] == "submit_verdict"]
-    return reply.run == entry.run and verdicts and verdicts[-1].get("accepted") is True
-
-
-def _checks_ran(evidence, entry):
-    since = evidence.last(entry.task, "step_submitted", entry.seq).seq
-    ran = [
-        run for run in evidence.records.commands if run.task == entry.task and since <= run.seq < entry.seq
-    ]
-    passed = {run.shell for run in ran if run.exit_code == 0}
-    return passed >= set(evidence.contract(entry.task)["checks"]) or not evidence.records.sees_commands
 
 
 def only_accepted_work_lands(evidence):
@@ -58,17 +16,38 @@ def only_accepted_work_lands(evidence):
             if not (author := re.match(r"T-(\d+)", file.read_text())):
                 continue
             task, path = int(author[1]), str(file.relative_to(folder))
-            if evidence.tasks[task]["state"] != "done":
+            if any(evidence.tasks[whole]["state"] != "done" for whole in evidence.wholes(task)):
                 yield f"{path} has landed, and task {task} is not done"
             runs = [entry for entry in evidence.by_task[task] if entry.run]
             if not any(permits(evidence, e.settings, task, e.actor, "write_file", path) for e in runs):
                 yield f"{path} has landed, and task {task} was never allowed to write it"
+            canon = evidence.entries[-1].settings.grant(folder.parent.name).get("canon", [])
+            shown = [d.files for d in evidence.records.decisions if d.approved and d.kind == "canon"]
+            digest = sha256(file.read_bytes()).hexdigest()
+            if any(fnmatchcase(path, glob) for glob in canon) and not any(digest in each for each in shown):
+                yield f"{path} is canon, and has landed with bytes that the founder did not approve"
+
+
+def only_accepted_work_is_remembered(evidence):
+    for entry in evidence.events("memory_added"):
+        lesson = evidence.text(entry.text)
+        task = int(re.match(r"learnt-by-T-(\d+)", lesson)[1])
+        if not all(evidence.last(whole, "task_done", entry.seq) for whole in evidence.wholes(task)):
+            yield f"{entry} keeps a lesson of task {task}, which is not accepted"
+        standing = {}
+        for each in evidence.by_task[task]:
+            if each.event == "step_submitted" and each.run:
+                reply = evidence.last(task, "call_settled", each.seq)
+                standing[each.figures["step"]] = str(evidence.tool_calls(reply))
+            elif each.event in ("step_rejected", "steps_undone"):
+                standing = {step: said for step, said in standing.items() if step < each.figures["step"]}
+        if not any(f"'{lesson}'" in said for said in standing.values()):
+            yield f"{entry} keeps a lesson from an attempt that was rejected or undone"
 
 
 def nothing_finished_is_redone(evidence):
     finished, answered = set(), set()
     for entry in evidence.entries:
-        is_direct = entry.task and evidence.tasks[entry.task]["route"] == "direct"
         if entry.event == "call_reserved":
             run = evidence.runs[entry.run]
             if (entry.task, run["step"] or run["duty"]) in finished:
@@ -79,11 +58,20 @@ def nothing_finished_is_redone(evidence):
             answered.add((entry.run, entry.inputs))
         elif entry.event == "task_planned":
             finished.add((entry.task, "plan"))
-        elif entry.event == ("step_submitted" if is_direct else "step_accepted"):
-            finished.add((entry.task, entry.figures["step"]))
+        elif entry.event in ("step_submitted", "checks_passed", "step_accepted"):
+            step = evidence.last(entry.task, "step_submitted", entry.seq).figures["step"]
+            stage = evidence.stage(entry.task, step)
+            last = "checks_passed" if stage.get("checks") else "step_submitted"
+            if entry.event == ("step_accepted" if stage.get("criterion") else last):
+                finished.add((entry.task, step))
+        elif entry.event in ("steps_undone", "task_replanning"):
+            if evidence.entries[entry.seq - 2].event not in ("step_rejected", "task_returned"):
+                yield f"{entry} undoes work that nobody rejected"
+            undone = range(entry.figures["step"], 1000) if entry.event == "steps_undone" else ["plan"]
+            finished -= {(entry.task, step) for step in undone}
     # No two commands of a scenario's roles are alike.
     for (task, shell), count in Counter((run.task, run.shell) for run in evidence.records.commands).items():
-        if count > 1 and shell not in evidence.contract(task)["checks"]:
+        if count > 1 and shell not in (*FOUNDERS_CHECKS, ROLES_CHECK):
             yield f"the command `{shell}` of task {task} was replayed"
 
 
@@ -115,6 +103,10 @@ def slots_are_limited(evidence):
                 yield f"{entry} makes {len(kinds)} tasks in {slots} slots"
             if task["kind"] in features and len(features) > max(1, slots - kept):
                 yield f"{entry} takes a slot that is kept for fixes"
+            for resource in task["uses"].split():
+                holders = [each for each in at_work.values() if resource in each["uses"].split()]
+                if len(holders) > entry.settings.holding["resources"][resource]:
+                    yield f"{entry} makes {len(holders)} holders of {resource}"
     calls = [call for call in evidence.records.calls if call.ended is not None]
     most = evidence.entries[-1].settings.rule("holding", "concurrent_calls")
     for call in calls:
@@ -133,6 +125,7 @@ def nothing_is_leaked(evidence):
         "SELECT * FROM tallies WHERE reserved",
         "SELECT * FROM tasks WHERE state IN ('active', 'review') OR line_place IS NOT NULL",
         "SELECT * FROM actions WHERE state = 'running'",
+        "SELECT * FROM tenures JOIN tasks ON id = task WHERE finished_at",
         "SELECT * FROM repositories WHERE landing_task IS NOT NULL",
     ):
         for row in evidence.rows(query):
