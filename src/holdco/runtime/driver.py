@@ -5,6 +5,7 @@ from collections.abc import Callable
 from holdco.company import moves, tasks
 from holdco.company.contracts import Stage
 from holdco.company.moves import Assignment, Inspection
+from holdco.names import task_label
 from holdco.runtime.calls import Calls
 from holdco.runtime.inspections import Inspector
 from holdco.runtime.landing import land
@@ -12,6 +13,7 @@ from holdco.runtime.run_loop import RunLoop
 from holdco.runtime.services import Conclusion, Parked, Services, in_thread
 from holdco.runtime.task_files import DirectionFiles, TaskFiles
 from holdco.store.transaction import Tx
+from holdco.tools.worktree import erase
 
 
 async def drive(
@@ -30,8 +32,10 @@ async def drive(
                 conclusion = await Inspector(services, files, move).perform()
     except Parked:
         return
-    if files and files.base and not await services.write(tasks.unfinished_among, [task_id]):
-        await in_thread(files.worktree.remove)
+    # Not through `files`: a task that the founder's decision has ended makes no move in this slot.
+    worktree = services.workspace.worktrees / task_label(task_id)
+    if worktree.exists() and not await services.write(tasks.unfinished_among, [task_id]):
+        await in_thread(erase, [worktree])
 
 
 def _conclude_and_move_on(
