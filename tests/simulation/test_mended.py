@@ -8,9 +8,9 @@ from tests.simulation.trials import simulate
 from tests.simulation.world import Scenario
 
 
-def play(story, root, organisation=None):
+def play(story, root, organisation=None, cast=roles.cooperative):
     organisation = organisation or organisations.plain(touches_files=False)
-    outcome = simulate(Scenario(0, organisation, story, roles.cooperative, lambda kinds: None), root, "")
+    outcome = simulate(Scenario(0, organisation, story, cast, lambda kinds: None), root, "")
     assert not outcome.breaches, outcome.breaches
 
 
@@ -42,3 +42,28 @@ def test_work_after_a_night_of_sleep_draws_on_the_new_day(tmp_path):
         assert spent == sum(call.usd for call in world.records.calls[2:]) > 0
 
     play(story, tmp_path, organisation)
+
+
+def test_a_task_that_ends_on_the_founders_word_leaves_no_worktree(tmp_path):
+    def story(world):
+        world.founder.add_task("blog", route="direct", checks=["true"], founder_accepts=True)
+        yield 100
+        assert list(world.workspace.worktrees.iterdir())
+        world.founder.decide(*world.founder.cards(), approved=True)
+        yield 100
+        assert not list(world.workspace.worktrees.iterdir())
+
+    play(story, tmp_path, organisations.plain(touches_files=True))
+
+
+def test_a_task_at_its_own_limit_does_not_advise_raising_the_usual_one(tmp_path):
+    def story(world):
+        world.founder.add_task("blog", usd=0.001)
+        yield 10
+        world.founder.decide(*world.founder.cards(), approved=False)
+        assert "usd_per_task" not in world.founder.unfinished()[0].waiting_on
+        world.founder.edit("holding.toml", ("rules", "usd_per_task"), 50)
+        yield 10
+        assert world.founder.unfinished()[0].waiting_on.endswith("That is its own limit, so cancel it")
+
+    play(story, tmp_path)

@@ -128,15 +128,23 @@ def wait_for_ceiling(tx: Tx, task: Task, ceiling: Ceiling, tally: Tally, wanted:
     whole = tasks.get(tx, task_number(ceiling.subject))  # this task, or one that it is part of
     topic = f"{tasks.CEILING_WAIT}{whole.id}"
     earlier = cards.latest(tx, topic)
+    way_out, if_rejected = (
+        ("That is its own limit, so cancel it", "It stays blocked until it is cancelled.")
+        if tasks.contract_of(tx, whole).usd_limit == ceiling.limit
+        else (
+            "Raise usd_per_task, or cancel it",
+            "It stays blocked until usd_per_task is raised or it is cancelled.",
+        )
+    )
     if earlier and earlier.state == "rejected" and cards.body_of(tx, earlier).terms["basis"] == limit:
-        tasks.block(tx, task, topic, f"{whole.label} {figures}. Raise usd_per_task, or cancel it")
+        tasks.block(tx, task, topic, f"{whole.label} {figures}. {way_out}")
         return
     amount = _rounded_up(Dimension.USD, max(tally.spent + wanted - limit, limit // 2))
     body = Body(
         facts=f"{whole.label} ({whole.title}) {figures}, its ceiling, and {next_call}.",
         question=f"Let {whole.label} draw {dollars(amount)} more from the budget of {whole.unit}?",
         if_approved=f"Its ceiling becomes {dollars(limit + amount)}, and it goes on.",
-        if_rejected="It stays blocked until usd_per_task is raised or it is cancelled.",
+        if_rejected=if_rejected,
         terms={"ceiling": ceiling.account, "amount": amount, "basis": limit},
     )
     title = f"Let {whole.label} spend {dollars(amount)} more"
