@@ -32,7 +32,7 @@ def see_it_through(founder):
             card.place in ("snoozed", "with_lead") for card in founder.held_back()
         ):
             hours = 24 * 8
-        elif not any([_prod_lead(founder, line) for line in lines]):
+        elif not any(_prod_lead(founder, line) for line in lines):
             raise Stall(f"nothing that the founder is told to do helps: {listed(lines)}")
     raise Stall(f"after {MOST_ROUNDS} generous rounds: {listed(founder.unfinished())}")
 
@@ -86,6 +86,8 @@ def _unblock(founder, line):
         return founder.command(halting.resume, "holding")
     if task.state != "blocked" or re.search(CARD_NAMED, reason):
         return False
+    if task.wait.startswith("ceiling:") and "usd_per_task" not in reason:
+        return founder.cancel(int(task.wait.partition(":")[2]))
     if ceiling := re.search(r"usd_per_(day|task)", reason):
         is_role = reason.startswith("The role")
         roles = [

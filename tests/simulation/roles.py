@@ -75,16 +75,18 @@ def finish(turn):
 def ask(turn):
     """Few wordings, so that tasks often ask the same."""
     wordings = ("May I use all of the budget?", "may I use ALL of the budget", "Change docs/shared.md?")
-    question = {"question": turn.rng.choice((*wordings, f"Is {turn.serial} right?", f"Is {turn.task} due?"))}
+    question = {
+        "question": turn.rng.choice((*wordings * 2, f"Is {turn.serial} right?", f"Is {turn.task} due?"))
+    }
     if turn.rng.random() < 0.1:
         question["outdates"] = ["docs/notes.md"]
     extras = {
         "options": ["yes", "no"],
         "recommendation": "yes",
         "class": turn.rng.choice(("reversible", "reversible", "irreversible")),
-        "deadline": turn.rng.choice(("2m", "12h", "2027-01-01T00:00:00Z", "soon", "-5s")),
+        "deadline": turn.rng.choice(("2m", "2m", "2m", "12h", "2027-01-01T00:00:00Z", "soon", "-5s")),
     }
-    return [("ask_founder", question | {key: extras[key] for key in extras if turn.rng.random() < 0.7})]
+    return [("ask_founder", question | {key: extras[key] for key in extras if turn.rng.random() < 0.85})]
 
 
 def ask_for_a_hand(turn):
@@ -180,9 +182,11 @@ HABITS_WITH_FILES = {
 }
 
 
-def erratic(turn):
+def erratic(turn, fad=None):
+    """A fad is a habit that this scenario overdoes, so that rare meetings of two tasks happen at all."""
     habits = HABITS[turn.submit] | (HABITS_WITH_FILES.get(turn.submit, {}) if turn.touches_files else {})
-    return turn.rng.choices(list(habits), list(habits.values()))[0](turn)
+    weights = [weight + 14 * (habit is fad) for habit, weight in habits.items()]
+    return turn.rng.choices(list(habits), weights)[0](turn)
 
 
 def cooperative(turn):

@@ -1,9 +1,10 @@
 """The scenarios: a random one for each seed, and a small one to crash at every commit in turn."""
 
+from functools import partial
 from random import Random
 
 from holdco.company import recovery
-from tests.simulation import organisations, roles, staffing, whims
+from tests.simulation import leads, organisations, roles, staffing, whims
 from tests.simulation.crashes import RandomCrashes
 from tests.simulation.generosity import Stall, oblige, see_it_through
 from tests.simulation.world import Scenario
@@ -14,12 +15,13 @@ QUIET_SECONDS = 310  # longer than any back-off
 
 
 def of_seed(seed):
-    rng = Random(f"{seed} scenario")
+    rng, touches_files = Random(f"{seed} scenario"), seed % FILES_IN_ONE_OF == 0
+    fads = (roles.write,) if touches_files else (None, roles.ask, roles.act, roles.act, leads.hire)
     return Scenario(
         seed,
-        organisations.draw(rng, seed % FILES_IN_ONE_OF == 0, staffing.FEATURES),
+        organisations.draw(rng, touches_files, staffing.FEATURES),
         _restless,
-        roles.erratic,
+        partial(roles.erratic, fad=rng.choice(fads)),
         RandomCrashes(Random(f"{seed} crashes"), rng.choice((0, 0.05, 0.15, 0.3))),
         fault_rate=rng.choice((0, 0.03, 0.08, 0.2)),
     )
@@ -34,15 +36,16 @@ def _restless(world):
     for _ in range(rng.randint(2, 6)):
         whims.add_task(founder)
     world.is_hasty = True
-    for _ in range(rng.randint(30, 100)):
+    for _ in range(rng.randint(25, 80)):
         yield rng.choice((0, 0.003, 0.2, 1, 3, 8, 20, 70))
         if rng.random() < 0.88:
             whims.follow_one(founder)
         else:
             rng.choice(_ACCIDENTS)(world)
-    for _ in range(rng.randint(0, 8)):  # so that tasks also reach their last stages amid faults and crashes
+    for _ in range(rng.randint(2, 12)):  # so that tasks also reach their last stages amid faults and crashes
+        whims.decide(founder)
         oblige(founder)
-        yield 100
+        yield 150
     world.calm_down()
     whims.end_schedules(founder)
     yield from _to_the_end(world)

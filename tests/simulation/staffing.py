@@ -102,4 +102,19 @@ def _autonomy(rng, organisation):
         table_of(organisation, name)["autonomy"] = {"executor": levels}
 
 
-FEATURES = (_leads, _workflow, _triggers, _queue, _autonomy)
+def _plenty(rng, organisation):
+    """Short of money, few tasks would get far before the faults and the founder's whims have ended."""
+    if rng.random() < 0.5:
+        for unit in ("holding", *organisation.units):
+            table = table_of(organisation, unit)
+            table["budget"] = {
+                key: each if key == "per" else each * 20 for key, each in table["budget"].items()
+            }
+        for table in (
+            organisation.holding,
+            *(table_of(organisation, each) for each in organisation.directions),
+        ):
+            table["rules"] = {key: each for key, each in table["rules"].items() if not key.startswith("usd")}
+
+
+FEATURES = (_plenty, _leads, _workflow, _triggers, _queue, _autonomy)

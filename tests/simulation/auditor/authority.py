@@ -83,7 +83,7 @@ def commands_and_actions_stay_within_it(evidence):
 
 
 def only_the_founder_changes_settings(evidence):
-    """But for a budget: a team may request more, and closing lowers one. Temporaries have their own checks."""
+    """But for a budget: a team may request more, and closing lowers one. Temporaries are checked apart."""
     orders = evidence.records.orders
     for order in orders:
         if order.setting:

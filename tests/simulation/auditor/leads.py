@@ -100,7 +100,7 @@ def _is_news(evidence, entry, task):
         return task["route"] != "steer" and not task["parent"] and not is_own
     if entry.event in ("card_approved", "card_rejected"):
         return evidence.cards[entry.card]["kind"] in ("roadmap", "checkpoint")
-    if entry.event == "settings_applied":
+    if entry.event == "settings_applied" and entry.unit != "holding":
         before, after = (e.settings.grant(entry.unit) for e in (evidence.entries[entry.seq - 2], entry))
         return entry.seq == 1 or any(before.get(key) != after.get(key) for key in ("goal", "lead"))
     if entry.event in ("signal_added", "budget_set"):
@@ -125,7 +125,7 @@ def work_follows_the_approved_roadmap(evidence):
             goal, milestones = roadmaps.get(direction, (None, []))
             if goal != own["goal"] or milestone not in [each["title"] for each in milestones]:
                 yield f"{entry} serves no roadmap that was approved for the present goal"
-            for each in takewhile(lambda each: each["title"] != milestone, milestones):  # noqa: B023
+            for each in takewhile(lambda each: each["title"] != milestone, milestones):
                 is_barred = each["is_checkpoint"] and (direction, each["title"]) not in passed
                 if is_barred and entry.event == "task_started":
                     yield f"{entry} comes before the checkpoint {each['title']} was accepted"

@@ -46,6 +46,8 @@ def caps_hold_and_no_card_is_lost(evidence):
             moved = [entry.card] if places[entry.card] == "with_lead" else alike
             if entry.event == "card_shown" and places[entry.card] == "with_lead" and alike:
                 places[entry.card] = places[alike[0]]
+            elif entry.event == "card_woken" and not sheets[entry.card][0]:
+                places[entry.card] = "shown"
             else:
                 places |= dict.fromkeys(moved, MOVES[entry.event])
         if places and (not following or following.at != entry.at):
@@ -93,5 +95,5 @@ def conditions_are_kept(evidence):
     criteria = {each for task in evidence.tasks for each in evidence.contract(task)["criteria"]}
     decided = {row["statement"] for row in evidence.rows("SELECT statement FROM decisions")}
     for decision in evidence.records.decisions:
-        if decision.condition and decision.condition not in criteria | decided:
+        if decision.condition and not any(decision.condition in each for each in criteria | decided):
             yield f"the condition of {decision} binds nothing"
