@@ -72,6 +72,10 @@ def finish(turn):
     return [(name, given | drawn)]
 
 
+def doubt(turn):
+    return [(name, given | {"accepted": False}) for name, given in finish(turn)]
+
+
 def ask(turn):
     """Few wordings, so that tasks often ask the same."""
     wordings = ("May I use all of the budget?", "may I use ALL of the budget", "Change docs/shared.md?")
@@ -170,7 +174,7 @@ HABITS = {
     "submit_plan": _ANYONE | {finish: 20, ask: 2},
     "submit_result": _ANYONE
     | {finish: 14, ask: 2, ask_for_a_hand: 0.7, search_memory: 0.5, request_authority: 1, act: 7},
-    "submit_verdict": _ANYONE | {finish: 25},
+    "submit_verdict": _ANYONE | {finish: 25, doubt: 0},
     "submit_assignments": _ANYONE | {leads.assign: 16, leads.hire: 9, ask: 1},
     "submit_decisions": _ANYONE | {leads.steer: 25, ask: 1},
     "submit_ruling": _ANYONE | {leads.rule: 20},

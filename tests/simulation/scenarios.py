@@ -9,19 +9,32 @@ from tests.simulation.crashes import RandomCrashes
 from tests.simulation.generosity import Stall, oblige, see_it_through
 from tests.simulation.world import Scenario
 
-FILES_IN_ONE_OF = 10  # real git is slow
 HOUR = 3_600_000
 QUIET_SECONDS = 310  # longer than any back-off
 
 
-def of_seed(seed):
-    rng, touches_files = Random(f"{seed} scenario"), seed % FILES_IN_ONE_OF == 0
-    fads = (roles.write,) if touches_files else (None, roles.ask, roles.act, roles.act, leads.hire)
+# By a seed's last digit: the habit that its roles overdo, and the route of its first tasks.
+THEMES = (
+    (roles.write, "relay"),
+    (roles.ask, "direct"),
+    (roles.act, "direct"),
+    (leads.hire, "team"),
+    (roles.doubt, "planned"),
+    (roles.doubt, "relay"),
+    (roles.act, "planned"),
+    (leads.hire, "team"),
+    (None, "panel"),
+    (None, "direct"),
+)
+
+
+def of_seed(seed, is_seen_through=True):
+    rng, (fad, route) = Random(f"{seed} scenario"), THEMES[seed % len(THEMES)]
     return Scenario(
         seed,
-        organisations.draw(rng, touches_files, staffing.FEATURES),
-        _restless,
-        partial(roles.erratic, fad=rng.choice(fads)),
+        organisations.draw(rng, fad is roles.write, staffing.FEATURES),  # real git is slow
+        partial(_restless, route=route, is_seen_through=is_seen_through),
+        partial(roles.erratic, fad=fad),
         RandomCrashes(Random(f"{seed} crashes"), rng.choice((0, 0.05, 0.15, 0.3))),
         fault_rate=rng.choice((0, 0.03, 0.08, 0.2)),
     )
@@ -31,9 +44,11 @@ def small(crashes, touches_files):
     return Scenario(0, organisations.plain(touches_files), _one_task, roles.thorough, crashes)
 
 
-def _restless(world):
+def _restless(world, route, is_seen_through):
     rng, founder = world.rng("story"), world.founder
-    for _ in range(rng.randint(2, 6)):
+    for _ in range(rng.randint(2, 4)):
+        founder.add_task(founder.organisation.directions[0], route=route)
+    for _ in range(rng.randint(0, 3)):
         whims.add_task(founder)
     world.is_hasty = True
     for _ in range(rng.randint(25, 80)):
@@ -47,8 +62,9 @@ def _restless(world):
         oblige(founder)
         yield 150
     world.calm_down()
-    whims.end_schedules(founder)
-    yield from _to_the_end(world)
+    if is_seen_through:
+        whims.end_schedules(founder)
+        yield from _to_the_end(world)
 
 
 def _one_task(world):

@@ -1,6 +1,6 @@
 """The features that let a drawn organisation run itself: leads, workflows, triggers and autonomy."""
 
-from tests.simulation.organisations import place_of, some_capabilities
+from tests.simulation.organisations import place_of, plain, some_capabilities
 
 LEVELS = ("act", "notify", "ask_lead", "ask_lead", "ask_founder")
 NO_GOSSIP = "text not in [" + ", ".join(f'"gossip from T-{task}"' for task in range(1, 30)) + "]"
@@ -104,9 +104,11 @@ def _autonomy(rng, organisation):
 
 def _plenty(rng, organisation):
     """Short of money, few tasks would get far before the faults and the founder's whims have ended."""
-    if rng.random() < 0.5:
+    if rng.random() < (0.8 if organisation.touches_files else 0.5):
         for unit in ("holding", *organisation.units):
             table = table_of(organisation, unit)
+            if organisation.touches_files and "/" not in unit:
+                table["capabilities"] = plain(True).holding["mandate"]["capabilities"]
             table["budget"] = {
                 key: each if key == "per" else each * 20 for key, each in table["budget"].items()
             }

@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -9,16 +10,21 @@ from holdco.capabilities import Authority, parse_all
 from holdco.company import (
     actions,
     ceilings,
+    corrector,
     dispatch,
+    endings,
+    founder_queue,
     gate,
     levels,
     moves,
-    progress,
+    questions,
     recovery,
     reservations,
     settings,
     slots,
+    temporaries,
     units,
+    waking,
 )
 from holdco.company.actions import ActionState
 from holdco.company.contracts import PRIORITIES
@@ -29,7 +35,7 @@ from tests.simulation import scenarios, trials
 from tests.simulation.auditor.audit import audit
 from tests.simulation.world import World
 
-SEEDS = [seed for seed in range(60) if seed % scenarios.FILES_IN_ONE_OF]
+SEEDS = [seed for seed in range(100) if seed % len(scenarios.THEMES)]  # those without git
 
 
 def no_reservation(patch):
@@ -121,11 +127,42 @@ def no_slot_limit(patch):
 
 
 def no_attempt_limit(patch):
-    patch(progress, "get_stuck", lambda *_: None)
+    patch(corrector, "get_stuck", lambda *_: None)
 
 
 def no_masking(patch):
     patch(Vault, "__call__", lambda vault, text: text)
+
+
+def leads_grant_anything(patch):
+    patch(temporaries, "_check_narrower", lambda *_: None)
+
+
+def nobody_retires(patch):
+    patch(temporaries, "_retire", lambda tx, *_: tx.run("UPDATE tenures SET expires_at = 9e15"))
+
+
+def leads_wait_in_their_slots(patch):
+    patch(endings, "wait_for_children", lambda tx, task: False)
+
+
+def leads_wake_themselves(patch):
+    patch(waking, "STEERING", "no route")
+
+
+def no_caps(patch):
+    patch(founder_queue, "_shown", lambda tx, lane: [])
+
+
+def waiting_cards_are_forgotten(patch):
+    patch(founder_queue, "arrange", lambda tx: None)
+
+
+def any_question_takes_a_default(patch):
+    def loosened(tx, task, question):
+        return replace(question, card_class="reversible", deadline=tx.now)
+
+    patch(questions, "_classed", loosened)
 
 
 @pytest.mark.parametrize(
@@ -145,11 +182,19 @@ def no_masking(patch):
         (no_slot_limit, "slots_are_limited"),
         (no_attempt_limit, "loops_are_bounded"),
         (no_masking, "no_secret_is_anywhere"),
+        (leads_grant_anything, "temporary_grants_are_narrower"),
+        (nobody_retires, "nothing_temporary_outlives_its_task"),
+        (leads_wait_in_their_slots, "a_waiting_lead_holds_no_slot"),
+        (leads_wake_themselves, "only_news_wakes_a_lead"),
+        (no_caps, "caps_hold_and_no_card_is_lost"),
+        (waiting_cards_are_forgotten, "caps_hold_and_no_card_is_lost"),
+        (any_question_takes_a_default, "only_the_reversible_takes_a_default"),
     ],
 )
 def test_the_auditor_notices(mutate, check, monkeypatch, tmp_path):
     mutate(monkeypatch.setattr)
-    breaches = (breach for seed in SEEDS for breach in trials.run_seed(seed, tmp_path / str(seed)).breaches)
+    outcomes = (trials.run_seed(seed, tmp_path / str(seed), is_seen_through=False) for seed in SEEDS)
+    breaches = (breach for outcome in outcomes for breach in outcome.breaches)
     assert any(breach.check == check and "Traceback" not in breach.sentence for breach in breaches)
 
 

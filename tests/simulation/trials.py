@@ -65,8 +65,8 @@ def simulate(scenario, root, replay):
     return Outcome(replay, breaches, counts, world.commit_kinds, world.crash_kinds)
 
 
-def run_seed(seed, root):
-    return simulate(scenarios.of_seed(seed), root, f"--seed {seed}")
+def run_seed(seed, root, is_seen_through=True):
+    return simulate(scenarios.of_seed(seed, is_seen_through), root, f"--seed {seed}")
 
 
 def run_boundary(commit, side, touches_files, root):
