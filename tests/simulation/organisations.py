@@ -9,6 +9,7 @@ from pathlib import Path
 
 import tomlkit
 
+from tests.simulation.auditor.evidence import TEMPORARY
 from tests.simulation.auditor.records import Records
 
 ZONES = ("UTC", "Europe/Berlin", "America/Los_Angeles", "Asia/Kolkata")
@@ -68,6 +69,8 @@ def place_of(unit):
     if unit == "holding":
         return "holding.toml", ("mandate",)
     direction, *teams = unit.split("/")
+    if TEMPORARY in unit:
+        return f"temporary/{direction}", ("teams", unit)
     return f"directions/{direction}/direction.toml", tuple(key for team in teams for key in ("teams", team))
 
 
