@@ -35,7 +35,8 @@ from tests.simulation import scenarios, trials
 from tests.simulation.auditor.audit import audit
 from tests.simulation.world import World
 
-SEEDS = [seed for seed in range(100) if seed % len(scenarios.THEMES)]  # those without git
+# The last digits of the seeds whose themes a mutant needs.
+ASKING, ACTING, HIRING, DOUBTING, PLANNING = 1, 2, 3, 4, 6
 
 
 def no_reservation(patch):
@@ -166,34 +167,35 @@ def any_question_takes_a_default(patch):
 
 
 @pytest.mark.parametrize(
-    ("mutate", "check"),
+    ("mutate", "check", "theme"),
     [
-        (no_reservation, "work_is_reserved_and_paid"),
-        (no_budget_check, "budgets_hold"),
-        (no_ceilings, "ceilings_hold"),
-        (unknown_outcomes_are_free, "work_is_reserved_and_paid"),
-        (no_narrowing, "commands_and_actions_stay_within_it"),
-        (no_action_record, "each_run_has_its_own_permission"),
-        (no_approval, "each_run_has_its_own_permission"),
-        (executors_judge_themselves, "done_means_verified"),
-        (recovery_starts_over, "nothing_finished_is_redone"),
-        (no_halts, "nothing_begins_under_a_halt"),
-        (no_cutting, "work_in_flight_is_cut"),
-        (no_slot_limit, "slots_are_limited"),
-        (no_attempt_limit, "loops_are_bounded"),
-        (no_masking, "no_secret_is_anywhere"),
-        (leads_grant_anything, "temporary_grants_are_narrower"),
-        (nobody_retires, "nothing_temporary_outlives_its_task"),
-        (leads_wait_in_their_slots, "a_waiting_lead_holds_no_slot"),
-        (leads_wake_themselves, "only_news_wakes_a_lead"),
-        (no_caps, "caps_hold_and_no_card_is_lost"),
-        (waiting_cards_are_forgotten, "caps_hold_and_no_card_is_lost"),
-        (any_question_takes_a_default, "only_the_reversible_takes_a_default"),
+        (no_reservation, "work_is_reserved_and_paid", ASKING),
+        (no_budget_check, "budgets_hold", ASKING),
+        (no_ceilings, "ceilings_hold", ASKING),
+        (unknown_outcomes_are_free, "work_is_reserved_and_paid", ASKING),
+        (no_narrowing, "commands_and_actions_stay_within_it", ACTING),
+        (no_action_record, "each_run_has_its_own_permission", ACTING),
+        (no_approval, "each_run_has_its_own_permission", ACTING),
+        (executors_judge_themselves, "done_means_verified", ASKING),
+        (recovery_starts_over, "nothing_finished_is_redone", PLANNING),
+        (no_halts, "nothing_begins_under_a_halt", ASKING),
+        (no_cutting, "work_in_flight_is_cut", ASKING),
+        (no_slot_limit, "slots_are_limited", ASKING),
+        (no_attempt_limit, "loops_are_bounded", DOUBTING),
+        (no_masking, "no_secret_is_anywhere", ASKING),
+        (leads_grant_anything, "temporary_grants_are_narrower", HIRING),
+        (nobody_retires, "nothing_temporary_outlives_its_task", HIRING),
+        (leads_wait_in_their_slots, "a_waiting_lead_holds_no_slot", HIRING),
+        (leads_wake_themselves, "only_news_wakes_a_lead", HIRING),
+        (no_caps, "caps_hold_and_no_card_is_lost", ASKING),
+        (waiting_cards_are_forgotten, "caps_hold_and_no_card_is_lost", ASKING),
+        (any_question_takes_a_default, "only_the_reversible_takes_a_default", ASKING),
     ],
 )
-def test_the_auditor_notices(mutate, check, monkeypatch, tmp_path):
+def test_the_auditor_notices(mutate, check, theme, monkeypatch, tmp_path):
     mutate(monkeypatch.setattr)
-    outcomes = (trials.run_seed(seed, tmp_path / str(seed), is_seen_through=False) for seed in SEEDS)
+    seeds = range(theme, 300, len(scenarios.THEMES))
+    outcomes = (trials.run_seed(seed, tmp_path / str(seed), is_seen_through=False) for seed in seeds)
     breaches = (breach for outcome in outcomes for breach in outcome.breaches)
     assert any(breach.check == check and "Traceback" not in breach.sentence for breach in breaches)
 
