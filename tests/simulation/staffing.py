@@ -53,7 +53,8 @@ def _workflow(rng, organisation):
     if organisation.touches_files:
         draft["checks"] = rng.choice(([], ["@matches output:text good"]))
         code = rng.choice(({"command": "true stage"}, {"checks": ["@matches output:text good", "true"]}))
-        later.insert(rng.randint(0, 1), {"name": "gate", "by": "code"} | code | rng.choice(({}, back)))
+        gate = {"name": "gate", "by": "code"} | code | rng.choice(({}, back))
+        later.insert(rng.randint(0, later[0]["name"] != "edit"), gate)  # an edit cannot mend the text
     whole = rng.choice(({}, {"return_to": "draft"}))
     organisation.files["workflows/relay.toml"] = whole | {"stages": [draft, *later]}
 

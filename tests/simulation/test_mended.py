@@ -67,3 +67,25 @@ def test_a_task_at_its_own_limit_does_not_advise_raising_the_usual_one(tmp_path)
         assert world.founder.unfinished()[0].waiting_on.endswith("That is its own limit, so cancel it")
 
     play(story, tmp_path)
+
+
+def test_code_returns_work_past_parallel_copies_to_the_stage_that_can_mend_it(tmp_path):
+    organisation = organisations.plain(touches_files=True)
+    organisation.files["workflows/relay.toml"] = {
+        "stages": [
+            {"name": "draft"},
+            {"name": "survey", "parallel": 2},
+            {"name": "gate", "by": "code", "checks": ["@exists docs/page.md"]},
+        ]
+    }
+
+    def cast(turn):
+        is_told = "docs/page.md" in turn.brief and turn.task == "T-0001" and turn.number == 0
+        return roles.write(turn, "docs/page.md") * is_told * ("write_file" in turn.tools) + roles.submit(turn)
+
+    def story(world):
+        world.founder.add_task("blog", route="relay")
+        yield 600
+        assert not world.founder.unfinished()
+
+    play(story, tmp_path, organisation, cast)

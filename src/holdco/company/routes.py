@@ -52,7 +52,8 @@ def lay_out(now: Settings, unit: str, title: str, order: TaskOrder) -> Route:
         # Run again on the same files, code would only fail again.
         return_to = stage.return_to or (last_by_role if stage.by == Doer.CODE.value else None)
         laid_out.append(_step(stage, numbers.get(return_to or ""), order.role))
-        last_by_role = stage.name if stage.by == Doer.ROLE.value else last_by_role
+        if stage.by == Doer.ROLE.value and not (stage.parallel > 1 and last_by_role):  # copies change no file
+            last_by_role = stage.name
     return Route(
         Stage.EXECUTE, laid_out, workflow.criteria, workflow.reviewer, numbers.get(workflow.return_to or "")
     )
