@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from textual import events
 
 from holdco.cockpit.app import Cockpit
+from holdco.cockpit.dialogs.deciding import QUIET_SECONDS
 
 
 class Founder:
@@ -44,6 +45,11 @@ class Founder:
             key.key = {":": "colon", "?": "question_mark"}.get(key.key, key.key)
             self.app.post_message(key)
         await self.settle()
+
+    async def pause(self):
+        """Long enough for the next Enter not to pass for a held one."""
+        began = time.monotonic()
+        await self.until(lambda: time.monotonic() - began > QUIET_SECONDS)
 
     async def paste(self, text):
         self.app.post_message(events.Paste(text))

@@ -3,7 +3,18 @@
 from datetime import UTC, datetime
 
 from holdco.amounts import Dimension
-from holdco.company import actions, corrector, gate, intake, moves, progress, questions, recovery, slots
+from holdco.company import (
+    action_records,
+    actions,
+    corrector,
+    gate,
+    intake,
+    moves,
+    progress,
+    questions,
+    recovery,
+    slots,
+)
 from holdco.company.contracts import Handoff
 from holdco.company.steps import NewStep
 from holdco.names import FOUNDER, RUNTIME
@@ -18,6 +29,7 @@ PUBLISH = {
     "command": ["./bin/publish"],
     "class": "publication",
 }
+PRICED = SCRIPTED | {"price": {"input": 2, "output": 10}}
 GUIDE = "# Replace a cracked tile\n\n" + "".join(f"{n}. Step {n} of the repair.\n" for n in range(1, 31))
 
 
@@ -26,7 +38,7 @@ class Stage:
         self.now = int(datetime(2031, 3, 4, 9, 0, tzinfo=UTC).timestamp() * 1000)
         self.holding = holding = Holding(root)
         holding.mandate(
-            model=SCRIPTED | {"price": {"input": 2, "output": 10}},
+            model=PRICED,
             actions={"publish": PUBLISH},
             goals=["Reach 1,000 weekly readers"],
             top={"timezone": "UTC"},
@@ -39,6 +51,11 @@ class Stage:
         )
         holding.direction("tools", title="Calculators", budget={"usd": 5})
         self.desk = Desk(holding.workspace, lambda: self.now)
+
+    def declare(self, name, action, rules=None):
+        self.holding.mandate(model=PRICED, actions={name: action}, rules=rules, top={"timezone": "UTC"})
+        self.holding.direction(title="Repair blog", budget={"usd": 30}, capabilities=[*FILES, name])
+        self.desk.tidy()
 
     def act(self, rule, *arguments):
         return self.desk.act(rule, *arguments)
@@ -61,7 +78,7 @@ class Stage:
         assert task in self.run(slots.fill, ())
         return task
 
-    def reply(self, task, text="Working on it.", usd=0.12, **calls):
+    def reply(self, task, text="Working on it.", usd=0.12, charged=None, **calls):
         """One paid model call, in the task's next run."""
         work = self.run(moves.next_move, task)
         cost = {Dimension.USD: Dimension.USD.amount(usd), Dimension.TOKENS: 2400, Dimension.CALLS: 1}
@@ -73,7 +90,8 @@ class Stage:
             {"type": "tool_use", "id": "1", "name": name, "input": given} for name, given in calls.items()
         ]
         self.now += 7000
-        self.run(gate.finish_call, held, Reply(blocks, Stop.FINISHED, "script"), cost)
+        used = cost | {Dimension.USD: Dimension.USD.amount(charged or usd)}
+        self.run(gate.finish_call, held, Reply(blocks, Stop.FINISHED, "script"), used)
 
     def plan(self, task, *titles):
         self.reply(task, "Each step can be checked alone.")
@@ -105,9 +123,12 @@ class Stage:
 
     def propose(self, task, content=GUIDE, path="guides/tiling.md"):
         self.reply(task, "The guide is ready.", publish={"page": path})
-        file = actions.File(content.encode(), is_verified=True)
+        file = action_records.File(content.encode(), is_verified=True)
         self.run(
-            actions.proceed, task, "1", actions.Proposal("publish", {"page": path}, {"page": file}, "key")
+            actions.proceed,
+            task,
+            "1",
+            action_records.Proposal("publish", {"page": path}, {"page": file}, "key"),
         )
 
     def busy_morning(self):

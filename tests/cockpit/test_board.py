@@ -81,7 +81,7 @@ async def test_tab_reaches_every_pane_of_a_cramped_screen(morning):
     async with cockpit(morning.desk, (60, 20)) as founder:
         titles = []
         for _ in range(5):
-            titles += re.findall(r"╭─ (Entry|.+?) [─\d]", founder.screen)
+            titles += re.findall(r"╭─ (Entry|.+?) [─·\d]", founder.screen)
             await founder.press("tab")
         assert titles == ["3 Founder queue", "4 Audit log", "Entry", "1 Portfolio", "2 Slots"]
 

@@ -1,5 +1,3 @@
-import time
-
 from holdco.company import decisions
 from holdco.views.cards import all_cards
 from tests.cockpit.founder import cockpit
@@ -26,9 +24,9 @@ async def test_r_rejects_and_escape_decides_nothing(morning):
         assert cards(morning) == [OPEN, ("rejected", None, "")]
 
 
-async def test_tab_chooses_an_option(morning):
+async def test_an_arrow_chooses_an_option(morning):
     async with cockpit(morning.desk) as founder:
-        await founder.press("j", "a", "tab", "tab", "enter")
+        await founder.press("j", "a", "right", "right", "enter")
         assert cards(morning) == [OPEN, ("approved", "The Toolbox", "")]
 
 
@@ -66,8 +64,7 @@ async def test_keys_sent_before_the_card_was_shown_decide_nothing_until_a_pause(
         await founder.burst(*["a", "enter"] * 5)
         assert cards(morning) == [OPEN, OPEN]
         assert "Read it, then press Enter" in founder.screen
-        paused_at = time.monotonic()
-        await founder.until(lambda: time.monotonic() - paused_at > 0.3)
+        await founder.pause()
         await founder.press("enter")
         assert [state for state, *_ in cards(morning)] == ["approved", "open"]
 

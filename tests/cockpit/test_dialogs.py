@@ -91,7 +91,7 @@ async def test_every_field_reaches_the_task_and_survives_a_refusal(stage):
         await founder.burst(
             "n", "shift+tab", "right", "tab", "tab", *"One", "enter", *"Two", "tab", "c", "tab"
         )
-        await founder.burst("right", "tab", *"Short", "enter", *"True", "tab")
+        await founder.burst("right", "tab", "right", "tab", *"Short", "enter", *"True", "tab")
         await founder.paste("make test\rmake lint")
         await founder.press("ctrl+s")
         assert "A task needs a title" in founder.screen
@@ -105,7 +105,19 @@ async def test_every_field_reaches_the_task_and_survives_a_refusal(stage):
             "direct",
         )
         assert (contract.brief, contract.criteria) == ("One\nTwo", ["Short", "True"])
+        assert contract.founder_accepts
         assert contract.checks == ["make test", "make lint"]
+
+
+async def test_a_workflow_and_a_pilot_can_be_chosen(stage):
+    async with cockpit(stage.desk) as founder:
+        await founder.burst("n", *"Posters", "tab", "tab", "tab", "d", "tab", "left", "enter")
+        await founder.burst("n", *"Survey", "tab", "tab", "tab", "p", "enter")
+        added = [(each.task.title, each.task.route) for each in stage.desk.read(task_lines)]
+        assert added == [
+            *((f"{phase}Posters", "direct") for phase in ("Reference: ", "Sample: ", "")),
+            ("Survey", "panel"),
+        ]
 
 
 async def test_cancelling_a_task_takes_y_and_not_an_enter_still_held(morning):

@@ -1,8 +1,14 @@
+from functools import partial
+
 import pytest
 
 from holdco.cockpit.app import Cockpit
+from holdco.cockpit.describe import describe_entry
+from holdco.cockpit.panes import detail
 from holdco.company import units
+from holdco.company.cards import Kind
 from holdco.runtime.desk import Desk
+from tests.cockpit import scenes
 from tests.cockpit.founder import Founder
 from tests.support.holding import Holding
 
@@ -21,9 +27,11 @@ SCREENS = {
 }
 SMALL_SCREENS = {
     "task_list": ["1", "j", "j", "enter", "z"],
-    "options": ["j", "a", "tab"],
+    "options": ["j", "a", "right"],
     "reject": ["r", *"Too long"],
     "budget_refused": ["b", *"500", "enter"],
+    "snooze": ["j", "s"],
+    "note": ["t", *"Use metric units"],
     "close": ["x"],
     "cancel": ["2", ":", *"cancel", "enter"],
     "palette": [":"],
@@ -31,12 +39,34 @@ SMALL_SCREENS = {
 }
 
 
+CARD_SCREENS = {
+    "table": (scenes.table, ["a", "j", " ", "j", "e", "tab", *"99", "enter"]),
+    "table_row": (partial(scenes.table, rows=4), ["a", "G", "o"]),
+    "correction": (partial(scenes.table, rows=4), ["a", "e"]),
+    "pictures": (scenes.sample, ["a", "pagedown"]),
+    "before_and_after": (scenes.changed_canon, ["a", "pagedown"]),
+}
+
+
+@pytest.fixture(autouse=True)
+def fixed_hashes(monkeypatch):
+    """They change with any rule or prompt."""
+
+    def describe(entry, zone):
+        names = [name for name in ("goal", "inputs", "text_hash", "hash") if getattr(entry, name)]
+        return describe_entry(entry._replace(**dict.fromkeys(names, "0" * 64)), zone)
+
+    monkeypatch.setattr(detail, "describe_entry", describe)
+
+
 @pytest.fixture
 def matches(snap_compare):
-    def compare(desk, keys=(), size=SMALL):
+    def compare(desk, keys=(), size=SMALL, dialog_only=False):
         async def press(pilot):
             await Founder(pilot).settle()
             await Founder(pilot).press(*keys)
+            if dialog_only:  # so that what the journal says behind it does not count
+                pilot.app.screen.styles.background = pilot.app.current_theme.background
 
         return snap_compare(Cockpit(desk), terminal_size=size, run_before=press)
 
@@ -52,6 +82,25 @@ def test_screen(matches, morning, name, size):
 @pytest.mark.parametrize("name", SMALL_SCREENS)
 def test_small_screen(matches, morning, name):
     assert matches(morning.desk, SMALL_SCREENS[name])
+
+
+@pytest.mark.parametrize("kind", [kind.value for kind in Kind])
+def test_card(matches, stage, kind):
+    scenes.BY_KIND[kind](stage)
+    assert matches(stage.desk, ["a"], dialog_only=True)
+
+
+@pytest.mark.parametrize("name", CARD_SCREENS)
+def test_card_screen(matches, stage, name):
+    scene, keys = CARD_SCREENS[name]
+    scene(stage)
+    assert matches(stage.desk, keys, dialog_only=True)
+
+
+@pytest.mark.parametrize("keys", [[], ["G", "enter", "z"]], ids=["folded", "unfolded"])
+def test_a_full_queue(matches, stage, keys):
+    scenes.crowd(stage)
+    assert matches(stage.desk, keys)
 
 
 @pytest.mark.parametrize("name", ["light", "high-contrast", "colour-blind"])

@@ -67,7 +67,7 @@ class Board(Screen[None], inherit_bindings=False):
 
     async def on_mount(self) -> None:
         await self.reload()
-        await self.go_to(self.queue if self.queue.rows else self.portfolio)
+        await self.go_to(self.queue if self.queue.card else self.portfolio)
 
     def on_resize(self) -> None:
         self._arrange()
@@ -134,12 +134,12 @@ class Board(Screen[None], inherit_bindings=False):
         await self.go_to(order[(order.index(self.current) + way) % len(order)])
 
     async def action_fold(self, unfold: bool) -> None:
-        if self.current is self.portfolio:
-            self.portfolio.fold(unfold)
+        if self.current is self.pane:
+            self.pane.fold(unfold)
             await self.reload()
 
     async def action_open(self) -> None:
-        if self.current is self.portfolio and (hint := self.portfolio.fold_hint):
+        if self.current is self.pane and (hint := self.pane.fold_hint):
             await self.action_fold(hint != "fold")
         elif isinstance(subject := self.pane.subject, Task):
             await self.commands.watch(subject.id)
@@ -190,8 +190,8 @@ class Board(Screen[None], inherit_bindings=False):
         moving: list[Hint] = [("tab", "next pane")] if self._is_cramped else []
         if self._is_zoomed or self.current is self.detail:
             moving.append(("esc", "back"))
-        if self.current is self.portfolio and self.portfolio.fold_hint:
-            moving.append(("enter", self.portfolio.fold_hint))
+        if self.current is self.pane and self.pane.fold_hint:
+            moving.append(("enter", self.pane.fold_hint))
         elif isinstance(self.pane.subject, Task):
             moving.append(("enter", "output"))
         elif self.pane.subject and self.current is not self.detail:

@@ -16,8 +16,9 @@ from holdco.company.tasks import FINISHED, Task
 from holdco.company.units import UnitState
 from holdco.names import HOLDING
 from holdco.refusal import Refusal
-from holdco.views.cards import card_detail
+from holdco.views.cards import card_files, card_outline
 from holdco.views.portfolio import Unit
+from holdco.views.reading import Arguments, Result, View
 
 if TYPE_CHECKING:
     from holdco.cockpit.board import Board
@@ -52,9 +53,10 @@ class Commands:
             ("n", "new"): any(map(is_open, overview.directions)),
             ("b", "budget"): is_open(unit),
             ("x", "close"): is_open(unit) and unit.name != HOLDING,
+            ("t", "tell"): is_open(unit),
             ("p", "pause" if overview.status.state == UnitState.ACTIVE else "resume"): True,
         }
-        deciding = [("a", "approve"), ("r", "reject")] if self._board.queue.subject else []
+        deciding = [("a", "approve"), ("r", "reject"), ("s", "snooze")] if self._board.queue.card else []
         return deciding, [hint for hint, applies in others.items() if applies]
 
     async def approve(self) -> None:
@@ -62,6 +64,22 @@ class Commands:
 
     async def reject(self) -> None:
         await self._decide(approves=False)
+
+    async def snooze(self) -> None:
+        from holdco.cockpit.dialogs.snooze import SnoozeDialog
+
+        await self._app.push_screen(SnoozeDialog(self._app, self._selected_card()))
+
+    async def note(self) -> None:
+        from holdco.cockpit.dialogs.note import NoteDialog
+
+        subject = self._board.subject
+        task = (
+            subject.id if isinstance(subject, Task) else subject.task if isinstance(subject, Card) else None
+        )
+        is_finished = isinstance(subject, Task) and subject.state in FINISHED
+        to = task if task and not is_finished else self._open_unit().name
+        await self._app.push_screen(NoteDialog(self._app, to))
 
     async def budget(self, name: str | None = None) -> None:
         from holdco.cockpit.dialogs.budget import BudgetDialog
@@ -78,13 +96,15 @@ class Commands:
         await self._app.push_screen(ClosingDialog(self._app, name))
 
     async def new_task(self) -> None:
-        from holdco.cockpit.dialogs.new_task import NewTaskDialog
+        from holdco.cockpit.dialogs.new_task import NewTaskDialog, routes_by_unit
 
         units = self._board.overview.units.values() if self._board.overview else ()
         if not (names := [unit.name for unit in units if unit.parent and is_open(unit)]):
             raise Refusal("no_direction", "A task needs a direction: add directions/NAME/direction.toml.")
         selected = self._selected_unit()
-        await self._app.push_screen(NewTaskDialog(self._app, names, selected.name if selected else ""))
+        offered = await self._read(routes_by_unit, [*names, HOLDING])
+        first = selected.name if selected and selected.parent else ""
+        await self._app.push_screen(NewTaskDialog(self._app, offered, first))
 
     async def pause(self) -> None:
         if overview := self._board.overview:
@@ -126,6 +146,9 @@ class Commands:
                 )
                 if subject.state not in FINISHED:
                     yield Command(f"Cancel task {subject.label}", "", partial(self._cancel, subject))
+            if card := self._board.queue.card:
+                yield Command(f"Snooze {card.label}", "s", self.snooze)
+            yield Command("Send a note to the selection", "t", self.note)
             yield from self._switches(overview.units[HOLDING])
             yield Command("Change the budget of the holding", "", partial(self.budget, HOLDING))
             if unit.name != HOLDING and is_open(unit):
@@ -168,14 +191,31 @@ class Commands:
 
     async def _decide(self, approves: bool) -> None:
         from holdco.cockpit.dialogs.decision import DecisionDialog
+        from holdco.cockpit.dialogs.table import TableDialog
 
-        if not isinstance(card := self._board.queue.subject, Card):
-            raise Refusal("no_card", "No card waits for you.")
+        card = self._selected_card()
+        detail = await self._read(card_outline, card.id)
+        if detail.rows:
+            await self._app.push_screen(TableDialog(self._app, detail, approves))
+        else:
+            files = await self._read(card_files, detail)
+            await self._app.push_screen(DecisionDialog(self._app, detail, files, approves))
+
+    async def _read(
+        self, view: View[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
         try:
-            detail = await self._app.reader.read(card_detail, card.id)
+            return await self._app.reader.read(view, *args, **kwargs)
         except Exception as error:
             raise Refusal("unreadable", unreadable(error)) from error
-        await self._app.push_screen(DecisionDialog(self._app, detail, approves))
+
+    def _selected_card(self) -> Card:
+        if not (card := self._board.queue.card):
+            is_empty = not self._board.queue.rows
+            raise Refusal(
+                "no_card", "No card waits for you." if is_empty else "Select a card in pane 3 first."
+            )
+        return card
 
     async def _cancel(self, task: Task) -> None:
         from holdco.cockpit.dialogs.confirming import CancelDialog

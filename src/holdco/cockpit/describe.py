@@ -1,30 +1,44 @@
 """A unit, a task, a card and a journal entry, each in full."""
 
 from collections.abc import Iterator, Mapping
-from hashlib import sha256
 
 from holdco.amounts import Dimension, dollars
+from holdco.cockpit.calls import as_typed
 from holdco.cockpit.drawing import ACCENT, GOOD, MUTED, STRONG, WARNING
-from holdco.cockpit.widgets.paragraphs import BLANK, Block, Heading, Paragraph, Verbatim
+from holdco.cockpit.widgets.paragraphs import Block, Heading, Paragraph, Verbatim
 from holdco.cockpit.wording import TASK_MARKS, UNIT_MARKS, moment, span, standing, tally
+from holdco.company.contracts import outputs_of
 from holdco.company.periods import local_time
 from holdco.company.tasks import FINISHED
 from holdco.names import card_label, task_label
-from holdco.text import counted, cut_middle
-from holdco.views.cards import CardDetail
+from holdco.text import cut_middle
 from holdco.views.journal import Entry
 from holdco.views.overview import UnitWork
 from holdco.views.portfolio import Balance, Unit
 from holdco.views.tasks import TaskDetail
 
 LONGEST_TEXT = 20_000  # of anything but a card, which is never cut
-MOST_LISTED = 30
 
 
 def describe_unit(unit: Unit, work: UnitWork, now: int, zone: str | None) -> list[Block]:
     blocks: list[Block] = [Paragraph(unit.title or unit.name, STRONG)]
     blocks += _fields({unit.state.capitalize(): unit.reason}, UNIT_MARKS[unit.state][1])
-    blocks += _fields({"Goal": unit.goal, "Tasks": ", ".join(text for text, _ in tally(unit.task_counts))})
+    blocks += _fields(
+        {
+            "Goal": unit.goal,
+            "Lead": work.lead,
+            "Tasks": ", ".join(text for text, _ in tally(unit.task_counts)),
+        }
+    )
+    if work.milestones:
+        blocks.append(Heading("Roadmap"))
+    for each in work.milestones:
+        checkpoint = (" (checkpoint, passed)" if each["is_passed"] else " (checkpoint)") * each[
+            "is_checkpoint"
+        ]
+        blocks.append(
+            _item(*(("●", GOOD) if each["is_reached"] else ("○", MUTED)), each["title"] + checkpoint)
+        )
     renews = f", renews {moment(unit.renews_at, zone)}" if unit.renews_at else ""
     blocks.append(Heading(f"Budget per {unit.per}{renews}" if unit.per else "Budget"))
     blocks += _fields({name: _balance(name, balance, unit) for name, balance in unit.budget.items()})
@@ -49,6 +63,8 @@ def describe_task(detail: TaskDetail, zone: str | None) -> list[Block]:
     ]
     if detail.line.waiting_on:
         blocks.append(Paragraph(cut_middle(detail.line.waiting_on, LONGEST_TEXT), WARNING, indent=2))
+    if detail.landed:
+        blocks += [Heading("Landed"), Paragraph(cut_middle(detail.landed, LONGEST_TEXT))]
     if detail.steps:
         blocks.append(Heading("Steps"))
     for step in detail.steps:
@@ -57,6 +73,16 @@ def describe_task(detail: TaskDetail, zone: str | None) -> list[Block]:
         attempts = f" ({step.attempts} attempts)" if step.attempts > 1 else ""
         blocks.append(_item(*mark, f"{step.number}. {step.title}{attempts}"))
         blocks.append(Paragraph(cut_middle(step.criterion, LONGEST_TEXT), MUTED, indent=2))
+    if detail.parts:
+        blocks.append(Heading("Parts"))
+    for part in detail.parts:
+        blocks.append(
+            _item(*TASK_MARKS[part.task.state], f"{part.task.label} {part.task.title} · {standing(part)}")
+        )
+    if outputs := outputs_of(detail.steps):
+        blocks.append(Heading("Outputs"))
+    for name, value in outputs.items():
+        blocks += [Paragraph(name, MUTED), Verbatim(cut_middle(as_typed(value), LONGEST_TEXT))]
     if detail.notes:
         blocks.append(Heading("Notes"))
     for note in detail.notes:
@@ -70,40 +96,15 @@ def describe_task(detail: TaskDetail, zone: str | None) -> list[Block]:
         "Protects": ", ".join(contract.protect),
         "Attached": ", ".join(contract.attachments),
         "After": ", ".join(map(task_label, detail.after)),
+        "Part of": task.parent and task_label(task.parent),
+        "Milestone": task.milestone,
+        "Pilot": contract.pilot,
+        "Accepts": contract.founder_accepts and "you, on a card",
         "Kind": f"{task.kind}, {task.route}",
         "Added": moment(task.created_at, zone),
         "Finished": task.finished_at and moment(task.finished_at, zone),
     }
     return [*blocks, Heading("Contract"), *_fields(terms)]
-
-
-def describe_card(detail: CardDetail, zone: str | None, preview_bytes: int | None = None) -> list[Block]:
-    """Whole, unless `preview_bytes` cuts its files short, and then it says so."""
-    card, body = detail.card, detail.body
-
-    def field(label: str, text: str, style: str = "") -> Paragraph:
-        return Paragraph(text, style, label, ACCENT, 16)
-
-    blocks: list[Block] = [field("What to accept", body.question, STRONG), field("What is there", body.facts)]
-    if body.options:
-        listed = (f"{name}: {meaning}" if meaning else name for name, meaning in body.options.items())
-        blocks.append(field("Options", "\n".join(f"○ {option}" for option in listed)))
-    if body.recommendation:
-        blocks.append(field("Recommended", body.recommendation))
-    default = card.default_at and f"The recommendation applies at {moment(card.default_at, zone)}."
-    blocks += [
-        field("If approved", body.if_approved),
-        field("If rejected", body.if_rejected),
-        field("If left", default or "It waits. There is no default."),
-        field("Blocks", _some_tasks(detail.blocks) or "No task"),
-    ]
-    for name, content in detail.files.items():
-        size = counted(len(content), "byte")
-        blocks += [BLANK, Heading(f"{name} · {size} · sha256 {sha256(content).hexdigest()[:12]}")]
-        blocks.append(Verbatim(content[:preview_bytes].decode(errors="backslashreplace")))
-        if preview_bytes and len(content) > preview_bytes:
-            blocks.append(Paragraph("This is only its beginning. a and r show all of it.", WARNING))
-    return blocks
 
 
 def describe_entry(entry: Entry, zone: str | None) -> list[Block]:
@@ -124,11 +125,6 @@ def describe_entry(entry: Entry, zone: str | None) -> list[Block]:
     hashes = {"Goal": entry.goal, "Inputs": entry.inputs, "Text": entry.text_hash, "Entry": entry.hash}
     sentence = Paragraph(cut_middle(entry.sentence, LONGEST_TEXT), STRONG)
     return [sentence, *_fields(fields), Heading("Hashes"), *_fields(hashes, MUTED)]
-
-
-def _some_tasks(tasks: list[int]) -> str:
-    more = f" and {len(tasks) - MOST_LISTED:,} more" if len(tasks) > MOST_LISTED else ""
-    return ", ".join(map(task_label, tasks[:MOST_LISTED])) + more
 
 
 def _balance(dimension: Dimension, balance: Balance, unit: Unit) -> str:

@@ -24,7 +24,11 @@ MOVING = (
 LOOKING = (
     Key("1 2 3 4", "Go to a pane", {str(number): f"pane({number})" for number in range(1, 5)}),
     Key("Tab", "Go to the next pane; with Shift, back", {"tab": "cycle(1)", "shift+tab": "cycle(-1)"}),
-    Key("l h → ←", "Unfold, fold in the portfolio", {"l right": "fold(True)", "h left": "fold(False)"}),
+    Key(
+        "l h → ←",
+        "Unfold, fold: a direction, or the cards held back",
+        {"l right": "fold(True)", "h left": "fold(False)"},
+    ),
     Key("Enter", "Open a task's live output, a card or an entry", {"enter": "open"}),
     Key("d", "Read the detail of the selection, on the whole screen", {"d": "detail"}),
     Key("z", "Zoom the pane", {"z": "zoom"}),
@@ -32,6 +36,8 @@ LOOKING = (
 )
 ACTING = (
     Key("a r", "Approve, reject the selected card", {"a": "command('approve')", "r": "command('reject')"}),
+    Key("s", "Snooze the selected card", {"s": "command('snooze')"}),
+    Key("t", "Tell the selected task or direction something", {"t": "command('note')"}),
     Key("b", "Change the selected unit's budget", {"b": "command('budget')"}),
     Key("x", "Close the selected direction or team", {"x": "command('close')"}),
     Key("n", "Add a task", {"n": "command('new_task')"}),

@@ -22,7 +22,7 @@ def correct(tx: Tx, action_id: int, typed: Mapping[str, str]) -> str:
         if name not in params or name not in intent["arguments"]:
             hint = nearest(name, list(params))
             raise Refusal("unknown_field", f"{record.name} has no field {name} that can be corrected.{hint}")
-        intent["arguments"][name] = _value(name, params[name], text)
+        intent["arguments"][name] = read_value(name, params[name], text)
     stored = tx.put_json(task.unit, intent)
     tx.update("actions", record.id, {"intent": stored})
     call = actions.describe(tx, task, actions.get(tx, record.id))
@@ -32,7 +32,7 @@ def correct(tx: Tx, action_id: int, typed: Mapping[str, str]) -> str:
     return call
 
 
-def _value(name: str, kind: str, text: str) -> object:
+def read_value(name: str, kind: str, text: str) -> object:
     if kind == "string":
         return text
     try:

@@ -29,14 +29,15 @@ TABLE, PACK = "table:", "pack:"
 # The tasks that wait for each sheet's cards, those that come after them, and those that they are part of.
 _HELD = """
 WITH RECURSIVE held (sheet, task) AS (
-    SELECT sheet, tasks.id FROM cards LEFT JOIN tasks ON wait = topic WHERE cards.state = 'open' AND {}
+    SELECT {}, tasks.id FROM cards LEFT JOIN tasks ON wait = topic WHERE cards.state = 'open' AND {}
     UNION SELECT sheet, id FROM held JOIN dependencies ON needs = held.task
         JOIN tasks ON id = dependencies.task WHERE finished_at IS NULL
     UNION SELECT sheet, parent FROM held JOIN tasks ON id = held.task WHERE parent IS NOT NULL
 )"""
-BLOCKED_BY_CARD = _HELD.format("cards.id = ?") + " SELECT task FROM held WHERE task IS NOT NULL ORDER BY task"
+BLOCKED_BY_CARDS = f"""{_HELD.format("cards.id", "cards.id IN (SELECT value FROM json_each(?))")}
+SELECT sheet AS card, task FROM held"""
 # A card that no task waits for, such as a first roadmap, counts as one, or every newcomer would pass it.
-WAITING_IN_ORDER = f"""{_HELD.format("place = 'waiting' AND lane = ?1")}
+WAITING_IN_ORDER = f"""{_HELD.format("sheet", "place = 'waiting' AND lane = ?1")}
 SELECT sheet FROM held GROUP BY sheet ORDER BY max(count(task), 1) DESC,
     (SELECT min(id) FROM cards WHERE cards.sheet = held.sheet AND state = 'open')
 LIMIT ?2"""

@@ -22,10 +22,11 @@ def approve(
     condition: str = "",
     together: bool | None = None,
     leave_out: Collection[int] = (),
+    only: Collection[int] | None = None,
     corrected: Corrections | None = None,
 ) -> list[int]:
-    """Returns the cards decided. Rows that are left out stay open."""
-    chosen = _covered(tx, card_id, together, leave_out)
+    """Returns the cards decided. Rows that are left out, or are not among `only`, stay open."""
+    chosen = _covered(tx, card_id, together, leave_out, only)
     for row, fields in (corrected or {}).items():
         if not (card := chosen.get(row)) or card.kind != Kind.ACTION:
             raise Refusal("unknown_row", f"{card_label(row)} is not an action that this would approve.")
@@ -37,9 +38,15 @@ def approve(
 
 
 def reject(
-    tx: Tx, card_id: int, note: str = "", *, together: bool | None = None, leave_out: Collection[int] = ()
+    tx: Tx,
+    card_id: int,
+    note: str = "",
+    *,
+    together: bool | None = None,
+    leave_out: Collection[int] = (),
+    only: Collection[int] | None = None,
 ) -> list[int]:
-    chosen = _covered(tx, card_id, together, leave_out)
+    chosen = _covered(tx, card_id, together, leave_out, only)
     for card in chosen.values():
         if cards.get(tx, card.id).state == "open":  # rejecting one can cancel the task of another
             decisions.reject(tx, card.id, note)
@@ -56,7 +63,9 @@ def snooze(tx: Tx, card_id: int, until: str) -> int:
     return moment
 
 
-def _covered(tx: Tx, card_id: int, together: bool | None, leave_out: Collection[int]) -> dict[int, Card]:
+def _covered(
+    tx: Tx, card_id: int, together: bool | None, leave_out: Collection[int], only: Collection[int] | None
+) -> dict[int, Card]:
     """An id covers its sheet up to itself, so a row that arrives after the founder has looked is left out.
 
     A table is decided together unless they say otherwise, and a pack item by item.
@@ -71,6 +80,7 @@ def _covered(tx: Tx, card_id: int, together: bool | None, leave_out: Collection[
     covered = {each.id: each for each in map(Card._make, rows)}
     if strangers := [each for each in leave_out if each not in covered]:
         raise Refusal("unknown_row", f"{card_label(strangers[0])} is not one of the rows of {card.label}.")
-    if not (chosen := {number: each for number, each in covered.items() if number not in leave_out}):
+    wanted = set(covered if only is None else only) - set(leave_out)
+    if not (chosen := {number: each for number, each in covered.items() if number in wanted}):
         raise Refusal("unknown_row", "Every row is left out, so there is nothing to decide.")
     return chosen

@@ -1,13 +1,14 @@
 """The founder queue."""
 
+import json
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from holdco.company.cards import SHEET_QUERY, Body, Card
-from holdco.company.founder_queue import BLOCKED_BY_CARD, WAITING_IN_ORDER, Lane
-from holdco.names import card_label
+from holdco.company.founder_queue import BLOCKED_BY_CARDS, WAITING_IN_ORDER, Lane
+from holdco.names import card_label, direction_of
 from holdco.refusal import Refusal
-from holdco.views.reading import Reader, artifact
+from holdco.views.reading import Reader
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +19,14 @@ class CardDetail:
     blocks: list[int]
     usd_spent: int  # so far, by the tasks that it blocks
     rows: list["CardDetail"]  # for a table: every row that deciding this id covers, itself included
+
+
+@dataclass(frozen=True, slots=True)
+class ShownFile:
+    name: str
+    digest: str
+    size: int
+    content: bytes  # shorter than `size` if only its beginning was asked for
 
 
 async def open_cards(reader: Reader, limit: int = -1) -> list[Card]:
@@ -43,6 +52,18 @@ async def places(reader: Reader) -> Counter[str]:
     return Counter(dict(await reader.rows(query)))
 
 
+async def shown_by_lane(reader: Reader) -> Counter[str]:
+    query = (
+        "SELECT lane, count(DISTINCT sheet) FROM cards WHERE state = 'open' AND place = 'shown' GROUP BY lane"
+    )
+    return Counter(dict(await reader.rows(query)))
+
+
+async def card_caps(reader: Reader) -> dict[str, int]:
+    caps: dict[str, int] = json.loads((await reader.rows("SELECT card_caps FROM holding"))[0][0])
+    return caps
+
+
 def behind_the_queue(counts: Counter[str]) -> str:
     words = {"waiting": "waiting", "snoozed": "snoozed", "with_lead": "with a lead"}
     return ", ".join(f"{counts[place]:,} more {word}" for place, word in words.items() if counts[place])
@@ -52,33 +73,64 @@ async def all_cards(reader: Reader) -> list[Card]:
     return [Card._make(row) for row in await reader.rows("SELECT * FROM cards ORDER BY id")]
 
 
+async def card_state(reader: Reader, card_id: int) -> str:
+    return (await _card(reader, card_id)).state
+
+
 async def card_detail(reader: Reader, card_id: int) -> CardDetail:
+    async def with_files(detail: CardDetail) -> CardDetail:
+        return replace(detail, files={file.name: file.content for file in await card_files(reader, detail)})
+
+    outline = await card_outline(reader, card_id)
+    return replace(await with_files(outline), rows=[await with_files(row) for row in outline.rows])
+
+
+async def card_outline(reader: Reader, card_id: int) -> CardDetail:
+    """All but the files, in four queries however many rows it has."""
+    card = await _card(reader, card_id)
+    is_table = card.is_row and card.state == "open" and card.place != "with_lead"
+    members = [*map(Card._make, await reader.rows(SHEET_QUERY, card.sheet, card.id))] if is_table else [card]
+    bodies: dict[str, bytes] = dict(
+        await reader.rows(
+            "SELECT hash, body FROM json_each(?) CROSS JOIN artifacts ON hash = value AND direction = ?",
+            *(json.dumps([each.body for each in members]), direction_of(card.unit)),
+        )
+    )
+    blocked: dict[int, dict[int, int]] = {each.id: {} for each in members}
+    # A whole's tally has its parts'.
+    for row, task, usd in await reader.rows(
+        "SELECT card, task, (SELECT spent FROM tallies WHERE account = 'task:' || task) * (parent IS NULL)"
+        f" FROM ({BLOCKED_BY_CARDS}) CROSS JOIN tasks ON id = task",
+        json.dumps(list(blocked)),
+    ):
+        blocked[row][task] = usd or 0
+
+    def outline(card: Card, held: dict[int, int], rows: list[CardDetail]) -> CardDetail:
+        return CardDetail(card, Body.from_json(bodies[card.body]), {}, sorted(held), sum(held.values()), rows)
+
+    rows = [outline(each, blocked[each.id], []) for each in members]
+    if len(rows) == 1:
+        return rows[0]
+    every = {task: usd for held in blocked.values() for task, usd in held.items()}
+    return outline(_as_listed(members)[0], every, rows)
+
+
+async def card_files(reader: Reader, detail: CardDetail, most_bytes: int | None = None) -> list[ShownFile]:
+    found = []
+    for name, digest in detail.body.files.items():
+        ((size, content),) = await reader.rows(
+            "SELECT length(body), substr(body, 1, coalesce(?, length(body))) FROM artifacts"
+            " WHERE hash = ? AND direction = ?",
+            *(most_bytes, digest, direction_of(detail.card.unit)),
+        )
+        found.append(ShownFile(name, digest, size, content or b""))
+    return found
+
+
+async def _card(reader: Reader, card_id: int) -> Card:
     if not (found := await reader.rows("SELECT * FROM cards WHERE id = ?", card_id)):
         raise Refusal("unknown_card", f"There is no card {card_label(card_id)}.")
-    card = Card._make(found[0])
-    is_table = card.is_row and card.state == "open" and card.place != "with_lead"
-    members = [*map(Card._make, await reader.rows(SHEET_QUERY, card.sheet, card.id))] if is_table else []
-    if len(members) < 2:
-        return await _detail(reader, card)
-    rows = [await _detail(reader, each) for each in members]
-    blocks = sorted({task for row in rows for task in row.blocks})
-    last = rows[-1]
-    return CardDetail(
-        _as_listed(members)[0], last.body, last.files, blocks, sum(row.usd_spent for row in rows), rows
-    )
-
-
-async def _detail(reader: Reader, card: Card) -> CardDetail:
-    body = Body.from_json(await artifact(reader, card.unit, card.body))
-    blocked = await reader.rows(
-        "SELECT task, (SELECT spent FROM tallies WHERE account = 'task:' || task) * (parent IS NULL)"
-        f" FROM ({BLOCKED_BY_CARD}) JOIN tasks ON id = task ORDER BY task",  # a whole's tally has its parts'
-        card.id,
-    )
-    files = {name: await artifact(reader, card.unit, digest) for name, digest in body.files.items()}
-    return CardDetail(
-        card, body, files, [task for task, _ in blocked], sum(usd or 0 for _, usd in blocked), []
-    )
+    return Card._make(found[0])
 
 
 def _as_listed(cards: list[Card]) -> list[Card]:

@@ -1,7 +1,10 @@
 """What the cockpit's first screen shows, read at one moment and at a cost that history does not raise."""
 
+import json
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from holdco.amounts import Dimension
 from holdco.company.cards import Card
@@ -9,7 +12,7 @@ from holdco.company.events import ROUTINE
 from holdco.company.tasks import State, Task
 from holdco.names import HOLDING, direction_of, lineage
 from holdco.store.transaction import marks
-from holdco.views.cards import open_cards
+from holdco.views.cards import card_caps, open_cards, shown_by_lane
 from holdco.views.portfolio import Balance, Status, Unit, all_units, funder, status
 from holdco.views.reading import Reader
 from holdco.views.tasks import UNFINISHED, TaskLine, in_slots, in_state, last_finished
@@ -25,6 +28,8 @@ class Overview:
     status: Status
     units: dict[str, Unit]  # in the order of the tree
     cards: list[Card]
+    shown_by_lane: Counter[str]
+    card_caps: dict[str, int]
     at_work: list[TaskLine]
     blocked: list[TaskLine]  # the first few
     queued: list[TaskLine]  # likewise
@@ -38,6 +43,8 @@ class Overview:
 class UnitWork:
     shipped: list[Task]  # newest first
     blocked: list[TaskLine]
+    lead: str | None  # of a direction
+    milestones: list[dict[str, Any]]  # its roadmap, with the fields of a Milestone
 
 
 async def overview(reader: Reader) -> Overview:
@@ -47,6 +54,8 @@ async def overview(reader: Reader) -> Overview:
         status=await status(reader),
         units={unit.name: unit for unit in units},
         cards=await open_cards(reader, MOST_CARDS),
+        shown_by_lane=await shown_by_lane(reader),
+        card_caps=await card_caps(reader),
         at_work=await in_slots(reader),
         blocked=await in_state(reader, State.BLOCKED, MOST_WAITING),
         queued=await in_state(reader, State.QUEUED, MOST_WAITING),
@@ -55,13 +64,22 @@ async def overview(reader: Reader) -> Overview:
 
 async def unit_work(reader: Reader, unit: str) -> UnitWork:
     if unit == HOLDING:
-        directions = [name for (name,) in await reader.rows("SELECT name FROM units WHERE parent = ?", unit)]
+        directions = [
+            name for (name,) in await reader.rows("SELECT name FROM units WHERE ? IN (name, parent)", unit)
+        ]
     else:
         directions = [direction_of(unit)]
     shipped = await last_shipped(reader, directions, MOST_SHIPPED)
+    ((lead, roadmap),) = await reader.rows(
+        "SELECT (SELECT json_extract(in_force, '$.lead') FROM settings_files WHERE path = ?),"
+        " (SELECT roadmap FROM leads WHERE direction = ?)",
+        *(f"directions/{unit}/direction.toml", unit),
+    )
     return UnitWork(
         [task for task in shipped if unit in lineage(task.unit)],
         await in_state(reader, State.BLOCKED, MOST_SHIPPED, None if unit == HOLDING else unit),
+        lead,
+        json.loads(roadmap or "[]"),
     )
 
 

@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
+from textual.widget import Widget
 from textual.widgets import Static
 
 from holdco.cockpit.drawing import BAD, Hint, hints, line
@@ -64,6 +65,12 @@ class Dialog(ModalScreen[None], inherit_bindings=False):
         if outcome:
             self.cockpit.board.footer.say(outcome)
 
+    def action_field(self, way: int) -> None:
+        if way > 0:
+            self.focus_next()
+        else:
+            self.focus_previous()
+
     def action_leave(self) -> None:
         if self.is_active:
             self.dismiss()
@@ -81,6 +88,11 @@ class Dialog(ModalScreen[None], inherit_bindings=False):
     def _fit(self) -> None:
         """A passage takes what the screen has left, so that the fields and keys are always in view."""
         for passage in self.query(Passage):
-            others = [each for each in self.query_one("#frame").displayed_children if each is not passage]
-            taken = sum(each.outer_size.height + each.styles.margin.height for each in others)
-            passage.styles.max_height = max(2, self.size.height - taken - FRAME_LINES)
+            self.give_rest_to(passage)
+
+    def give_rest_to(self, widget: Widget, wanted: int | None = None) -> None:
+        others = [each for each in self.query_one("#frame").displayed_children if each is not widget]
+        taken = sum(each.outer_size.height + each.styles.margin.height for each in others)
+        widget.styles.max_height = max(2, self.size.height - taken - FRAME_LINES)
+        if wanted:
+            widget.styles.height = wanted

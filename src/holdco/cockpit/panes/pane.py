@@ -23,6 +23,14 @@ class Pane(Rows[Subject], can_focus=True):
     def subject(self) -> Subject | None:
         return self.selected.subject if self.selected else None
 
+    @property
+    def fold_hint(self) -> str | None:
+        """What Enter would do to the selected row, if it folds at all."""
+        return None
+
+    def fold(self, unfold: bool) -> None:
+        """Takes effect at the next load."""
+
     async def load(self, overview: Overview) -> None:
         raise NotImplementedError
 

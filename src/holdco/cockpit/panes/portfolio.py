@@ -1,6 +1,8 @@
 """The tree of units: what each has spent and shipped. A direction's tasks are read when it is unfolded."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from textual.content import Content
@@ -12,7 +14,7 @@ from holdco.cockpit.widgets.rows import Row
 from holdco.cockpit.wording import UNIT_MARKS, is_open, round_dollars, tally, task_row
 from holdco.company.tasks import Task
 from holdco.company.units import UnitState
-from holdco.names import HOLDING, direction_of
+from holdco.names import HOLDING, direction_of, is_temporary
 from holdco.text import counted
 from holdco.views.background import BackgroundReader
 from holdco.views.overview import Overview, last_shipped, tasks_of
@@ -34,11 +36,17 @@ class Portfolio(Pane):
         self._directions = len(overview.directions)
         teams: dict[str, list[Unit]] = {}
         for unit in overview.units.values():
-            if "/" in unit.name:
+            if "/" in unit.name and (is_open(unit) or not is_temporary(unit.name)):
                 teams.setdefault(direction_of(unit.name), []).append(unit)
         holding = overview.units[HOLDING]
         sums = max((len(_sums(unit)) for unit in overview.units.values() if unit.parent), default=0)
         rows: list[Row[Subject]] = [Row(HOLDING, holding, partial(_draw_holding, holding))]
+        if own := holding.task_counts - sum(
+            (unit.task_counts for unit in overview.directions), Counter[str]()
+        ):
+            rows += self._work_rows(
+                replace(holding, task_counts=own), await self._tasks(holding), overview.now
+            )
         if not self._directions:
             advice = ("No directions yet. Describe one in", "directions/NAME/direction.toml")
             rows += [Row(text, holding, partial(spread, (f"  {text}", MUTED), "")) for text in advice]
@@ -55,7 +63,6 @@ class Portfolio(Pane):
 
     @property
     def fold_hint(self) -> str | None:
-        """What Enter would do to the selected row, if it folds at all."""
         match self.selected and self.selected.key:
             case ("tasks", str(name)):
                 return "fold" if name in self._listed else "list tasks"
@@ -66,7 +73,6 @@ class Portfolio(Pane):
         return None
 
     def fold(self, unfold: bool) -> None:
-        """Takes effect at the next load."""
         key: Hashable = self.selected and self.selected.key
         match key:
             case ("tasks", str(name)) if unfold:

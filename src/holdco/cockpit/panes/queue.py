@@ -1,18 +1,27 @@
-"""The cards that wait for the founder, oldest first."""
+"""The cards that wait for the founder, oldest first, and under them those that are held back."""
 
+from collections.abc import Hashable, Iterator
 from functools import partial
+from itertools import groupby
 
 from textual.content import Content
 
-from holdco.cockpit.drawing import MUTED, WARNING, fit, line, spread
-from holdco.cockpit.panes.pane import Pane, name_width
+from holdco.cockpit.describe_card import sort_of
+from holdco.cockpit.drawing import MUTED, STRONG, WARNING, fit, line, spread
+from holdco.cockpit.panes.pane import Pane, Subject, name_width
 from holdco.cockpit.widgets.rows import Row
 from holdco.cockpit.wording import span
-from holdco.company.cards import Card, Kind
+from holdco.company.cards import Card
+from holdco.company.founder_queue import PACK, Lane, Place
+from holdco.names import HOLDING, direction_of
 from holdco.views.background import BackgroundReader
-from holdco.views.overview import Overview
+from holdco.views.cards import held_back
+from holdco.views.overview import MOST_CARDS, Overview
 
 WIDE = 56
+ROWS_WHEN_SHORT = 3
+HELD_BACK = "held back"
+PLACES: dict[str, str] = {Place.WAITING: "waiting", Place.SNOOZED: "snoozed", Place.WITH_LEAD: "with lead"}
 
 
 class FounderQueue(Pane):
@@ -20,28 +29,85 @@ class FounderQueue(Pane):
 
     def __init__(self, reader: BackgroundReader) -> None:
         super().__init__(3, "Founder queue", reader)
-        self._count = 0
+        self._is_unfolded = False
+        self._held_back = ""
+
+    @property
+    def card(self) -> Card | None:
+        return self.subject if isinstance(self.subject, Card) else None
+
+    @property
+    def fold_hint(self) -> str | None:
+        if self.selected and self.selected.key == HELD_BACK:
+            return "fold" if self._is_unfolded else "list"
+        return None
+
+    def fold(self, unfold: bool) -> None:
+        if self._is_unfolded and not unfold:
+            self.select_key(HELD_BACK)
+        self._is_unfolded = unfold
 
     async def load(self, overview: Overview) -> None:
-        self._count = overview.status.open_cards
-        names = max(name_width(overview, 12), len("holding"))
-        self.show(
-            [Row(card.id, card, partial(_draw, card, overview.now, names)) for card in overview.cards],
-            "Nothing needs you. Whatever only you may decide will wait here.",
+        counts = overview.status.card_places
+        self._held_back = ", ".join(
+            f"{counts[each]:,} {word}" for each, word in PLACES.items() if counts[each]
         )
+        rows = list(_rows(overview.cards, overview))
+        if self._held_back:
+            text = (f"{'▾' if self._is_unfolded else '▸'} {self._held_back}", MUTED)
+            rows.append(Row(HELD_BACK, overview.units[HOLDING], partial(fit, text)))
+            if self._is_unfolded:
+                rows += _rows((await self.reader.read(held_back))[:MOST_CARDS], overview)
+        title = line(f"3 Founder queue · {_fullness(overview, self.app.size.width >= 2 * WIDE + 20)}")
+        if title.markup != self.border_title:
+            self.border_title = title
+        self.set_class(len(rows) > ROWS_WHEN_SHORT, "long")
+        # A card that arrives in a queue which had only the count should be the one that a and r act on.
+        had_only_the_count = self.fold_hint == "list" and self.place == 0
+        advice = "Nothing needs you. Whatever only you may decide will wait here."
+        self.show(rows, advice, at=0 if had_only_the_count else None)
 
     def summary(self) -> Content:
-        return line((f"{self.place + 1} of {self._count:,}" if self.rows else "", MUTED))
+        return line((self._held_back, WARNING))
 
 
-def sort_of(card: Card) -> str:
-    """For an action, its class says more than its kind."""
-    return card.card_class if card.kind == Kind.ACTION else card.kind.replace("_", " ")
+def _fullness(overview: Overview, is_wide: bool) -> str:
+    shown, caps = overview.shown_by_lane, overview.card_caps
+    decisions = f"{shown[Lane.DECISION]} of {caps[Lane.DECISION]}"
+    if not is_wide:
+        others = shown.total() - shown[Lane.DECISION]
+        return decisions + f", +{others}" * bool(others)
+    lanes = {
+        Lane.MANUAL: f"manual {shown[Lane.MANUAL]} of {caps[Lane.MANUAL]}",
+        Lane.PACK: f"pack {shown[Lane.PACK]} of {caps[Lane.PACK]}",
+        Lane.URGENT: f"{shown[Lane.URGENT]} urgent",
+    }
+    return ", ".join([decisions, *(text for lane, text in lanes.items() if shown[lane])])
 
 
-def _draw(card: Card, now: int, names: int, width: int) -> Content:
-    columns = line(fit(sort_of(card), 12), " ", fit(card.unit, names), " ") if width >= WIDE else line()
-    left = line((card.label, f"bold {WARNING}"), " ", columns.stylize(MUTED), card.title)
+def _rows(cards: list[Card], overview: Overview) -> Iterator[Row[Subject]]:
+    names = max(name_width(overview, 12), len(HOLDING))
+    for (sheet, place), group in groupby(cards, lambda card: (card.sheet, card.place)):
+        items = list(group)
+        is_pack = sheet.startswith(PACK) and len(items) > 1
+        if is_pack:
+            title = line((f"Pack of {len(items):,}", STRONG), (f" · {direction_of(items[0].unit)}", MUTED))
+            yield Row((sheet, place), items[0], partial(fit, title))
+        for card in items:
+            branch = ("└ " if card is items[-1] else "├ ") * is_pack
+            yield Row(_key(card), card, partial(_draw, card, branch, overview.now, names))
+
+
+def _key(card: Card) -> Hashable:
+    """A table's id changes with each row that joins it."""
+    return card.sheet if card.is_row and card.place != Place.WITH_LEAD else card.id
+
+
+def _draw(card: Card, branch: str, now: int, names: int, width: int) -> Content:
+    kind = fit(sort_of(card), 12 - len(branch))
+    columns = line(kind, " ", fit(card.unit, names), " ") if width >= WIDE else line()
+    label = (card.label, f"bold {WARNING}" if card.place == Place.SHOWN else MUTED)
+    left = line((branch, MUTED), label, " ", columns.stylize(MUTED), card.title)
     if card.default_at:
         return spread(left, (f"{span(card.default_at - now)} left", WARNING), width)
-    return spread(left, (span(now - card.created_at), MUTED), width)
+    return spread(left, (PLACES.get(card.place) or span(now - card.created_at), MUTED), width)

@@ -8,7 +8,7 @@ from textual.geometry import Size
 
 from holdco.cockpit.drawing import MUTED, WARNING, line
 from holdco.cockpit.widgets.canvas import Canvas
-from holdco.cockpit.widgets.paragraphs import Block
+from holdco.cockpit.widgets.paragraphs import Block, Line, made
 from holdco.text import counted
 
 WHEEL_LINES = 3
@@ -22,8 +22,8 @@ class Document(Canvas):
         self._follows = self._at_end = follows
         self._top = 0
         self._width = 0
-        self._wrapped: dict[Block, list[Content]] = {}
-        self._all: list[Content] = []
+        self._wrapped: dict[Block, Sequence[Line]] = {}
+        self._all: list[Line] = []
 
     @property
     def lines_below(self) -> int:
@@ -57,7 +57,7 @@ class Document(Canvas):
             self._lay_out(width)
         last_top = max(0, len(self._all) - height)
         self._top = last_top if self._at_end else min(self._top, last_top)
-        return self._all[self._top : self._top + height]
+        return [made(each) for each in self._all[self._top : self._top + height]]
 
     def caption(self) -> Content | None:
         if self.lines_below:

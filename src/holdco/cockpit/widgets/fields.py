@@ -8,6 +8,7 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.content import Content
+from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input, Static, TextArea
 
@@ -53,6 +54,9 @@ class Choice(Canvas, can_focus=True):
 
     BINDINGS: ClassVar = bind({"right space": "turn(1)", "left": "turn(-1)"})
 
+    class Turned(Message):
+        pass
+
     def __init__(self, choices: Sequence[str], place: int = 0) -> None:
         super().__init__()
         self.choices = choices
@@ -64,6 +68,12 @@ class Choice(Canvas, can_focus=True):
 
     def action_turn(self, way: int) -> None:
         self.place = (self.place + way) % len(self.choices)
+        self.redraw()
+        self.post_message(self.Turned())
+
+    def offer(self, choices: Sequence[str]) -> None:
+        """The choice stays if it is among the new ones."""
+        self.choices, self.place = choices, choices.index(self.value) if self.value in choices else 0
         self.redraw()
 
     def on_key(self, event: events.Key) -> None:

@@ -1,14 +1,28 @@
 """Text of any length, wrapped so that none of it is lost, and made printable on the way."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import zip_longest
+from typing import Protocol
 
 from rich.cells import chop_cells
 from textual.content import Content
 
-from holdco.cockpit.drawing import FAINT, MUTED, fit, line
+from holdco.cockpit.drawing import ACCENT, BAD, FAINT, GOOD, MUTED, fit, line
 from holdco.text import printable
 
 NARROWEST_COLUMN = 24
+
+Line = Content | Callable[[], Content]  # a costly one is made only when it is in view
+
+
+class Block(Protocol):
+    def lines(self, width: int) -> Sequence[Line]: ...
+
+
+def made(each: Line) -> Content:
+    return each if isinstance(each, Content) else each()
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +70,38 @@ class Heading:
         return [*first, line(last, (" " + "─" * (width - last.cell_length - 1), FAINT))]
 
 
-Block = Paragraph | Verbatim | Heading
+@dataclass(frozen=True, slots=True)
+class Diff:
+    text: str
+
+    def lines(self, width: int) -> list[Content]:
+        styles = {"+": GOOD, "-": BAD, "@": ACCENT, " ": ""}
+        return [
+            each
+            for text in printable(self.text).removesuffix("\n").split("\n")
+            for each in Verbatim(text, styles.get(text[:1], MUTED)).lines(width)
+        ]
+
+
+@dataclass(frozen=True, slots=True)
+class Beside:
+    """Two columns, or one above the other where there is no room for two."""
+
+    left: tuple[Block, ...]
+    right: tuple[Block, ...]
+
+    def lines(self, width: int) -> list[Line]:
+        half = (width - 2) // 2
+        if half < NARROWEST_COLUMN:
+            return [each for block in (*self.left, BLANK, *self.right) for each in block.lines(width)]
+
+        def join(left: Line, right: Line) -> Content:
+            return line(fit(made(left), half), "  ", made(right))
+
+        sides = ([each for block in side for each in block.lines(half)] for side in (self.left, self.right))
+        return [partial(join, *pair) for pair in zip_longest(*sides, fillvalue=Content())]
+
+
 BLANK = Paragraph()
 
 
