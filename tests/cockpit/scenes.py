@@ -202,7 +202,8 @@ def promotion(stage):
 def with_a_lead(stage):
     table(stage, 0)
     autonomy = {"executor": {"pay": {"level": "ask_lead"}}}
-    stage.holding.direction(budget={"usd": 30}, capabilities=[*FILES, "pay"], lead="lead", autonomy=autonomy)
+    grant = {"budget": {"usd": 30}, "capabilities": [*FILES, "pay"]}
+    stage.holding.direction(goal="Pay on time", lead="lead", autonomy=autonomy, **grant)
     pay(stage, "Tile Depot", 40)
 
 

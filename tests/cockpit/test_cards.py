@@ -68,7 +68,8 @@ def test_only_the_rows_that_were_shown_are_decided(stage):
 async def test_a_row_opens_with_its_file_and_an_unverified_one_is_marked(stage):
     scenes.table(stage, 4)
     async with cockpit(stage.desk) as founder:
-        await founder.press("a", "G")
+        await founder.press("a", "n")
+        assert "Not verified: invoices/004.txt" in founder.screen
         assert "Q-004!" in founder.screen
         assert "Q-003!" not in founder.screen
         await founder.press("o", "enter")

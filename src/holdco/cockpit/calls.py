@@ -10,7 +10,10 @@ from holdco.cockpit.drawing import ACCENT, MUTED, STRONG, WARNING, line
 from holdco.cockpit.widgets.table import column_widths, in_columns
 from holdco.views.cards import CardDetail
 
-UNVERIFIED = "have NOT been verified"
+
+def concerns(row: CardDetail) -> str:
+    """Such as a file that is not verified, or a condition of the founder's that the call fails."""
+    return " ".join(row.body.terms.get("concerns", ()))
 
 
 def as_typed(value: object) -> str:
@@ -50,8 +53,8 @@ class Calls:
     def summary(self) -> Iterator[str]:
         """What would take reading every row to find out."""
         chosen = self.chosen
-        if count := sum(UNVERIFIED in row.body.facts for row in chosen):
-            yield f"! {count:,} with a file that is not verified"
+        if count := sum(bool(concerns(row)) for row in chosen):
+            yield f"{count:,} marked ! to look at"
         for name, is_number in zip(self.names, self._is_number, strict=True):
             values = (self.arguments(row).get(name) for row in chosen if is_number)
             if numbers := [Decimal(str(value)) for value in values if value is not None]:
@@ -64,7 +67,7 @@ class Calls:
         return self._line(line((hidden, WARNING) if hidden else ("row", STRONG)), names, width)
 
     def draw(self, row: CardDetail, width: int) -> Content:
-        mark = ("!" if UNVERIFIED in row.body.facts else " ", f"bold {WARNING}")
+        mark = ("!" if concerns(row) else " ", f"bold {WARNING}")
         return self._line(line((row.card.label, MUTED), mark), self._cells(row), width)
 
     def lines(self, width: int) -> list[Content]:

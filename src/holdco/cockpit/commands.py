@@ -146,8 +146,6 @@ class Commands:
                 )
                 if subject.state not in FINISHED:
                     yield Command(f"Cancel task {subject.label}", "", partial(self._cancel, subject))
-            if card := self._board.queue.card:
-                yield Command(f"Snooze {card.label}", "s", self.snooze)
             yield Command("Send a note to the selection", "t", self.note)
             yield from self._switches(overview.units[HOLDING])
             yield Command("Change the budget of the holding", "", partial(self.budget, HOLDING))

@@ -18,9 +18,11 @@ def ask(
     tx: Tx, task: Task, run: Run, record: Record, action: Action, proposal: Proposal, clearance: Clearance
 ) -> None:
     facts = [f"{run.role} asks for this in {task.label} ({task.title}).", action.description, clearance.why]
+    concerns = [clearance.why] if clearance.why else []  # what a table must not let pass unnoticed
     for name, file in proposal.files.items():
         verdict = "have been verified" if file.is_verified else "have NOT been verified"
         facts.append(f"{proposal.arguments[name]}: these {len(file.content):,} bytes {verdict}.")
+        concerns += [] if file.is_verified else [f"Not verified: {proposal.arguments[name]}."]
     for earlier in where(
         tx, "task = ? AND name = ? AND state IN ('done', 'abandoned', 'failed')", task.id, record.name
     ):
@@ -32,7 +34,7 @@ def ask(
         if_approved=f"`{shlex.join(action.command)}` runs once, with exactly what is shown.",
         if_rejected="It does not run. The role gets your note, and goes on.",
         files=_shown_files(tx, task, record),
-        terms={"action": record.id, "arguments": proposal.arguments},
+        terms={"action": record.id, "arguments": proposal.arguments, "concerns": concerns},
     )
     lead = clearance.lead if clearance.level is Level.ASK_LEAD else None
     card = cards.raise_card(

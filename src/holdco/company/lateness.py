@@ -25,9 +25,9 @@ def _wake_its_lead(tx: Tx, parent: Task) -> None:
 
 
 def _ask_founder(tx: Tx, task: Task) -> None:
-    facts = f"{task.label} ({task.title}) is {task.state}, at `{task.stage}`. {task.waiting_on or ''}"
+    facts = f"{task.label} ({task.title}) has missed its deadline. It is {task.state}, at `{task.stage}`."
     body = Body(
-        facts=facts.strip(),
+        facts=f"{facts} {task.waiting_on or ''}".strip(),
         question="Is it still wanted?",
         if_approved="It goes on, with no deadline.",
         if_rejected=f"{task.label} is cancelled, and nothing of it lands.",

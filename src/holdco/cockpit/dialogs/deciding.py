@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 # Longer than the gap between a held key's repeats, and shorter than it takes to read a warning.
 QUIET_SECONDS = 0.25
+# A condition would seem to limit what these grant, and nothing would hold it to that.
+UNCONDITIONAL = (Kind.AUTHORITY, Kind.PROMOTION, Kind.OVERDUE)
 
 
 class Deciding(Dialog):
@@ -35,7 +37,7 @@ class Deciding(Dialog):
         self.add_class(self.verb)
         self.detail, self.approves = detail, approves
         self.calls = Calls(detail.rows or [detail])
-        self.takes_condition = approves and card.lane != Lane.URGENT
+        self.takes_condition = approves and card.lane != Lane.URGENT and card.kind not in UNCONDITIONAL
         self._note = LineField("your answer" if approves and card.kind == Kind.QUESTION else "optional")
         self._condition = LineField("optional: a criterion of the work that follows", id="condition")
         self._shown_at = math.inf

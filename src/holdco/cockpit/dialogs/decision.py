@@ -72,6 +72,7 @@ class DecisionDialog(Scrolling, Deciding):
 
     def action_option(self, way: int) -> None:
         self._choice.action_turn(way)
+        self.refuse(None)
 
     async def action_correct(self) -> None:
         await self.cockpit.push_screen(CorrectionDialog(self, self.detail, self._show_corrections))

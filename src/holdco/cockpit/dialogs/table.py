@@ -8,12 +8,12 @@ from textual.content import Content
 
 from holdco.amounts import dollars
 from holdco.cockpit import keys
-from holdco.cockpit.calls import Calls
+from holdco.cockpit.calls import Calls, concerns
 from holdco.cockpit.describe_card import describe_card, field, heading_of
 from holdco.cockpit.dialogs.correction import CorrectionDialog, correctable, describe_corrections
 from holdco.cockpit.dialogs.deciding import Deciding
 from holdco.cockpit.dialogs.dialog import Dialog
-from holdco.cockpit.drawing import BAD, GOOD, MUTED, STRONG, line
+from holdco.cockpit.drawing import BAD, GOOD, MUTED, STRONG, WARNING, fit, line
 from holdco.cockpit.widgets.canvas import Canvas
 from holdco.cockpit.widgets.document import Passage
 from holdco.cockpit.widgets.fields import LineField
@@ -31,7 +31,10 @@ MARK_COLUMNS = 2
 
 class CallRows(Rows[CardDetail], can_focus=True):
     def summary(self) -> Content:
-        return line((f"row {self.place + 1:,} of {len(self.rows):,}", MUTED))
+        place = (f"row {self.place + 1:,} of {len(self.rows):,}", MUTED)
+        if self.selected and (text := concerns(self.selected.subject)):
+            return line(fit((f"! {text}", WARNING), self.size.width - len(place[0]) - 14), " ", place)
+        return line(place)
 
 
 class ColumnNames(Canvas):
@@ -46,7 +49,9 @@ class ColumnNames(Canvas):
 class TableDialog(Deciding):
     BINDINGS: ClassVar = [
         *keys.bind_keys(keys.MOVING),
-        *keys.bind({"space": "leave_out", "i": "invert", "e": "correct", "o": "open_row"}),
+        *keys.bind(
+            {"space": "leave_out", "i": "invert", "n": "next_concern", "e": "correct", "o": "open_row"}
+        ),
         *keys.bind({"right l": "columns(1)", "left h": "columns(-1)"}),
     ]
     AUTO_FOCUS = "CallRows"
@@ -72,10 +77,12 @@ class TableDialog(Deciding):
 
     def update_keys(self) -> None:
         on_table = not isinstance(self.focused, LineField)
+        has_concerns = any(map(concerns, self.detail.rows))
         hints = {
             ("enter", f"{self.verb} {len(self.calls.chosen):,}"): True,
             ("space", "leave out"): on_table,
-            ("i", "invert"): on_table,
+            ("n", "next !"): on_table and has_concerns,
+            ("i", "invert"): on_table and not has_concerns,
             ("o", "open"): on_table,
             ("e", "edit"): on_table and self._may_correct,
             ("tab", "note" if on_table else "next field"): True,
@@ -99,6 +106,11 @@ class TableDialog(Deciding):
     def action_invert(self) -> None:
         self.calls.left_out ^= {row.card.id for row in self.detail.rows}
         self._show_choices()
+
+    def action_next_concern(self) -> None:
+        rows, after = self.detail.rows, self._table.place + 1
+        if row := next(filter(concerns, [*rows[after:], *rows[:after]]), None):
+            self._table.select_key(row.card.id)
 
     def action_columns(self, way: int) -> None:
         self.calls.first_column = max(0, min(self.calls.first_column + way, len(self.calls.names) - 1))
