@@ -137,3 +137,13 @@ def test_a_new_card_rings_the_terminal_and_the_next_visit_opens_on_the_digest(ho
         assert cockpit.ends() == 0
     with session(holding) as cockpit:
         cockpit.sees("1 for you")
+
+
+def test_the_sigcont_that_comes_with_a_hang_up_leaves_no_process_behind(holding):
+    with session(holding) as cockpit:
+        cockpit.sees("Portfolio")
+        cockpit.process.send_signal(signal.SIGCONT)
+        cockpit.terminal.write(b"?")
+        cockpit.sees("esc")
+        cockpit.terminal.close()
+        assert cockpit.process.wait(30) == 0

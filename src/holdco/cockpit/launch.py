@@ -19,9 +19,11 @@ def open_cockpit(desk: Desk) -> None:
     os.environ.setdefault("TEXTUAL_FPS", "240")
     sys.setswitchinterval(0.0002)
     from holdco.cockpit.app import Cockpit
+    from holdco.cockpit.driver import Driver
 
     host = Host(desk.workspace)
     app = Cockpit(desk, host)
+    app.driver_class = Driver
     with Terminal(on_end=app.end_from_any_thread) as terminal:
         try:
             app.run()
