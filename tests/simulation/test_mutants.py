@@ -21,13 +21,12 @@ from holdco.company import (
     recovery,
     reservations,
     settings,
-    slots,
     temporaries,
     units,
     waking,
 )
 from holdco.company.actions import ActionState
-from holdco.company.contracts import PRIORITIES
+from holdco.company.capacity import Capacity
 from holdco.company.ledger import Account, Book
 from holdco.company.reservations import METERED, Reservation
 from holdco.workspace.secrets import Vault
@@ -124,7 +123,7 @@ def no_cutting(patch):
 
 
 def no_slot_limit(patch):
-    patch(slots, "_kinds_with_room", lambda *_: tuple(PRIORITIES))
+    patch(Capacity, "has_slot", lambda *_: True)
 
 
 def no_attempt_limit(patch):
