@@ -139,11 +139,12 @@ def test_a_new_card_rings_the_terminal_and_the_next_visit_opens_on_the_digest(ho
         cockpit.sees("1 for you")
 
 
-def test_the_sigcont_that_comes_with_a_hang_up_leaves_no_process_behind(holding):
+def test_the_sigcont_that_comes_with_a_hang_up_leaves_no_process_behind(tmp_path):
+    holding = working(tmp_path, 600)
     with session(holding) as cockpit:
-        cockpit.sees("Portfolio")
+        call_in_flight(holding, cockpit)
+        cockpit.terminal.write(b"q\r")
+        cockpit.sees("Letting the calls in flight finish")
         cockpit.process.send_signal(signal.SIGCONT)
-        cockpit.terminal.write(b"?")
-        cockpit.sees("esc")
-        cockpit.terminal.close()
-        assert cockpit.process.wait(30) == 0
+        cockpit.process.send_signal(signal.SIGINT)
+        assert cockpit.ends() == 0
