@@ -45,3 +45,8 @@ def counted(count: int, noun: str) -> str:
 
 def listed(names: Sequence[str]) -> str:
     return ", ".join(names[:50]) + (f" and {len(names) - 50:,} more" if len(names) > 50 else "")
+
+
+def quoted(text: str) -> str:
+    """A role's words among the runtime's own, marked so that no line of them can pass for a fact."""
+    return text.replace("\r\n", "\n").strip().replace("\n", "\n  | ")

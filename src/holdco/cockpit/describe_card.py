@@ -59,13 +59,15 @@ def consequences(detail: CardDetail, zone: str | None) -> list[Block]:
     card, body = detail.card, detail.body
     default = card.default_at and f"The recommendation applies at {moment(card.default_at, zone)}."
     blocked = _some([*map(task_label, detail.blocks)])
+    holds_up_unit = detail.card.kind in (Kind.ROADMAP, Kind.CHECKPOINT, Kind.OVERRUN)
+    no_task = f"The next work of {detail.card.unit}" if holds_up_unit else "No task"
     each = "For each row: " if detail.rows else ""
     return [
         field("If approved", each + body.if_approved),
         field("If rejected", each + body.if_rejected),
         field("If left", default or "It waits. There is no default."),
         field(
-            "Blocks", f"{blocked}, at a cost of {dollars(detail.usd_spent)} so far" if blocked else "No task"
+            "Blocks", f"{blocked}, at a cost of {dollars(detail.usd_spent)} so far" if blocked else no_task
         ),
     ]
 

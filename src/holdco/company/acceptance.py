@@ -9,7 +9,7 @@ from holdco.company.contracts import Handoff, Stage, outputs_of
 from holdco.company.tasks import Task
 from holdco.names import FOUNDER
 from holdco.store.transaction import Tx
-from holdco.text import counted
+from holdco.text import counted, quoted
 
 
 def topic(task: Task) -> str:
@@ -26,9 +26,10 @@ def ask(tx: Tx, task_id: int, diff: str | None, changed: Mapping[str, bytes]) ->
     facts += [
         f"Open question: {each}" for step in done if step.handoff for each in step.handoff.open_questions
     ]
+    facts = [*map(quoted, facts)]
     contract = tasks.contract_of(tx, task)
     facts += [f"Check passed: {each}" for each in contract.checks if task.stage == Stage.ACCEPT]
-    facts += [f"Criterion: {each}" for each in contract.criteria]
+    facts += [f"Criterion: {quoted(each)}" for each in contract.criteria]
     shown, kind = outputs_of(done), Kind.ACCEPTANCE
     if task.stage == Stage.ACCEPT:
         title, question = (

@@ -8,6 +8,7 @@ from holdco.company.settings import Settings
 from holdco.names import HOLDING, direction_of, is_temporary, lineage
 from holdco.refusal import Refusal, nearest
 from holdco.store.transaction import Tx
+from holdco.text import quoted
 from holdco.transcript import ToolResult
 
 
@@ -36,7 +37,8 @@ def request(tx: Tx, task_id: int, call_id: str, wanted: Capability, reason: str)
     )
     holders = ", ".join("the mandate" if name == HOLDING else name for name in lacking)
     body = Body(
-        facts=f"{run.role}, working on {task.label} ({task.title}), gives this reason:\n{reason}\n\n{source}",
+        facts=f"{run.role}, working on {task.label} ({task.title}), gives this reason: "
+        f"{quoted(reason)}\n\n{source}",
         question=f"Add {wanted} to the capabilities of {holders}?",
         if_approved="It is written into their settings, and stays until you take it out.",
         if_rejected="The role is told so, and goes on without it.",

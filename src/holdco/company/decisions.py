@@ -39,6 +39,12 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None, con
     card = open_card(tx, card_id, note + condition)
     body = cards.body_of(tx, card)
     option = _chosen(card, body, option)
+    if condition.strip() and card.kind in (Kind.AUTHORITY, Kind.SANDBOX):
+        raise Refusal(
+            "bad_condition",
+            f"Words cannot narrow what {card.label} allows. Reject it, and write the "
+            "narrower setting in its file.",
+        )
     card = _close(tx, card, Event.CARD_APPROVED, tx.actor, note, option, condition)
     if card.condition and card.kind == Kind.PROMOTION:
         autonomy_settings.add_condition(tx, Post(*body.terms["post"]), card.condition)

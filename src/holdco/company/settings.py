@@ -14,6 +14,7 @@ from holdco.capabilities import Authority, parse_all
 from holdco.names import HOLDING, direction_of, is_temporary, lineage
 from holdco.refusal import Refusal, nearest
 from holdco.store.transaction import Tx
+from holdco.workspace.fields import Table
 from holdco.workspace.layout import HOLDING_FILE, direction_file
 from holdco.workspace.schema import (
     DirectionFile,
@@ -24,7 +25,6 @@ from holdco.workspace.schema import (
     Rules,
     Secret,
     Staffed,
-    Table,
     Team,
     TemporaryFile,
 )

@@ -17,7 +17,8 @@ from holdco.models.prices import measure
 from holdco.refusal import Refusal
 from holdco.text import counted, one_line
 from holdco.transcript import Reply, Stop
-from holdco.workspace.schema import Count, Duty, Model, Positive, Table, ToolName
+from holdco.workspace.fields import Count, Duty, Positive, Table, ToolName
+from holdco.workspace.schema import Model
 from holdco.workspace.validation import parse_toml, read_text, validate
 
 CHARACTERS_PER_TOKEN = 4

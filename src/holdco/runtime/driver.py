@@ -13,7 +13,7 @@ from holdco.runtime.run_loop import RunLoop
 from holdco.runtime.services import Conclusion, Parked, Services, in_thread
 from holdco.runtime.task_files import DirectionFiles, TaskFiles
 from holdco.store.transaction import Tx
-from holdco.tools.worktree import erase
+from holdco.tools.folder_scan import erase
 
 
 async def drive(

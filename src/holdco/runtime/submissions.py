@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, StrictInt, StringC
 
 from holdco.company.corrector import Remedy
 from holdco.runtime.tool_inputs import Input, Line, Prose
-from holdco.workspace.schema import Figure, Glob
+from holdco.workspace.fields import Figure, Glob
 
 Lines = Annotated[list[Prose], Field(max_length=50)]
 Checks = Annotated[list[Prose], Field(max_length=20, description="Code that must pass first. See your brief")]

@@ -1,74 +1,38 @@
 """What the founder's files may say. The descriptions here are the settings reference."""
 
-import re
 from hashlib import sha256
 from typing import Annotated, Any, Literal, Self
-from zoneinfo import ZoneInfo
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
     Field,
     FiniteFloat,
     model_validator,
 )
 
-from holdco.amounts import LARGEST_FIGURE
-from holdco.capabilities import Capability, path_glob
 from holdco.names import valid_metric
 from holdco.workspace.conditions import valid_condition
-from holdco.workspace.layout import valid_inbox, valid_name
+from holdco.workspace.fields import (
+    Capabilities,
+    CardClass,
+    Command,
+    Count,
+    Day,
+    Duty,
+    Figure,
+    Glob,
+    Hours,
+    Name,
+    Outputs,
+    Positive,
+    Seconds,
+    Table,
+    TimeZone,
+    ToolName,
+    Variable,
+)
+from holdco.workspace.layout import valid_inbox
 from holdco.workspace.schedules import valid_schedule
-
-
-def _capability(text: str) -> str:
-    Capability.parse(text)
-    return text
-
-
-def _time_zone(name: str) -> str:
-    try:
-        ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise ValueError(f"{name!r} is not a time zone. Write one such as Europe/Berlin") from None
-    return name
-
-
-def _hours(text: str) -> str:
-    clock = r"(?:[01]?[0-9]|2[0-3]):[0-5][0-9]"
-    if not (found := re.fullmatch(rf"\s*({clock})\s*-\s*({clock}|24:00)\s*", text)):
-        raise ValueError(f"{text!r} is not a range of hours. Write one such as 09:00-18:00 or 22:00-06:00")
-    start, end = (each.zfill(5) for each in found.groups())
-    if start == end:
-        raise ValueError(f"{text!r} ends as it begins. For the whole day, write 00:00-24:00")
-    return f"{start}-{end}"
-
-
-def _whole(value: Any) -> Any:
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-Figure = Annotated[float, Field(ge=0, le=LARGEST_FIGURE, allow_inf_nan=False)]
-Count = Annotated[int, Field(ge=0, le=LARGEST_FIGURE), BeforeValidator(_whole)]
-Positive = Annotated[int, Field(ge=1, le=10**9)]
-Seconds = Annotated[float, Field(gt=0, le=86_400)]
-Capabilities = list[Annotated[str, AfterValidator(_capability)]]
-Name = Annotated[str, AfterValidator(valid_name)]
-ToolName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$")]
-Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
-Command = Annotated[list[str], Field(min_length=1)]
-Glob = Annotated[str, AfterValidator(path_glob)]
-Duty = Literal["plan", "execute", "verify", "review", "lead"]
-OutputType = Literal["string", "number", "boolean", "file", "list", "table", "tasks"]
-Outputs = dict[ToolName, OutputType]
-Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
-CardClass = Literal["reversible", "canon", "budget", "publication", "irreversible"]
-
-
-class Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
 
 
 class Budget(Table):
@@ -118,7 +82,7 @@ class Rules(Table):
     command_seconds: Seconds = Field(300, description="Time limit of one command or check")
     command_memory_mb: Positive = Field(2048, description="Memory limit of one command or check")
     command_processes: Positive = Field(256, description="Process limit of one command or check")
-    working_hours: Annotated[str, AfterValidator(_hours)] | None = Field(
+    working_hours: Hours | None = Field(
         None, description="When tasks may start or resume, such as `09:00-18:00`; always when left out"
     )
     working_days: Annotated[list[Day], Field(min_length=1)] | None = Field(
@@ -230,7 +194,7 @@ class Notify(Table):
     group_seconds: Annotated[float, Field(ge=0, le=86_400)] = Field(
         30, description="How long the first piece of news waits for others"
     )
-    quiet_hours: Annotated[str, AfterValidator(_hours)] | None = Field(
+    quiet_hours: Hours | None = Field(
         None, description="Such as `22:00-08:00`. News is held, then sent as one message"
     )
     timeout_seconds: Seconds = Field(15, description="Time limit of one attempt")
@@ -315,9 +279,7 @@ class TriggerTable(Table):
     schedule: Annotated[str, AfterValidator(valid_schedule)] | None = Field(
         None, description="Fires at these times: five cron fields"
     )
-    timezone: Annotated[str, AfterValidator(_time_zone)] | None = Field(
-        None, description="Of the schedule; the holding's when left out"
-    )
+    timezone: TimeZone | None = Field(None, description="Of the schedule; the holding's when left out")
     inbox: Annotated[str, AfterValidator(valid_inbox)] | None = Field(
         None, description="Fires for each file that arrives in this folder, beside direction.toml"
     )
@@ -349,7 +311,7 @@ class TriggerTable(Table):
 class HoldingFile(Table):
     revision: Count = Field(0, description="Stamped by holdco when it writes the file")
     name: str = Field("Holding", description="Shown in the header")
-    timezone: Annotated[str, AfterValidator(_time_zone)] | None = Field(
+    timezone: TimeZone | None = Field(
         None, description="Where days and months begin; the machine's when left out"
     )
     unconfined: Literal["nothing", "checks", "everything"] = Field(
@@ -400,5 +362,5 @@ class RoleFile(Table):
 class TemporaryFile(Table):
     """Kept in the store alone: the roles and teams that a direction's leads have created."""
 
-    roles: dict[str, RoleFile] = {}
-    teams: dict[str, Team] = {}
+    roles: dict[str, RoleFile] = Field({})
+    teams: dict[str, Team] = Field({})

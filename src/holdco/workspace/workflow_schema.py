@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from holdco import checks
 from holdco.refusal import nearest
-from holdco.workspace.schema import Count, Name, Outputs, Table, ToolName
+from holdco.workspace.fields import Count, Name, Outputs, Table, ToolName
 
 
 def _check(text: str) -> str:
