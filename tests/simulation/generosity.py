@@ -65,7 +65,9 @@ def _check_reasons(founder, lines):
 
 def _answer(founder, card):
     # Fresh attempts bring back neither a deleted role nor the right to run a check.
-    is_hopeless = card.kind == "stuck" and re.search("needs the role|could not be run", founder.facts(card))
+    is_hopeless = card.kind == "stuck" and re.search(
+        "needs the role|has no role|could not be run", founder.facts(card)
+    )
     if founder.decide(card, approved=not is_hopeless):
         return True
     if card not in founder.cards():  # an earlier answer has settled it

@@ -89,3 +89,23 @@ def test_code_returns_work_past_parallel_copies_to_the_stage_that_can_mend_it(tm
         assert not world.founder.unfinished()
 
     play(story, tmp_path, organisation, cast)
+
+
+def test_a_parallel_stage_whose_role_has_gone_says_so_and_goes_on_once_it_is_back(tmp_path):
+    organisation = organisations.plain(touches_files=False)
+    organisation.files["roles/writer.toml"] = {"duty": "execute", "instructions": "Write."}
+    organisation.files["workflows/relay.toml"] = {"stages": [{"name": "survey", "parallel": 2}]}
+
+    def story(world):
+        founder = world.founder
+        founder.add_task("blog", route="relay", role="writer")
+        founder.edit("roles/writer.toml", ("duty",), "verify")
+        yield 10
+        (card,) = founder.cards()
+        assert card.title == "T-0001 cannot start the parts of `survey`"
+        founder.edit("roles/writer.toml", ("duty",), "execute")
+        founder.decide(card, approved=True)
+        yield 600
+        assert not founder.unfinished()
+
+    play(story, tmp_path, organisation)

@@ -142,7 +142,12 @@ def run_panel(tx: Tx, task: Task, step: Step) -> None:
     """Start the step's independent parts; or, once they have ended, gather what they handed off."""
     method = step.method
     if step.first_child is None:
-        steps.update(tx, task, first_child=_start_panel(tx, task, step))
+        try:
+            with tx.savepoint():
+                steps.update(tx, task, first_child=_start_panel(tx, task, step))
+        except Refusal as refusal:  # since the task was added, the founder has taken out its role or resource
+            corrector.get_stuck(tx, task, f"cannot start the parts of `{method.name}`", refusal.sentence)
+            return
     if endings.wait_for_children(tx, task):
         return
     parts = [each for each in outcomes(tx, task) if each.task.id >= (step.first_child or 0)]
