@@ -115,7 +115,8 @@ def act(turn):
 
 def write(turn, path=None):
     path = path or f"{turn.rng.choice(FOLDERS)}/{turn.rng.choice((turn.task, turn.task, 'shared'))}.md"
-    return [("write_file", {"path": path, "content": f"{turn.task} wrote this in turn {turn.serial}.\n"})]
+    # The outside world tells two pages apart by their bytes alone.
+    return [("write_file", {"path": path, "content": f"{turn.task} wrote {path} in turn {turn.serial}.\n"})]
 
 
 def publish(turn):
