@@ -36,7 +36,7 @@ def test_real_runtimes_that_are_killed_keep_every_promise(tmp_path):
 
 def test_a_seed_writes_the_same_journal_every_time(tmp_path):
     def head(root):
-        assert trials.run_seed(3, root).counts["crashes"]
+        assert trials.run_seed(3, root, is_seen_through=False).counts["crashes"]
         with closing(sqlite3.connect(root / ".holdco/store.db")) as store:
             return store.execute("SELECT head_seq, head_hash FROM holding").fetchone()
 
