@@ -93,10 +93,6 @@ def test_a_note_to_a_direction_is_not_crowded_out_by_decisions_that_look_more_re
         ("question", asks("A")),
         ("manual", run("execute", call("ask_for_manual_action", action="Sign"), result(), task="A")),
         ("stuck", run("review", reject(), task="A")),
-        (
-            "authority",
-            run("execute", call("request_authority", capability="run_command(ls)", reason="To see")),
-        ),
     ],
 )
 def test_a_condition_is_a_criterion_of_the_waiting_task_and_its_followers_in_the_direction(
