@@ -109,3 +109,22 @@ def test_a_parallel_stage_whose_role_has_gone_says_so_and_goes_on_once_it_is_bac
         assert not founder.unfinished()
 
     play(story, tmp_path, organisation)
+
+
+def test_a_temporary_role_makes_no_call_after_a_sleep_that_outlasts_it(tmp_path):
+    def cast(turn):
+        if turn.submit == "submit_assignments" and turn.serial == 1:
+            role = {"name": "helper", "reason": "Skill", "capabilities": [], "instructions": "Help."}
+            part = {"title": "Piece", "brief": "Do it.", "role": "helper", "route": "direct"}
+            return [("create_role", role), (turn.submit, {"summary": "Split.", "assignments": [part]})]
+        return roles.search_memory(turn) if turn.serial == 2 else roles.submit(turn)
+
+    def story(world):
+        world.founder.add_task("blog", route="team")
+        while len(world.records.calls) < 2:
+            yield 0.001
+        world.sleep(48 * HOUR)
+        yield 600
+        assert [call.task for call in world.records.calls].count(2) == 1
+
+    play(story, tmp_path, cast=cast)

@@ -55,6 +55,10 @@ def at_work(tx: Tx, task_id: int) -> Task | None:
     if halted := units.halts(tx, task.unit):
         tasks.yield_slot(tx, task, str(halted[0]))
         return None
+    # After the machine has slept, a run can get here before the dispatcher has retired what has expired.
+    if tx.value("SELECT 1 FROM tenures WHERE direction = ? AND expires_at <= ?", task.direction, tx.now):
+        tasks.yield_slot(tx, task, "a temporary role or team is due to retire")
+        return None
     return task
 
 
