@@ -38,6 +38,15 @@ def tokens(text):
     return [each for token in PARSER.parse(text) for each in (token, *(token.children or []))]
 
 
+def test_a_leads_steering_is_not_listed_as_shipped(holding):
+    holding.direction(lead="lead", goal="Readers")
+    holding.script(run("steer", call("submit_decisions", summary="Nothing is worth doing.")))
+    holding.add("Paint the door", "--route", "direct")
+    holding.run()
+    assert set(holding.states()) == {"done"} and len(holding.states()) > 1
+    assert "Paint the door" in (status := page(holding, "STATUS.md")) and "Steer" not in status
+
+
 def test_the_pages_follow_a_task_from_the_backlog_through_a_card_to_its_hand_off(holding):
     holding.script(run("execute", call("ask_founder", question="Which colour?"), result("Painted it.")))
     holding.add("Paint the door", "--route", "direct", "--criterion", "No drips")

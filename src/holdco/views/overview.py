@@ -116,11 +116,11 @@ def balances_after(
 
 
 async def last_shipped(reader: Reader, directions: Sequence[str], limit: int) -> list[Task]:
-    """Newest first."""
+    """Newest first. A lead's steering ships nothing."""
     rows = await reader.rows(
         "SELECT tasks.* FROM units CROSS JOIN tasks ON id IN ("
         " SELECT id FROM tasks WHERE direction = name AND finished_at IS NOT NULL AND +state = 'done'"
-        f" ORDER BY finished_at DESC LIMIT ?) WHERE name IN ({marks(directions)})"
+        f" AND route != 'steer' ORDER BY finished_at DESC LIMIT ?) WHERE name IN ({marks(directions)})"
         " ORDER BY finished_at DESC, id DESC LIMIT ?",
         *(limit, *directions, limit),
     )
