@@ -72,7 +72,7 @@ def test_a_snoozed_card_frees_its_place_and_comes_back_in_its_turn(one_place, mo
     calendar = Calendar(monkeypatch, "2030-01-01T00:00")
     add_in_turn(one_place, "A", "B")
     assert "not a deadline" in one_place.cli("card", "snooze", "Q-001", "for ever", status=1)
-    one_place.cli("card", "snooze", "Q-001", "4h")
+    assert "until Tue 2030-01-01 04:00." in one_place.cli("card", "snooze", "Q-001", "4h")
     assert (shown(one_place), held_back(one_place, "place")) == (["Q-002"], ["snoozed"])
     assert "open, snoozed" in one_place.cli("card", "show", "Q-001")
     calendar.go_to("2030-01-01T04:00")
@@ -86,6 +86,7 @@ def test_a_default_applies_to_a_card_that_was_never_shown(one_place, monkeypatch
     calendar = Calendar(monkeypatch, "2030-01-01T00:00")
     one_place.script(asks("A"), asks("B", recommendation="Red", deadline="1h"))
     add_in_turn(one_place, "A", "B")
+    assert "at Tue 2030-01-01 01:00" in one_place.cli("card", "show", "Q-002")
     if is_snoozed:
         one_place.cli("card", "snooze", "Q-002")
     calendar.go_to("2030-01-01T01:00")

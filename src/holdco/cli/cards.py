@@ -10,7 +10,7 @@ import click
 from holdco.amounts import dollars
 from holdco.cli.context import open_desk
 from holdco.cli.output import iso, json_option, print_json, print_table, say, seconds, section, usd
-from holdco.company import attention
+from holdco.company import attention, working_hours
 from holdco.company.cards import Card
 from holdco.names import card_label, card_number, task_label
 from holdco.runtime.desk import Desk
@@ -25,6 +25,7 @@ from holdco.views.cards import (
     open_cards,
     places,
 )
+from holdco.views.portfolio import status
 
 card_argument = click.argument("card_id", metavar="ID")
 note_option = click.option("--note", default="", help="Your answer or reason. It goes to the roles.")
@@ -104,7 +105,7 @@ def show(card_id: str, as_json: bool) -> None:
     section("Recommended", [body.recommendation or ""])
     section("If you approve", [("For each row, " if detail.rows else "") + body.if_approved])
     section("If you reject", [body.if_rejected])
-    section("Default", [f"The recommendation, at {iso(row.default_at)}" if row.default_at else ""])
+    section("Default", [f"The recommendation, at {_local(desk, row.default_at)}" if row.default_at else ""])
     if detail.blocks:
         section(
             "Blocks",
@@ -197,7 +198,13 @@ def snooze(card_id: str, until: str) -> None:
     desk = open_desk()
     moment = desk.act(rulings.snooze, card_number(card_id), until)
     _stop_timing(desk, [card_number(card_id)])
-    say(f"{card_label(card_number(card_id))} is snoozed until {iso(moment)}. Its work keeps waiting.")
+    say(
+        f"{card_label(card_number(card_id))} is snoozed until {_local(desk, moment)}. Its work keeps waiting."
+    )
+
+
+def _local(desk: Desk, moment: int) -> str:
+    return working_hours.show(moment, desk.read(status).timezone)
 
 
 def _stop_timing(desk: Desk, decided: list[int]) -> None:
