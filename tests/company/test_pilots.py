@@ -110,6 +110,14 @@ def test_work_after_a_checkpoint_waits_and_is_held_to_the_conditions_even_if_fil
     assert "Well done" in briefs(checkpoint, found(checkpoint, "Launch")["id"])[0]
 
 
+def test_the_roadmap_shows_a_checkpoint_and_whether_it_is_accepted(checkpoint):
+    steers(checkpoint)
+    assert "1. One (reached; checkpoint)\n" in checkpoint.cli("roadmap", "site")
+    decide(checkpoint, "approve", "Q-002")
+    printed = checkpoint.cli("roadmap", "site")
+    assert "1. One (reached; checkpoint, accepted)\n" in printed and "2. Two\n" in printed
+
+
 def test_a_rejected_checkpoint_holds_the_work_until_it_is_reached_again(checkpoint):
     steers(checkpoint, reached=["One"])
     decide(checkpoint, "reject", "Q-002", "--note", "Too thin")

@@ -124,9 +124,10 @@ def roadmap(direction: str, as_json: bool) -> None:
     say(f"{name}: {one_line(found.goal, 400) or 'no goal'}", sentence)
     for number, each in enumerate(milestones, start=1):
         tasks = [f"{task['id']} {task['state']}: {task['title']}" for task in each["tasks"]]
-        heading = f"{number}. {one_line(each['title'], 300)}{' (reached)' * each['reached']}"
+        heading = f"{number}. {one_line(each['title'], 300)}{_marks(found.milestones[number - 1])}"
         section(heading, [each["outcome"], *(tasks or ["No tasks."])])
-    section("The draft", (f"{at}. {each.title}: {each.outcome}" for at, each in enumerate(found.draft, 1)))
+    drafted = enumerate(found.draft, start=1)
+    section("The draft", (f"{at}. {each.title}{_marks(each)}: {each.outcome}" for at, each in drafted))
 
 
 @click.group()
@@ -227,6 +228,12 @@ def _route_as_data(found: "Route") -> dict[str, Any]:
         "description": found.description,
         "stages": [stage.model_dump(include={"name", "by", "role", "outputs"}) for stage in stages],
     }
+
+
+def _marks(milestone: "Milestone") -> str:
+    checkpoint = "checkpoint, accepted" if milestone.is_passed else "checkpoint"
+    marks = ["reached"] * milestone.is_reached + [checkpoint] * milestone.is_checkpoint
+    return f" ({'; '.join(marks)})" if marks else ""
 
 
 def _milestone_as_data(milestone: "Milestone", found: "Roadmap") -> dict[str, Any]:
