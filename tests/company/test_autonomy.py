@@ -214,6 +214,12 @@ def test_a_bad_setting_is_refused_and_changes_nothing(shop, holding, words, said
     assert shop.standing()["level"] == "ask_founder"
 
 
+def test_a_level_for_an_action_that_the_role_does_not_hold_says_so(shop, holding):
+    assert "cannot call it" not in holding.cli("autonomy", "set", *POST, "act")
+    holding.direction(capabilities=["read_file(**)"])
+    assert "executor cannot call it yet" in holding.cli("autonomy", "set", *POST, "act")
+
+
 def test_a_misspelt_key_is_named(shop, holding):
     shop.direction({"levl": "act"})
     assert "unknown key autonomy.executor.order.levl" in holding.cli("check", status=1)

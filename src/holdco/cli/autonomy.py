@@ -95,6 +95,8 @@ def _confirm(standing: "Standing") -> None:
     say(f"For {action} in {direction}, {role} {MEANINGS[standing.level]}.")
     if limits := _limits(_as_data(standing)):
         say(f"Calls outside these limits come to you: {limits}")
+    if not standing.is_held:
+        say(f"{role} cannot call it yet: {action} is not among its capabilities in {direction}.")
 
 
 def _limits(data: dict[str, Any]) -> str:

@@ -27,6 +27,7 @@ class Standing:
     terms: Autonomy
     track: TrackRecord | None  # None where nothing can be earned
     lacks: str | None  # for the next offer
+    is_held: bool  # a level grants no capability
 
 
 def set_terms(tx: Tx, post: Post, changes: Mapping[str, Any]) -> Standing:
@@ -75,14 +76,15 @@ def _posts(now: Settings, direction: str) -> Iterator[Post]:
 def _standing(tx: Tx, now: Settings, post: Post) -> Standing:
     terms, level = levels.terms(now, post), levels.given(now, post)
     source = "set" if terms.level else "default"
+    is_held = now.authority(post.direction, post.role).offers(post.action)
     if not levels.can_earn(now, post):
         is_fixed = now.holding.actions[post.action].card_class in levels.FOUNDERS_CLASSES
-        return Standing(post, level, "class" if is_fixed else source, terms, None, None)
+        return Standing(post, level, "class" if is_fixed else source, terms, None, None, is_held)
     track = track_records.get(tx, post)
     if track.earned:
         level, source = Level(track.earned), "earned"
     lacks = None if level is Level.ACT else shadow.lacks(track, shadow.bar_for(now, post), tx.now)
-    return Standing(post, level, source, terms, track, lacks)
+    return Standing(post, level, source, terms, track, lacks, is_held)
 
 
 def _found(tx: Tx, post: Post) -> Post:
