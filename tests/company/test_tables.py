@@ -92,3 +92,10 @@ def test_each_direction_has_its_own_table_and_a_cancelled_row_leaves_it(holding,
     holding.cli("task", "cancel", "T-0002")
     decide(holding, "approve", "Q-003")
     assert (sent(world), shown(holding)) == ([("c", 10)], ["Q-001"])
+
+
+def test_a_task_says_when_its_card_would_decide_other_rows_too(holding, world):
+    add_in_turn(holding, "a", "b")
+    first, second = (task["waiting_on"] for task in holding.json("task", "list"))
+    assert first.startswith("Waits for Q-001: ")
+    assert second.startswith("Waits for Q-002, a row of a table: ")

@@ -113,7 +113,7 @@ def test_the_test_message_ignores_quiet_hours(holding, phone):
     [
         ("unset", "comes from PHONE_URL"),
         ("nonsense", "does not accept its URL"),
-        ("uninstalled", "pip install 'holdco[notify]'"),
+        ("uninstalled", "pip install apprise"),
         ("hanging", "no answer in 0.2 s"),
     ],
 )

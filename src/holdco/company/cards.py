@@ -171,7 +171,10 @@ def raise_card(
 
 
 def wait_for(tx: Tx, task: Task, card: Card) -> None:
-    tasks.block(tx, task, card.topic, f"Waits for {card.label}: {card.title}")
+    # Its id decides the rows before it too, so it must not read as this call alone.
+    earlier = "SELECT 1 FROM cards WHERE state = 'open' AND sheet = ? AND id < ?"
+    in_table = ", a row of a table" if card.is_row and tx.value(earlier, card.sheet, card.id) else ""
+    tasks.block(tx, task, card.topic, f"Waits for {card.label}{in_table}: {card.title}")
 
 
 def add_fact(tx: Tx, card: Card, fact: str) -> None:

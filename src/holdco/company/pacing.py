@@ -35,7 +35,11 @@ def holds_back(tx: Tx, task: Task) -> bool:
         return True
     if lead and lead.basis and (checkpoint := roadmaps.checkpoint_before(lead, task.milestone)):
         topic = roadmaps.checkpoint_topic(task.direction, checkpoint.title)
-        tasks.block(tx, task, topic, f"Waits until you have accepted the checkpoint {checkpoint.title}")
+        sentence = (
+            f"Waits for the checkpoint {checkpoint.title}: the lead must report it reached, and you accept it. "
+            f"`holdco note {task.direction} ...` wakes the lead"
+        )
+        tasks.block(tx, task, topic, sentence)
         return True
     if (pace := pace_of(tx, task.direction)) and pace.next_start > tx.now:
         moment = min(pace.next_start, pace.ends_at)

@@ -14,7 +14,7 @@ def send(url: str, title: str, body: str) -> str | None:
     try:
         import apprise
     except ImportError:
-        return "Apprise is not installed. Install it with: pip install 'holdco[notify]'."
+        return "Apprise is not installed. Install it with: pip install apprise"
     services = apprise.Apprise()
     if not services.add(url):
         return "Apprise does not accept its URL."
