@@ -149,3 +149,10 @@ def test_cancelling_the_whole_cancels_its_reference_and_its_sample(holding):
     (whole,) = add(holding, "Icons", options=["--pilot", "--after", earlier])
     holding.cli("task", "cancel", whole)
     assert (holding.states(), shown(holding)) == (["queued", *["cancelled"] * 3], [])
+
+
+def test_work_behind_a_checkpoint_says_when_a_pause_keeps_the_lead_asleep(checkpoint):
+    checkpoint.cli("card", "reject", "Q-002")
+    checkpoint.cli("direction", "pause", "site")
+    (launch,) = (task for task in checkpoint.json("task", "list") if task["title"] == "Launch")
+    assert launch["waiting_on"] == "site is paused"

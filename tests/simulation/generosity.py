@@ -68,6 +68,9 @@ def _answer(founder, card):
     is_hopeless = card.kind == "stuck" and re.search(
         "needs the role|has no role|could not be run", founder.facts(card)
     )
+    # Nor do they help a role that may no longer write the file to resolve a conflict in it.
+    if card.kind == "stuck" and "Conflict markers remain" in founder.facts(card):
+        is_hopeless = any(line.task.id == card.task and line.task.round > 20 for line in founder.unfinished())
     if founder.decide(card, approved=not is_hopeless):
         return True
     if card not in founder.cards():  # an earlier answer has settled it

@@ -8,6 +8,7 @@ from holdco.company import (
     cards,
     corrector,
     delegation,
+    endings,
     gate,
     landings,
     memory,
@@ -160,7 +161,9 @@ def _choose_role(tx: Tx, work: Work, duty: Duty) -> Role | None:
     task, contract, roles = work.task, work.contract, work.settings.roles(work.task.direction)
     barred: set[str | None] = set()
     if duty in JUDGES:
-        barred = {step.executor for step in work.steps}  # nobody judges work that they did
+        # Nobody judges work that they did, in this task or in one of its parts.
+        parts = [step for part in endings.descendants(tx, task) for step in steps.of(tx, part.id)]
+        barred = {step.executor for step in (*work.steps, *parts)}
         if task.stage == Stage.REVIEW:
             barred.add(contract.qa)  # and QA is a second opinion
     named = _named_role(work, duty)

@@ -36,7 +36,7 @@ def holds_back(tx: Tx, task: Task) -> bool:
     if lead and lead.basis and (checkpoint := roadmaps.checkpoint_before(lead, task.milestone)):
         topic = roadmaps.checkpoint_topic(task.direction, checkpoint.title)
         sentence = (
-            f"Waits for the checkpoint {checkpoint.title}: the lead must report it reached, and you accept it. "
+            f"Waits for the checkpoint {checkpoint.title}: its lead reports it, then you accept it. "
             f"`holdco note {task.direction} ...` wakes the lead"
         )
         tasks.block(tx, task, topic, sentence)

@@ -14,15 +14,25 @@ HOLDERS_SHOWN = 3
 
 async def reasons(reader: Reader, tasks: Sequence[Task]) -> list[str | None]:
     """For each task, what it waits for; None if it is moving or finished."""
-    queue = await _queue(reader) if any(task.state == State.QUEUED for task in tasks) else None
+    queue = (
+        await _queue(reader)
+        if any(task.state == State.QUEUED or _waits_for_lead(task) for task in tasks)
+        else None
+    )
     calls = await _calls(reader) if any(task.state in AT_WORK for task in tasks) else None
 
     def reason(task: Task) -> str | None:
         if queue and task.state == State.QUEUED:
             return queue.why_waiting(task)
+        if queue and _waits_for_lead(task) and (halt := queue.capacity.halt(Lane.of(task))):
+            return str(halt)  # which keeps its lead asleep
         return task.waiting_on or (calls.why_waiting(task) if calls else None)
 
     return [reason(task) for task in tasks]
+
+
+def _waits_for_lead(task: Task) -> bool:
+    return (task.wait or "").startswith(("roadmap:", "checkpoint:"))
 
 
 @dataclass(frozen=True)

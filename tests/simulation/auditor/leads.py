@@ -34,10 +34,12 @@ def _temporaries(settings, unit):
 
 
 def temporary_grants_are_narrower(evidence):
-    created = {entry.figures["name"]: entry for entry in evidence.events("temporary_created")}
+    creations = list(evidence.events("temporary_created"))
     for entry in evidence.events("settings_applied"):
         if not evidence.text(entry.text).startswith("temporary/"):
             continue
+        # A retired role's name can be used again, so each is held to its own creation.
+        created = {each.figures["name"]: each for each in creations if each.seq < entry.seq}
         present = _temporaries(entry.settings, entry.unit)
         if len(present) > entry.settings.rule(entry.unit, "temporaries"):
             yield f"{entry} makes {len(present)} temporary roles and teams"
