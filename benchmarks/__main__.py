@@ -19,7 +19,7 @@ COMMANDS = (["status"], ["card", "list"], ["log"], ["task", "add", "d0", "One mo
 
 @click.command()
 @click.option("--tasks", default=2000, help="Tasks in each throughput run.")
-@click.option("--large", default=50_000, help="Finished tasks in the large store; 0 leaves it out.")
+@click.option("--large", default=40_000, help="Finished tasks in the large store; 0 leaves it out.")
 @click.option("--repeats", default=3, help="Each figure is the median of this many runs.")
 @click.option("--peers", type=click.Path(exists=True, path_type=Path), help="A venv with the peers in it.")
 def main(tasks: int, large: int, repeats: int, peers: Path | None) -> None:
@@ -62,8 +62,10 @@ def throughput(scratch: Path, tasks: int, slots: int, repeats: int, peers: Path 
 def screens(workspace: Workspace, repeats: int) -> None:
     entries, tasks = (workloads.count(workspace, table) for table in ("journal", "tasks"))
     print(f"With {entries:,} journal entries and {tasks:,} tasks:")
-    # A journal sentence shows that the frame holds data.
-    report("  first frame", repeats, lambda: first_frame(workloads.holdco(workspace.root), "is done", {}))
+    # The budget comes from the store, so a frame that shows it holds data.
+    report(
+        "  first frame", repeats, lambda: first_frame(workloads.holdco(workspace.root), "of $1,000,000", {})
+    )
     for words in COMMANDS:
         report(
             f"  {' '.join(words[:2])}",
