@@ -4,7 +4,6 @@ Its folder is drafted out of sight and put in force from there. Renaming it into
 after a crash there is either no folder, or a whole one that opens as a handwritten one does.
 """
 
-import os
 import shutil
 import unicodedata
 from collections.abc import Iterator
@@ -17,6 +16,7 @@ from holdco.capabilities import BUILT_IN, Capability, held_within
 from holdco.company import edits, routes, settings, units
 from holdco.company.grants import Limits
 from holdco.company.settings import Settings, schema_of
+from holdco.disk import sync
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.workspace.blueprints import PLAIN, Template, find_template
@@ -174,18 +174,10 @@ def _check_references(now: Settings, workspace: Workspace, draft: Workspace, nam
 
 def _move_into_place(folder: Path, place: Path) -> None:
     for path in (*folder.rglob("*"), folder):
-        _flush(path)
+        sync(path)
     place.parent.mkdir(exist_ok=True)
     folder.rename(place)
-    _flush(place.parent)
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    sync(place.parent)
 
 
 def _folded(name: str) -> str:

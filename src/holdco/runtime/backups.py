@@ -12,12 +12,12 @@ from gzip import BadGzipFile
 from pathlib import Path
 
 from holdco.company import recovery, settings
+from holdco.disk import sync
 from holdco.names import FOUNDER
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
 from holdco.store import journal
 from holdco.store.database import Store
-from holdco.tools.folder_scan import sync
 from holdco.workspace.layout import HOLDING_FILE, Workspace
 from holdco.workspace.secrets import file_of
 from holdco.workspace.starters import require_empty

@@ -14,12 +14,13 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field
 
 from holdco.capabilities import READ, WRITE, Authority
+from holdco.disk import sync
 from holdco.refusal import Refusal, mistake
 from holdco.text import counted, decode, one_line
 from holdco.tools.confined_paths import normal, resolve
 from holdco.tools.file_listing import OUTPUT_CHARACTERS, glob_matches, listing, scan_below, search
 from holdco.tools.file_listing import hidden_paths as hidden_paths
-from holdco.tools.folder_scan import remove_empty_parents, sync
+from holdco.tools.folder_scan import remove_empty_parents
 
 _EDITABLE_BYTES = 10_000_000
 _SNIFFED_BYTES = 1_000_000

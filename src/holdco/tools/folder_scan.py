@@ -154,11 +154,3 @@ def erase(paths: Iterable[Path]) -> None:
         removal = subprocess.run(["rm", "-rf", *batch], capture_output=True)
         if removal.returncode:
             raise OSError(removal.stderr.decode(errors="replace")[:500].strip())
-
-
-def sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

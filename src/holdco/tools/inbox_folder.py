@@ -13,9 +13,9 @@ from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
+from holdco.disk import sync
 from holdco.refusal import Refusal
 from holdco.text import LARGEST_ATTACHMENT_BYTES, decode
-from holdco.tools.folder_scan import sync
 
 # What browsers, editors and copying tools add to the name of a file that is not yet whole.
 PARTIAL_ENDINGS = (

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from holdco.disk import sync
 from holdco.text import printable
 from holdco.tools import diff_text
-from holdco.tools.folder_scan import EXECUTABLE, FILE, Tree, erase, sync
+from holdco.tools.folder_scan import EXECUTABLE, FILE, Tree, erase
 from holdco.tools.git import Git, GitError, founder_identity, records
 
 # This file outranks every .gitattributes, so none can change bytes, hide a diff or steer a merge.

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from holdco.disk import sync
 from holdco.refusal import Refusal
 from holdco.text import printable
 from holdco.tools.folder_scan import (
@@ -21,7 +22,6 @@ from holdco.tools.folder_scan import (
     load,
     parents,
     remove_empty_parents,
-    sync,
 )
 from holdco.tools.repository import Repository
 
