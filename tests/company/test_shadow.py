@@ -1,8 +1,9 @@
 import pytest
 
-from holdco.company.track_records import lower_bound
+from holdco.company.shadow import Bar, lacks, with_verdict
+from holdco.company.track_records import TrackRecord, lower_bound
 from tests.support.holding import SCRIPTED
-from tests.support.purchasing import Shop, ruling
+from tests.support.purchasing import DAY, Shop, ruling
 
 # Two cases and a day for a reversible action, and twice that for any other. Four of four give 51%.
 RULES = {"promotion_agreement": 0.5, "promotion_cases": 2, "promotion_days": 1, "sample_share": 0.01}
@@ -113,6 +114,46 @@ def test_a_sample_waits_for_the_founder_and_disagreement_demotes(shop, holding):
     shop.order(3, 3, 3)
     assert 3 not in shop.orders
     assert (shop.standing()["level"], len(holding.events("role_demoted"))) == ("ask_founder", 1)
+
+
+def test_after_a_probation_the_offer_comes_again_and_tells_of_the_demotion(shop):
+    agree(shop, 6)
+    promote(shop)
+    shop.mandate(rules=RULES | {"sample_share": 1})
+    shop.order(2)
+    shop.decide(shop.open()[0], agrees=False)
+    agree(shop)
+    assert (shop.open("promotion"), shop.standing()["record"]["lacks"]) == ([], "1 more day")
+    shop.pass_days(1)
+    agree(shop)
+    [card] = shop.open("promotion")
+    assert "1 demotion. Since the last, you agreed with 2 of 2." in shop.shown(card)
+    assert shop.standing()["level"] == "ask_founder"
+
+
+@pytest.mark.parametrize(
+    ("record", "then", "days", "lacking"),
+    [
+        ("+" * 150, "-", 1, "14 more cases on probation"),
+        ("+" * 150, "-" + "+" * 14, 0, "1 more day"),
+        ("+" * 150, "-" + "+" * 14, 1, None),
+        ("+" * 150, "--" + "+" * 13, 1, "14 more cases on probation"),
+        ("+" * 150, "------", 1, "65 more cases"),
+        ("+" * 100 + "!" + "+" * 50, "-", 1, "28 more cases on probation"),
+        ("+" * 100 + "!" + "+" * 50, "-" + "+" * 28, 1, "1 more day"),
+        ("+" * 100 + "!!!!", "-" + "+" * 70, 9, None),
+        ("+" * 68 + "--", "-", 9, "70 more cases"),
+        ("+" * 68 + "--", "-" + "+" * 14, 1, "5 more days"),
+        ("+" * 100 + "!" + "+" * 50, "+" * 28, 9, "42 more cases"),
+    ],
+    ids=lambda value: str(value)[-24:],
+)
+def test_probation_is_short_only_while_the_record_holds_and_grows_with_disagreement(record, then, days, lacking):
+    bar, promoted_at = Bar(0.9, 70, 6), 100 * DAY
+    track = TrackRecord(verdicts=record, held_since=promoted_at, earned="notify")
+    for verdict in then:
+        track = with_verdict(track, verdict == "+", bar, promoted_at)
+    assert lacks(track, bar, promoted_at + days * DAY) == lacking
 
 
 def test_under_a_lead_the_first_step_is_to_ask_it_and_its_answers_are_no_evidence(shop):

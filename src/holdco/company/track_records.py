@@ -11,7 +11,8 @@ from holdco.company.levels import Level, Post
 from holdco.company.settings import Settings
 from holdco.store.transaction import Tx
 
-AGREED, DISAGREED = "+", "-"
+AGREED, DISAGREED, DEMOTED = "+", "-", "!"  # the last is a disagreement that ended a promotion
+CASES_KEPT = 200
 Z = 1.96  # the lower end of a 95% interval
 _OF_POST = "(direction, role, action) = (?, ?, ?)"
 
