@@ -148,7 +148,9 @@ def test_after_a_probation_the_offer_comes_again_and_tells_of_the_demotion(shop)
     ],
     ids=lambda value: str(value)[-24:],
 )
-def test_probation_is_short_only_while_the_record_holds_and_grows_with_disagreement(record, then, days, lacking):
+def test_probation_is_short_only_while_the_record_holds_and_grows_with_disagreement(
+    record, then, days, lacking
+):
     bar, promoted_at = Bar(0.9, 70, 6), 100 * DAY
     track = TrackRecord(verdicts=record, held_since=promoted_at, earned="notify")
     for verdict in then:

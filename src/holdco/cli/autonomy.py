@@ -8,7 +8,7 @@ from holdco.cli.context import open_desk
 from holdco.cli.output import json_option, print_json, print_table, say
 
 if TYPE_CHECKING:
-    from holdco.company.autonomy_settings import Standing
+    from holdco.company.standings import Standing
 
 
 @click.group()
@@ -23,24 +23,21 @@ def show(direction: str | None, as_json: bool) -> None:
     """Each role's level for each action, its limits, and how often you have agreed with it."""
     from holdco.company import autonomy_settings
 
-    found = [*map(_as_data, open_desk().act(autonomy_settings.standings, direction))]
+    found = open_desk().act(autonomy_settings.look_over, direction)
     if as_json:
-        print_json(found)
+        print_json([*map(_as_data, found)])
         return
     rows = (
         (
-            each["direction"],
-            each["role"],
-            each["action"],
-            f"{each['level']} ({each['source']})",
-            _limits(each),
-            _record(each["record"]),
+            *each.post,
+            f"{each.level} ({each.source})",
+            each.limits,
+            "; ".join(filter(None, (each.agreement, each.prospect))),
         )
         for each in found
     )
-    print_table(
-        ("direction", "role", "action", "level", "limits", "agreed"), rows, "No role holds an action."
-    )
+    header = ("direction", "role", "action or step", "level", "limits", "agreed")
+    print_table(header, rows, "No role holds an action.")
 
 
 @autonomy.command("set")
@@ -89,25 +86,7 @@ def revoke(direction: str, role: str, action: str) -> None:
 
 
 def _confirm(standing: "Standing") -> None:
-    from holdco.company.levels import MEANINGS
-
-    direction, role, action = standing.post
-    say(f"For {action} in {direction}, {role} {MEANINGS[standing.level]}.")
-    if limits := _limits(_as_data(standing)):
-        say(f"Calls outside these limits come to you: {limits}")
-    if not standing.is_held:
-        say(f"{role} cannot call it yet: {action} is not among its capabilities in {direction}.")
-
-
-def _limits(data: dict[str, Any]) -> str:
-    return "; ".join([*data["when"], *([] if data["per_day"] is None else [f"{data['per_day']} a day"])])
-
-
-def _record(record: dict[str, Any] | None) -> str:
-    if not record:
-        return ""
-    needs = f"; needs {record['lacks']}" if record["lacks"] else ""
-    return f"{record['agreed']}/{record['cases']}, bound {record['lower_bound']:.0%}{needs}"
+    say(*standing.sentences)
 
 
 def _as_data(standing: "Standing") -> dict[str, Any]:
@@ -117,6 +96,7 @@ def _as_data(standing: "Standing") -> dict[str, Any]:
     return standing.post._asdict() | {
         "level": standing.level,
         "source": standing.source,
+        "can_earn": bool(track) and not standing.post.is_step,
         "when": standing.terms.when,
         "per_day": standing.terms.per_day,
         "record": track

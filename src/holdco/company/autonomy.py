@@ -42,7 +42,7 @@ def clear(tx: Tx, task: Task, role: str, record: Record, arguments: dict[str, An
     if objections := _objections(tx, now, post, action, record, arguments):
         return Clearance(Level.ASK_FOUNDER, " ".join(objections))
     lead, is_evidence = levels.lead_above(now, task.unit, role), levels.can_earn(now, post)
-    if is_evidence and _has_fallen_back(tx, task):
+    if is_evidence and has_fallen_back(tx, task.id):
         return Clearance(level, "Its task has fallen back to a model other than the role's own.")
     if is_evidence:
         level = track_records.earned(tx, post) or level
@@ -125,6 +125,6 @@ def _usd(action: Action, arguments: dict[str, Any]) -> int:
     return round(size * 1_000_000)
 
 
-def _has_fallen_back(tx: Tx, task: Task) -> bool:
+def has_fallen_back(tx: Tx, task_id: int) -> bool:
     """What one model has earned does not pass to its fallback."""
-    return bool(tx.value("SELECT 1 FROM journal WHERE task = ? AND event = 'model_fallback'", task.id))
+    return bool(tx.value("SELECT 1 FROM journal WHERE task = ? AND event = 'model_fallback'", task_id))

@@ -1,15 +1,13 @@
 """The founder sets, revokes and looks over autonomy. No role's tool leads here."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any
 
-from holdco.company import levels, organisation, settings, shadow, track_records, units
+from holdco.company import levels, organisation, settings, standings, track_records, units
 from holdco.company.contracts import Duty
 from holdco.company.events import Event
 from holdco.company.levels import Level, Post
-from holdco.company.settings import Settings
-from holdco.company.track_records import TrackRecord
+from holdco.company.standings import Standing
 from holdco.names import is_temporary
 from holdco.refusal import Refusal, nearest
 from holdco.store.transaction import Tx
@@ -17,17 +15,6 @@ from holdco.workspace.conditions import Condition
 from holdco.workspace.layout import direction_file
 from holdco.workspace.schema import Autonomy
 from holdco.workspace.validation import validate
-
-
-@dataclass(frozen=True)
-class Standing:
-    post: Post
-    level: Level
-    source: str  # default, set, earned or class
-    terms: Autonomy
-    track: TrackRecord | None  # None where nothing can be earned
-    lacks: str | None  # for the next offer
-    is_held: bool  # a level grants no capability
 
 
 def set_terms(tx: Tx, post: Post, changes: Mapping[str, Any]) -> Standing:
@@ -40,7 +27,7 @@ def set_terms(tx: Tx, post: Post, changes: Mapping[str, Any]) -> Standing:
     if "level" in changes:
         track_records.restart(tx, post, "the founder set its level")
     organisation.amend(tx, {(path, keys): table})
-    standing = _standing(tx, settings.current(tx), post)
+    standing = standings.of(settings.current(tx), post, track_records.get(tx, post), tx.now)
     track_records.note(tx, post, Event.AUTONOMY_SET, "; ".join(standing.terms.when), level=standing.level)
     return standing
 
@@ -58,36 +45,20 @@ def add_condition(tx: Tx, post: Post, condition: str) -> None:
     set_terms(tx, post, {"when": [*levels.terms(settings.current(tx), post).when, condition]})
 
 
-def standings(tx: Tx, direction: str | None = None) -> list[Standing]:
-    now = settings.current(tx)
-    directions = [_direction(tx, direction)] if direction else now.directions
-    return [_standing(tx, now, post) for each in directions for post in _posts(now, each)]
+def look_over(tx: Tx, direction: str | None = None) -> list[Standing]:
+    now, wanted = settings.current(tx), direction and _direction(tx, direction)
+    callers = tx.rows(standings.CALLERS_QUERY, standings.on_request(now))
+    found = standings.every(now, tx.rows(standings.RECORDS_QUERY), callers, tx.now)
+    return [each for each in found if not wanted or each.post.direction == wanted]
 
 
-def _posts(now: Settings, direction: str) -> Iterator[Post]:
-    for name, role in now.roles(direction).items():
-        if role.file.duty == Duty.EXECUTE.value and not is_temporary(name):
-            listed = now.direction(direction).autonomy.get(name, {})
-            for action in now.holding.actions:
-                if action in listed or now.authority(direction, name).offers(action):
-                    yield Post(direction, name, action)
-
-
-def _standing(tx: Tx, now: Settings, post: Post) -> Standing:
-    terms, level = levels.terms(now, post), levels.given(now, post)
-    source = "set" if terms.level else "default"
-    is_held = now.authority(post.direction, post.role).offers(post.action)
-    if not levels.can_earn(now, post):
-        is_fixed = now.holding.actions[post.action].card_class in levels.FOUNDERS_CLASSES
-        return Standing(post, level, "class" if is_fixed else source, terms, None, None, is_held)
-    track = track_records.get(tx, post)
-    if track.earned:
-        level, source = Level(track.earned), "earned"
-    lacks = None if level is Level.ACT else shadow.lacks(track, shadow.bar_for(now, post), tx.now)
-    return Standing(post, level, source, terms, track, lacks, is_held)
+def require_action(post: Post) -> None:
+    if post.is_step:
+        raise Refusal("not_an_action", f"{post.action} always comes to you. Only an action has a level.")
 
 
 def _found(tx: Tx, post: Post) -> Post:
+    require_action(post)
     now, direction = settings.current(tx), _direction(tx, post.direction)
     if is_temporary(now.role_for(direction, post.role, Duty.EXECUTE).name):
         raise Refusal("unknown_role", f"{post.role} is temporary, so it can be given no autonomy.")

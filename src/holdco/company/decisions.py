@@ -16,10 +16,12 @@ from holdco.company import (
     halting,
     notes,
     organisation,
+    precedents,
     questions,
     recovery,
     roadmaps,
     shadow,
+    step_records,
     tasks,
     troubles,
 )
@@ -46,9 +48,10 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None, con
             "narrower setting in its file.",
         )
     card = _close(tx, card, Event.CARD_APPROVED, tx.actor, note, option, condition)
+    step_records.take_verdict(tx, card)
     if card.condition and card.kind == Kind.PROMOTION:
         autonomy_settings.add_condition(tx, Post(*body.terms["post"]), card.condition)
-    elif card.condition:
+    elif card.condition and card.kind != Kind.CANON:
         follow_ups.impose(tx, card, card.condition)
     match kind := Kind(card.kind):
         case Kind.ACTION:
@@ -83,8 +86,7 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None, con
         case Kind.CHECKPOINT:
             roadmaps.pass_checkpoint(tx, card, body, passed=True)
         case Kind.CANON:
-            said = f"{body.question} Yes. {note}"
-            follow_ups.decide(tx, direction_of(card.unit), said, body.facts, card=card)
+            _keep_canon_decision(tx, card, body)
         case Kind.ACCEPTANCE | Kind.OVERDUE | Kind.MANUAL:
             pass  # its task reads the decision when it goes on
         case _:
@@ -97,6 +99,7 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None, con
 def reject(tx: Tx, card_id: int, note: str = "") -> None:
     card = open_card(tx, card_id, note)
     card = _close(tx, card, Event.CARD_REJECTED, tx.actor, note, None)
+    step_records.take_verdict(tx, card)
     if card.kind == Kind.QUESTION and card.topic != recovery.RESTORE_TOPIC:
         questions.keep_answer(tx, card)
     if card.kind == Kind.CHECKPOINT:
@@ -200,6 +203,17 @@ def _close(
     founder_queue.arrange(tx)
     tx.stirred = True
     return cards.get(tx, card.id)
+
+
+def _keep_canon_decision(tx: Tx, card: Card, body: Body) -> None:
+    """One decision holds the approval, the note and the condition."""
+    said = f"{body.question} Yes. {card.note}".strip()
+    if card.condition:
+        # Where no task takes the condition, this keeps the decision, under the card's title.
+        follow_ups.impose(tx, card._replace(title=said), card.condition)
+        said += f"\nApproved on this condition: {card.condition}"
+    if not precedents.stands(tx, card.id):
+        follow_ups.decide(tx, direction_of(card.unit), said, body.facts, card=card)
 
 
 def _settle_unknown(tx: Tx, action: actions.Record, option: str | None) -> None:

@@ -26,11 +26,15 @@ MEANINGS = {
 
 
 class Post(NamedTuple):
-    """What a level is set or earned for."""
+    """What a level is set or earned for, and what a record is kept for."""
 
     direction: str
     role: str
-    action: str
+    action: str  # or another kind of step, such as `question:canon`. No action's name has a colon
+
+    @property
+    def is_step(self) -> bool:
+        return ":" in self.action
 
 
 def terms(now: Settings, post: Post) -> Autonomy:

@@ -1,4 +1,4 @@
-"""How often the founder has agreed with one role's calls of one action, and what that has earned."""
+"""How often the founder has agreed with one role at one action or step, and what that has earned."""
 
 import json
 from dataclasses import astuple, dataclass
@@ -9,6 +9,7 @@ from holdco.company import cards, levels
 from holdco.company.events import Event, record
 from holdco.company.levels import Level, Post
 from holdco.company.settings import Settings
+from holdco.names import HOLDING, is_temporary
 from holdco.store.transaction import Tx
 
 AGREED, DISAGREED, DEMOTED = "+", "-", "!"  # the last is a disagreement that ended a promotion
@@ -53,26 +54,57 @@ def earned(tx: Tx, post: Post) -> Level | None:
 
 
 def basis_of(now: Settings, post: Post) -> str:
-    """All that a record is evidence about. Empty where nothing can be earned."""
+    """All that a record is evidence about. Empty where none is kept."""
+    if post.is_step:
+        return _role_basis(now, post.direction, post.role)
     if not levels.can_earn(now, post):
         return ""
-    role = now.roles(post.direction)[post.role].file
-    parts = (
-        role.model_dump(include={"instructions", "criteria", "decides", "skills"}),
-        now.holding.models[role.model].model_dump(include={"provider", "name", "base_url", "effort", "path"}),
-        now.holding.actions[post.action].definition,
-    )
-    return sha256(json.dumps(parts).encode()).hexdigest()
+    return _role_basis(now, post.direction, post.role, now.holding.actions[post.action].definition)
 
 
 def restart_outdated(tx: Tx, now: Settings) -> None:
     """Called whenever settings are applied."""
     for *names, basis in tx.rows(
-        "SELECT direction, role, action, basis FROM track_records WHERE basis != ''"
+        "SELECT direction, role, action, basis FROM track_records WHERE basis != '' AND action != ''"
     ):
         if basis != (present := basis_of(now, post := Post(*names))):
-            changed = "its model, its instructions or the action" if present else "its settings"
-            restart(tx, post, f"{changed} changed")
+            what = (
+                "its model or its instructions"
+                if post.is_step
+                else "its model, its instructions or the action"
+            )
+            restart(tx, post, f"{what if present else 'its settings'} changed")
+    _mark_changed_roles(tx, now)
+
+
+def is_unchanged_since(tx: Tx, post: Post, run: int) -> bool:
+    """Whether that run was made by the role as it now is. A temporary role has no record."""
+    own = get(tx, post._replace(action=""))
+    return bool(own.basis) and run > own.fresh
+
+
+def _mark_changed_roles(tx: Tx, now: Settings) -> None:
+    """A role's row with no action holds its basis, and in `fresh` the last run before that changed."""
+    rows = tx.rows("SELECT direction, role, basis FROM track_records WHERE action = ''")
+    known = {(direction, role): basis for direction, role, basis in rows}
+    present = {(direction, role) for direction in (HOLDING, *now.directions) for role in now.roles(direction)}
+    last_run = tx.value("SELECT max(id) FROM runs") or 0
+    for direction, role in present | known.keys():
+        if (basis := _role_basis(now, direction, role)) != known.get((direction, role), ""):
+            save(tx, Post(direction, role, ""), TrackRecord(basis, fresh=last_run))
+
+
+def _role_basis(now: Settings, direction: str, name: str, *more: object) -> str:
+    if is_temporary(name) or not (role := now.roles(direction).get(name)):
+        return ""
+    if not (model := now.holding.models.get(role.file.model)):
+        return ""
+    parts = (
+        role.file.model_dump(include={"instructions", "criteria", "decides", "skills"}),
+        model.model_dump(include={"provider", "name", "base_url", "effort", "path"}),
+        *more,
+    )
+    return sha256(json.dumps(parts).encode()).hexdigest()
 
 
 def restart(tx: Tx, post: Post, reason: str) -> None:
