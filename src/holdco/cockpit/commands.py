@@ -115,6 +115,11 @@ class Commands:
 
         await self._app.push_screen(Output(self._app, task))
 
+    async def autonomy(self) -> None:
+        from holdco.cockpit.autonomy import AutonomyScreen
+
+        await self._app.push_screen(AutonomyScreen(self._app))
+
     async def palette(self) -> None:
         from holdco.cockpit.dialogs.palette import Palette
 
@@ -154,6 +159,7 @@ class Commands:
                 yield Command(f"Change the budget of {unit.name}", "b", partial(self.budget, unit.name))
                 yield Command(f"Close {unit.name}", "x", partial(self.close, unit.name))
             yield Command("Read the detail of the selection", "d", self._board.action_detail)
+        yield Command("Autonomy of each role", "u", self.autonomy)
         yield Command("Digest since your last visit", "", self._app.presence.open_digest)
         for name in self._app.theme_names:
             yield Command(f"Theme: {name}", "", partial(self._use_theme, name))

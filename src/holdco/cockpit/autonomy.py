@@ -1,0 +1,114 @@
+"""The autonomy screen: what each role may do without the founder, and how often they have agreed with it."""
+
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.screen import Screen
+
+from holdco.cockpit import keys
+from holdco.cockpit.dialogs.autonomy import RevokeDialog, TermsDialog
+from holdco.cockpit.drawing import GOOD, MUTED, STRONG, WARNING, line, spread
+from holdco.cockpit.footer import Footer
+from holdco.cockpit.panes.pane import unreadable
+from holdco.cockpit.widgets.rows import Row
+from holdco.cockpit.widgets.tall_rows import TallRows
+from holdco.company import autonomy_settings
+from holdco.company.levels import Level
+from holdco.company.standings import Standing
+from holdco.refusal import Refusal
+from holdco.views.autonomy import every_standing
+
+if TYPE_CHECKING:
+    from holdco.cockpit.app import Cockpit
+
+WHEN_EMPTY = (
+    "No role holds an action, and none has a record yet. Declare an action under [actions] in holding.toml, "
+    "and add its name to a direction's capabilities."
+)
+
+
+class AutonomyScreen(Screen[None], inherit_bindings=False):
+    BINDINGS: ClassVar = [
+        *keys.bind_keys(keys.MOVING),
+        *keys.bind({"escape q ctrl+c": "dismiss", "enter": "set", "r": "revoke"}),
+    ]
+
+    def __init__(self, cockpit: "Cockpit") -> None:
+        super().__init__()
+        self._cockpit = cockpit
+        self._rows, self.footer = TallRows[Standing](_particulars, id="standings"), Footer()
+        self._rows.border_title = line("Autonomy")
+
+    def compose(self) -> ComposeResult:
+        yield from (self._rows, self.footer)
+
+    async def on_mount(self) -> None:
+        await self.reload()
+
+    def on_rows_pointed(self) -> None:
+        self._show_keys()
+
+    async def reload(self) -> None:
+        try:
+            found = await self._cockpit.reader.read(every_standing)
+        except Exception as error:
+            self._rows.show_problem(unreadable(error))
+        else:
+            self._rows.show([Row(each.post, each, partial(_heading, each)) for each in found], WHEN_EMPTY)
+        self._show_keys()
+
+    async def action_move(self, rows: int) -> None:
+        await self._rows.move(rows)
+        self.footer.hush()
+        self._show_keys()
+
+    async def action_page(self, way: int) -> None:
+        await self.action_move(way * self._rows.rows_in_view)
+
+    async def action_jump(self, way: int) -> None:
+        await self.action_move(way * len(self._rows.rows))
+
+    async def action_set(self) -> None:
+        await self._open(TermsDialog)
+
+    async def action_revoke(self) -> None:
+        await self._open(RevokeDialog)
+
+    async def _open(self, dialog: type[TermsDialog | RevokeDialog]) -> None:
+        self.footer.hush()
+        if not (row := self._rows.selected):
+            return
+        try:
+            autonomy_settings.require_action(row.subject.post)
+        except Refusal as refusal:
+            self.footer.refuse(refusal.sentence)
+        else:
+            await self._cockpit.push_screen(dialog(self._cockpit, row.subject, self._changed))
+
+    async def _changed(self, standing: Standing) -> None:
+        await self.reload()
+        self.footer.say(" ".join(standing.sentences))
+
+    def _show_keys(self) -> None:
+        row = self._rows.selected
+        acting = [("enter", "set"), ("r", "revoke")] if row and not row.subject.post.is_step else []
+        self.footer.show([("esc", "back"), *[("j k", "move")] * bool(row), *acting])
+
+
+def _heading(standing: Standing, width: int) -> Content:
+    direction, role, action = standing.post
+    style = "" if standing.level is Level.ASK_FOUNDER else GOOD
+    level = line((standing.level.value, style), (f" {f'({standing.source})':<9}", MUTED))
+    return spread(line(direction, (" · ", MUTED), role, (" · ", MUTED), (action, STRONG)), level, width)
+
+
+def _particulars(standing: Standing) -> Content:
+    parts = (
+        ("" if standing.is_held else "not among its capabilities", WARNING),
+        (standing.limits, ""),
+        (f"agreed {standing.agreement}" if standing.track else "keeps no record", MUTED),
+        (standing.prospect, MUTED),
+    )
+    return line((" · ", MUTED)).join(line(part) for part in parts if part[0])
