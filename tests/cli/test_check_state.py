@@ -1,4 +1,5 @@
 import sqlite3
+import sys
 from contextlib import closing
 
 import pytest
@@ -70,3 +71,12 @@ def test_the_remedy_for_a_stranded_slot_works(busy):
     assert "holdco run --until-idle" in busy.cli("check", status=1)
     busy.run()
     assert busy.json("check")["ok"]
+
+
+def test_check_says_when_notifications_need_apprise_and_it_is_missing(holding, monkeypatch):
+    holding.mandate(top={"notify": {"urls": {"phone": {"env": "PHONE_URL"}}}})
+    assert "Apprise" not in holding.cli("check")
+    monkeypatch.setitem(sys.modules, "apprise", None)
+    assert "pip install apprise" in holding.cli("check")
+    holding.mandate(top={"notify": {"bell": True}})
+    assert "Apprise" not in holding.cli("check")

@@ -21,6 +21,7 @@ from holdco.company import (
     lateness,
     moves,
     questions,
+    recovery,
     roadmaps,
     rulings,
     slots,
@@ -83,6 +84,11 @@ def table(stage, rows=150, rules=None):
     suppliers = ["Tile Depot", "Grout and Sealant Wholesale of the Northern Counties", "Saws Ltd"]
     for number in range(rows):
         pay(stage, suppliers[number % 3], 40 + number * 37 % 450 + number % 2 / 2)
+
+
+def restored_table(stage):
+    table(stage, 12)
+    stage.run(recovery.after_restore)
 
 
 def action(stage):

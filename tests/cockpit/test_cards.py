@@ -31,6 +31,16 @@ async def test_every_kind_of_card_can_be_approved(stage, kind):
         assert states(stage)[card.id - 1] == "approved"
 
 
+async def test_a_table_of_unknown_outcomes_is_answered_with_one_option(stage):
+    scenes.restored_table(stage)
+    async with cockpit(stage.desk) as founder:
+        await founder.press("a", " ", "enter")
+        assert "needs an option" in founder.screen
+        await founder.press("tab", "right", "enter")
+    answers = [card.option for card in stage.desk.read(all_cards) if card.kind == Kind.UNKNOWN_OUTCOME]
+    assert answers == [None, *["happened"] * 11]
+
+
 async def test_a_table_is_approved_with_a_row_left_out_and_a_field_corrected(stage):
     scenes.table(stage, 3)
     async with cockpit(stage.desk) as founder:

@@ -41,6 +41,7 @@ SMALL_SCREENS = {
 
 CARD_SCREENS = {
     "table": (scenes.table, ["a", "j", " ", "j", "e", "tab", *"99", "enter"]),
+    "restored_table": (scenes.restored_table, ["a"]),
     "table_row": (partial(scenes.table, rows=4), ["a", "G", "o"]),
     "correction": (partial(scenes.table, rows=4), ["a", "e"]),
     "pictures": (scenes.sample, ["a", "pagedown"]),

@@ -5,7 +5,7 @@ import pytest
 from holdco.company import cards
 from holdco.runtime.desk import Desk
 from tests.support.actions import World
-from tests.support.cards import add, add_in_turn, criteria, decide, shown
+from tests.support.cards import add, add_in_turn, criteria, decide, held_back, shown
 from tests.support.holding import FILES, call, result, run
 
 
@@ -99,3 +99,18 @@ def test_a_task_says_when_its_card_would_decide_other_rows_too(holding, world):
     first, second = (task["waiting_on"] for task in holding.json("task", "list"))
     assert first.startswith("Waits for Q-001: ")
     assert second.startswith("Waits for Q-002, a row of a table: ")
+
+
+def test_a_call_that_arrives_after_a_snooze_is_shown_and_its_id_covers_no_snoozed_row(holding, world):
+    add_in_turn(holding, "a")
+    holding.cli("card", "snooze", "Q-001")
+    add_in_turn(holding, "b", "c")
+    assert shown(holding, "title") == ["publish: 2 calls"]
+    decide(holding, "approve", "Q-003")
+    assert (sent(world), held_back(holding, "place")) == ([("b", 10), ("c", 10)], ["snoozed"])
+
+
+def test_a_table_shows_its_sums(holding, world):
+    add_in_turn(holding, *"abc")
+    assert "total: 10 to 10, 30 in all" in holding.cli("card", "show", "Q-003")
+    assert holding.json("card", "show", "Q-002")["summary"] == ["total: 10 to 10, 20 in all"]

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.actions import World
+from tests.support.cards import add_in_turn
 from tests.support.holding import Holding, call, eventually, result, run, write
 from tests.support.runtimes import PRICED, hosted
 
@@ -64,6 +65,23 @@ def test_an_action_that_was_pending_comes_back_as_an_unknown_outcome(holding, ba
     assert [card["kind"] for card in copy.cards()] == ["unknown_outcome", "question"]
     assert "Q-002" in copy.task()["waiting_on"]
     assert world.effects == []
+
+
+def test_pending_calls_come_back_as_one_table_whose_rows_can_be_answered_differently(holding, backup):
+    world = World(holding).install(params={"to": "string"})
+    holding.script(*(run("execute", call("publish", to=name), result(), task=name) for name in "abc"))
+    add_in_turn(holding, *"abc")
+    holding.cli("backup", backup)
+
+    copy = restored(holding, backup)
+    table, _ = copy.cards()
+    assert (table["id"], table["title"]) == ("Q-006", "Did they happen? publish: 3 calls")
+    assert "needs an option" in copy.cli("card", "approve", "Q-006", status=1)
+    copy.cli("card", "approve", "Q-006", "--option", "happened", "--except", "Q-005")
+    copy.cli("card", "approve", "Q-005", "--option", "rerun")
+    copy.cli("resume")
+    copy.run()
+    assert ([each["arguments"] for each in world.effects], copy.states()) == ([{"to": "b"}], ["done"] * 3)
 
 
 def test_what_was_spent_since_the_backup_is_asked_for_and_booked(holding, backup):

@@ -1,9 +1,10 @@
 import pytest
 
-from holdco.company import attention, decisions, questions, recovery, units
+from holdco.company import attention, decisions, intake, questions, recovery, units
 from holdco.company.events import Event, record
 from holdco.views import digest_wording
 from holdco.views.digest import Since, digest, has_news, last_visit, since_moment
+from holdco.workspace.schema import TaskOrder
 from tests.cockpit.stage import Stage
 from tests.cockpit.test_scale import copy_rows
 
@@ -69,13 +70,15 @@ def test_what_is_stuck_says_why_however_old_it_is(stage):
     stage.run(recovery.pause_for_disk, stage.start("Big"), 0)
     stage.act(units.activate, "holding")
     stage.ask("Colour?", title="Paint")
+    stage.act(intake.add_task, "site", TaskOrder(title="Varnish"), [2])
     stage.run(units.stop, "tools", "a call cost more than was reserved")
     stage.act(attention.note_visit)
+    assert digest_wording.summary(since_visit(stage))[0].startswith("1 for you · 2 stuck")
     assert words(stage) == {
         "Needs you": ["Q-001 site: Colour?"],
         "Stuck": [
             " tools is stopped: a call cost more than was reserved",
-            "T-0002 Paint: Waits for Q-001: Colour?",
+            "T-0003 Varnish: Waits for T-0002",
         ],
     }
 

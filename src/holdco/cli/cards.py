@@ -16,6 +16,8 @@ from holdco.names import card_label, card_number, task_label
 from holdco.runtime.desk import Desk
 from holdco.text import decode, listed
 from holdco.views.attention import time_by_card
+from holdco.views.card_costs import Cost
+from holdco.views.card_tables import table_summary
 from holdco.views.cards import (
     CardDetail,
     all_cards,
@@ -95,14 +97,18 @@ def show(card_id: str, as_json: bool) -> None:
     place = f", {row.place.replace('_', ' ')}" if row.state == "open" and row.place != "shown" else ""
     say(f"{row.label}  {row.title}", f"{row.kind}, {row.card_class}, {row.unit}: {row.state}{place}")
     for each in detail.rows:
-        section(f"Row {each.card.label}", [each.body.question, each.body.facts])
+        mark = " !" * bool(each.body.terms.get("concerns"))
+        section(f"Row {each.card.label}{mark}", [each.body.question, each.body.facts])
         _print_files(each)
-    if not detail.rows:
+    if detail.rows:
+        section("What is there", table_summary(detail.rows))
+    else:
         section("What is there", [body.facts])
         _print_files(detail)
     section("What to accept", [f"Each of these {len(detail.rows):,} calls" if detail.rows else body.question])
     section("Options", (f"{name}: {meaning}" if meaning else name for name, meaning in body.options.items()))
-    section("Recommended", [body.recommendation or ""])
+    section("Recommended", [detail.advice.sentence if detail.advice else body.recommendation or ""])
+    section("Cost of approving", [detail.advice.cost.sentence] if detail.advice else [])
     section("If you approve", [("For each row, " if detail.rows else "") + body.if_approved])
     section("If you reject", [body.if_rejected])
     section("Default", [f"The recommendation, at {_local(desk, row.default_at)}" if row.default_at else ""])
@@ -232,14 +238,22 @@ def _print_files(detail: CardDetail) -> None:
 
 def _detail_as_data(detail: CardDetail) -> dict[str, Any]:
     shown = ("facts", "question", "options", "recommendation", "if_approved", "if_rejected")
+    advice = detail.advice
     return {
         **_as_data(detail.card),
         **{name: getattr(detail.body, name) for name in shown},
+        "advice": advice and {"verdict": advice.verdict, "step": advice.step, "ground": advice.ground},
+        "cost": advice and _cost_as_data(advice.cost),
+        "summary": table_summary(detail.rows),
         "blocks": [*map(task_label, detail.blocks)],
         "usd_spent": usd(detail.usd_spent),
         "files": _files(detail),
         "rows": [*map(_detail_as_data, detail.rows)],
     }
+
+
+def _cost_as_data(cost: Cost) -> dict[str, Any]:
+    return {"basis": cost.basis, "usd": None if cost.usd is None else usd(cost.usd), "text": cost.sentence}
 
 
 def _as_data(row: Card) -> dict[str, Any]:

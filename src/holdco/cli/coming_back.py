@@ -7,7 +7,6 @@ import click
 from holdco.cli.context import open_desk
 from holdco.cli.output import attention_as_data, iso, json_option, print_json, say, section, usd
 from holdco.company import attention
-from holdco.company.tasks import State
 from holdco.deadlines import read_past_moment
 from holdco.names import card_label, task_label
 from holdco.refusal import Refusal
@@ -84,7 +83,7 @@ def _as_data(found: Digest) -> dict[str, Any]:
     return {
         "since": iso(found.since.at),
         "needs_you": {"count": now.open_cards, "waiting": now.card_places["waiting"], "items": cards},
-        "stuck": {"count": now.task_counts[State.BLOCKED], "items": blocked},
+        "stuck": {"count": found.blocked_count, "items": blocked},
         "halted": [halt._asdict() for halt in found.halts],
         "shipped": _happenings(found.shipped),
         "decided_by_default": _happenings(found.by_default),

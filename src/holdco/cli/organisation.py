@@ -104,20 +104,34 @@ def list_routes(direction: str | None, as_json: bool) -> None:
 
 @click.command()
 @click.argument("direction")
+@click.option(
+    "--reached", metavar="MILESTONE", help="Raise the card of this checkpoint, by its title or number."
+)
 @json_option
-def roadmap(direction: str, as_json: bool) -> None:
+def roadmap(direction: str, reached: str | None, as_json: bool) -> None:
     """A direction's milestones, whether they are approved, and the tasks of each."""
+    from holdco.company import checkpoints
     from holdco.views import organisation
 
     desk = open_desk()
     if (name := find_unit(desk, direction).name) == HOLDING or name != direction_of(name):
         raise Refusal("not_a_direction", f"A roadmap belongs to a direction, which {name} is not.")
+    if reached is not None:
+        raised = desk.act(checkpoints.declare, name, reached)
+        if as_json:
+            print_json({"card": raised.label})
+        else:
+            say(f"{raised.label}  {raised.title}", f"Accept it with `holdco card approve {raised.label}`.")
+        return
     found = desk.read(organisation.roadmap, name)
     state, sentence = _standing(name, found)
     milestones = [_milestone_as_data(each, found) for each in found.milestones]
     if as_json:
         facts = {"direction": name, "lead": found.lead, "goal": found.goal, "state": state}
-        draft = [{"title": each.title, "outcome": each.outcome} for each in found.draft]
+        draft = [
+            {"title": each.title, "outcome": each.outcome, "checkpoint": each.is_checkpoint}
+            for each in found.draft
+        ]
         card = card_label(found.card) if found.card else None
         print_json(facts | {"milestones": milestones, "card": card, "draft": draft})
         return
@@ -241,7 +255,9 @@ def _milestone_as_data(milestone: "Milestone", found: "Roadmap") -> dict[str, An
     return {
         "title": milestone.title,
         "outcome": milestone.outcome,
+        "checkpoint": milestone.is_checkpoint,
         "reached": milestone.is_reached,
+        "accepted": milestone.is_passed,
         "tasks": [{"id": task.label, "title": task.title, "state": task.state} for task in own],
     }
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from holdco.amounts import dollars
 from holdco.cockpit.calls import Calls
-from holdco.cockpit.drawing import ACCENT, GOOD, MUTED, STRONG, WARNING
+from holdco.cockpit.drawing import ACCENT, BAD, GOOD, MUTED, STRONG, WARNING
 from holdco.cockpit.widgets.paragraphs import BLANK, Beside, Block, Diff, Heading, Paragraph, Verbatim
 from holdco.cockpit.widgets.pictures import SUFFIXES, Picture
 from holdco.cockpit.wording import moment
@@ -12,6 +12,8 @@ from holdco.company.cards import Card, Kind
 from holdco.company.founder_queue import Place
 from holdco.names import task_label
 from holdco.text import counted
+from holdco.views.card_advice import Advice, Verdict
+from holdco.views.card_tables import table_summary
 from holdco.views.cards import CardDetail, ShownFile
 
 MOST_LISTED = 6
@@ -37,14 +39,16 @@ def describe_card(detail: CardDetail, files: Sequence[ShownFile], zone: str | No
     if detail.rows:
         calls = Calls(detail.rows)
         question = field("What to accept", f"{card.title}. a lets you pick rows, and open each.", STRONG)
-        return [question, *_place(card, zone), *_summary(calls), *consequences(detail, zone), BLANK, calls]
+        summary = "\n".join(table_summary(detail.rows))
+        facts = [field("What is there", summary)] if summary else []
+        above = [question, *_place(card, zone), *describe_advice(detail.advice), *facts]
+        return [*above, *consequences(detail, zone), BLANK, calls]
     blocks: list[Block] = [field("What to accept", body.question, STRONG), *_place(card, zone)]
     for place, (name, meaning) in enumerate(body.options.items()):
         is_recommended = name == body.recommendation
         text = f"○ {name}{' (recommended)' * is_recommended}{f': {meaning}' * bool(meaning)}"
         blocks.append(field("" if place else "Options", text, GOOD * is_recommended))
-    if body.recommendation and body.recommendation not in body.options:
-        blocks.append(field("Recommended", body.recommendation, GOOD))
+    blocks += describe_advice(detail.advice)
     blocks.append(field("What is there", body.facts))
     if files:
         blocks.append(field("", f"Below: {_some([file.name for file in files])}", MUTED))
@@ -66,14 +70,15 @@ def consequences(detail: CardDetail, zone: str | None) -> list[Block]:
         field("If approved", each + body.if_approved),
         field("If rejected", each + body.if_rejected),
         field("If left", default or "It waits. There is no default."),
-        field(
-            "Blocks", f"{blocked}, at a cost of {dollars(detail.usd_spent)} so far" if blocked else no_task
-        ),
+        field("Blocks", f"{blocked}, with {dollars(detail.usd_spent)} spent so far" if blocked else no_task),
     ]
 
 
-def _summary(calls: Calls) -> list[Block]:
-    return [field("What is there", text)] if (text := "\n".join(calls.summary())) else []
+def describe_advice(advice: Advice | None) -> list[Block]:
+    if not advice:
+        return []
+    style = {Verdict.APPROVE: GOOD, Verdict.REJECT: BAD, Verdict.LOOK: WARNING}[advice.verdict]
+    return [field("Recommended", advice.sentence, style), field("Cost", advice.cost.sentence)]
 
 
 def _place(card: Card, zone: str | None) -> list[Block]:

@@ -66,7 +66,12 @@ def ask(tx: Tx, task_id: int, diff: str | None, changed: Mapping[str, bytes]) ->
         # A role names its files, and none may pass for the diff, an output or the reference.
         is_taken = path in (*stored, "changes.diff") or path.startswith(("reference/", "before/", "after/"))
         stored[f"./{path}" if is_taken else path] = tx.put_bytes(task.unit, content)
-    body = Body("\n".join(facts), question, approved, rejected, files=stored)
+    terms = {
+        "is_reviewed": task.stage == Stage.ACCEPT,
+        "files_tasks": task.stage != Stage.ACCEPT and bool(method.files_tasks),
+        "open_questions": sum(len(step.handoff.open_questions) for step in done if step.handoff),
+    }
+    body = Body("\n".join(facts), question, approved, rejected, files=stored, terms=terms)
     card = cards.raise_card(tx, kind, "checkpoint", task.unit, topic(task), title, body, task=task.id)
     cards.wait_for(tx, task, card)
 

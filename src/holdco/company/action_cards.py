@@ -22,10 +22,12 @@ def ask(
     for name, file in proposal.files.items():
         verdict = "have been verified" if file.is_verified else "have NOT been verified"
         facts.append(f"{proposal.arguments[name]}: these {len(file.content):,} bytes {verdict}.")
-        concerns += [] if file.is_verified else [f"Not verified: {proposal.arguments[name]}."]
-    for earlier in where(
+    unverified = [proposal.arguments[name] for name, file in proposal.files.items() if not file.is_verified]
+    concerns += [f"Not verified: {path}." for path in unverified]
+    earlier_calls = where(
         tx, "task = ? AND name = ? AND state IN ('done', 'abandoned', 'failed')", task.id, record.name
-    ):
+    )
+    for earlier in earlier_calls:
         facts.append(f"Earlier in this task: {describe(tx, task, earlier)}, {earlier.state}.")
     call = describe(tx, task, record)
     body = Body(
@@ -34,7 +36,14 @@ def ask(
         if_approved=f"`{shlex.join(action.command)}` runs once, with exactly what is shown.",
         if_rejected="It does not run. The role gets your note, and goes on.",
         files=_shown_files(tx, task, record),
-        terms={"action": record.id, "arguments": proposal.arguments, "concerns": concerns},
+        terms={
+            "action": record.id,
+            "name": record.name,
+            "arguments": proposal.arguments,
+            "concerns": concerns,
+            "unverified": unverified,
+            "repeats": len(earlier_calls),
+        },
     )
     lead = clearance.lead if clearance.level is Level.ASK_LEAD else None
     card = cards.raise_card(
@@ -54,7 +63,7 @@ def ask(
         referrals.refer(tx, task, card, lead)
 
 
-def mark_unknown(tx: Tx, record: Record, why: str) -> None:
+def mark_unknown(tx: Tx, record: Record, why: str, in_table: bool = False) -> None:
     task = tasks.get(tx, record.task)
     tx.update("actions", record.id, {"state": ActionState.UNKNOWN.value})
     tasks.note(tx, task, Event.ACTION_UNKNOWN, inputs=record.intent, text=why, figures=record.figures)
@@ -72,11 +81,24 @@ def mark_unknown(tx: Tx, record: Record, why: str) -> None:
         },
         needs_option=True,
         files=_shown_files(tx, task, record),
-        terms={"action": record.id},
+        terms={
+            "action": record.id,
+            "name": record.name,
+            "arguments": intent_of(tx, task, record)["arguments"],
+        },
     )
     title = f"Did it happen? {call}"
+    table = f"{Kind.UNKNOWN_OUTCOME}:{record.name}" if in_table else None
     cards.raise_card(
-        tx, Kind.UNKNOWN_OUTCOME, "irreversible", task.unit, record.topic, title, body, task=task.id
+        tx,
+        Kind.UNKNOWN_OUTCOME,
+        "irreversible",
+        task.unit,
+        record.topic,
+        title,
+        body,
+        task=task.id,
+        table=table,
     )
 
 

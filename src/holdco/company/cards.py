@@ -15,6 +15,7 @@ from holdco.store.transaction import Tx
 from holdco.text import one_line
 
 DEFAULT = "default"  # who decided a card whose deadline passed
+RESTORE_TOPIC = "restore"
 
 
 class Kind(StrEnum):
@@ -59,7 +60,7 @@ class Body:
     if_rejected: str
     options: dict[str, str] = field(default_factory=dict)  # each with its meaning
     needs_option: bool = False
-    recommendation: str | None = None
+    recommendation: str | None = None  # a question's default answer. Advice is in views/card_advice.py
     files: dict[str, str] = field(default_factory=dict)  # name to artifact
     terms: dict[str, Any] = field(default_factory=dict)
 
@@ -144,7 +145,9 @@ def raise_card(
         sheet = f"{founder_queue.TABLE}{direction_of(unit)}:{table}"
     elif lane is Lane.PACK:
         sheet = founder_queue.PACK + direction_of(unit)
-    place, snoozed_until = (Place.WITH_LEAD, None) if with_lead else founder_queue.place_for(tx, sheet, lane)
+    if not with_lead:
+        sheet = founder_queue.sheet_to_join(tx, sheet)
+    place = Place.WITH_LEAD if with_lead else founder_queue.place_for(tx, sheet, lane)
     row = {
         "kind": kind.value,
         "class": card_class,
@@ -153,7 +156,7 @@ def raise_card(
         "topic": topic,
         "title": title,
     }
-    row |= {"body": shown, "created_at": tx.now, "default_at": default_at, "snoozed_until": snoozed_until}
+    row |= {"body": shown, "created_at": tx.now, "default_at": default_at}
     card_id = tx.insert("cards", row | {"sheet": sheet, "lane": lane.value, "place": place.value})
     figures = {"lane": lane, "place": place}
     record(
@@ -185,15 +188,9 @@ def add_fact(tx: Tx, card: Card, fact: str) -> None:
 
 def hand_to_founder(tx: Tx, card: Card) -> None:
     """A lead has not decided it."""
-    # An id that the founder may have looked at must not come to cover this row, so it joins another table.
-    sheet = card.sheet
-    while tx.value(
-        "SELECT 1 FROM cards WHERE state = 'open' AND sheet = ? AND id > ? AND place != 'with_lead'",
-        *(sheet, card.id),
-    ):
-        sheet = sheet.replace(":", ":+", 1)
-    place, snoozed_until = founder_queue.place_for(tx, sheet, Lane(card.lane))
-    tx.update("cards", card.id, {"sheet": sheet, "place": place.value, "snoozed_until": snoozed_until})
+    sheet = founder_queue.sheet_to_join(tx, card.sheet, card.id)
+    place = founder_queue.place_for(tx, sheet, Lane(card.lane))
+    tx.update("cards", card.id, {"sheet": sheet, "place": place.value})
     record(tx, Event.CARD_SHOWN if place is Place.SHOWN else Event.CARD_HELD_BACK, card.unit, card=card.id)
 
 

@@ -2,6 +2,7 @@
 
 from holdco.company import cards, tasks
 from holdco.company.cards import Body, Kind
+from holdco.company.contracts import STEERING
 from holdco.company.tasks import State, Task
 from holdco.store.transaction import Tx
 
@@ -20,6 +21,7 @@ def hold_back(tx: Tx, task: Task) -> None:
             question=f"Do {task.label} all the same?",
             if_approved=f"{task.label} goes ahead without it.",
             if_rejected=f"{task.label} is cancelled.",
+            terms={"cancelled": names},
         )
         title = f"{task.label} comes after cancelled {names}"
         card = cards.raise_card(
@@ -44,3 +46,21 @@ def tell_followers(tx: Tx, finished: Task) -> None:
     for follower in tx.column("SELECT task FROM dependencies WHERE needs = ?", finished.id):
         if (task := tasks.get(tx, follower)).wait == WAIT:
             hold_back(tx, task)
+    _tell_those_behind_a_checkpoint(tx, finished)
+
+
+def _tell_those_behind_a_checkpoint(tx: Tx, finished: Task) -> None:
+    """They look again whether it needs a card, after a lead's turn or a milestone's last task."""
+    if finished.route != STEERING and (
+        not finished.milestone
+        or tx.value(
+            "SELECT 1 FROM tasks WHERE state IN ('queued', 'active', 'review', 'blocked')"
+            " AND direction = ? AND milestone = ?",
+            *(finished.direction, finished.milestone),
+        )
+    ):
+        return
+    prefix = f"checkpoint:{finished.direction}:"
+    for topic in tx.column("SELECT DISTINCT wait FROM tasks WHERE wait > ?1 AND wait < ?1 || '~'", prefix):
+        if not ((card := cards.latest(tx, topic)) and card.state == "open"):
+            tasks.wake(tx, topic)

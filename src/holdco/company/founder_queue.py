@@ -25,6 +25,7 @@ class Place(StrEnum):
 
 
 TABLE, PACK = "table:", "pack:"
+_PLACE_OF_SHEET = "SELECT place FROM cards WHERE state = 'open' AND sheet = ? AND place != 'with_lead'"
 
 # The tasks that wait for each sheet's cards, those that come after them, and those that they are part of.
 _HELD = """
@@ -43,16 +44,24 @@ SELECT sheet FROM held GROUP BY sheet ORDER BY max(count(task), 1) DESC,
 LIMIT ?2"""
 
 
-def place_for(tx: Tx, sheet: str, lane: Lane) -> tuple[Place, int | None]:
-    """For a card that is about to join the queue, with the end of its snooze if its sheet has one."""
-    joined = tx.row(
-        "SELECT place, snoozed_until FROM cards WHERE state = 'open' AND sheet = ? AND place != 'with_lead'",
-        sheet,
-    )
-    if joined:
-        return Place(joined[0]), joined[1]
+def sheet_to_join(tx: Tx, sheet: str, card_id: int | None = None) -> str:
+    """This sheet, or the next of its kind where joining would hide the card or slip it under another's id.
+
+    A snooze covers only what the founder saw, and so does an id that they may have looked at.
+    """
+    while tx.value(_PLACE_OF_SHEET, sheet) == Place.SNOOZED or (
+        card_id and tx.value(f"{_PLACE_OF_SHEET} AND id > ?", sheet, card_id)
+    ):
+        sheet = sheet.replace(":", ":+", 1)
+    return sheet
+
+
+def place_for(tx: Tx, sheet: str, lane: Lane) -> Place:
+    """For a card that is about to join the queue."""
+    if joined := tx.value(_PLACE_OF_SHEET, sheet):
+        return Place(joined)
     has_room = lane is Lane.URGENT or len(_shown(tx, lane)) < _caps(tx)[lane]
-    return Place.SHOWN if has_room else Place.WAITING, None
+    return Place.SHOWN if has_room else Place.WAITING
 
 
 def arrange(tx: Tx) -> None:

@@ -4,7 +4,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from holdco.amounts import Dimension
-from holdco.company import roadmaps, tasks
+from holdco.company import checkpoints, roadmaps, tasks
 from holdco.company.ledger import Book
 from holdco.company.periods import local_time
 from holdco.company.tasks import Task
@@ -34,12 +34,7 @@ def holds_back(tx: Tx, task: Task) -> bool:
         tasks.block(tx, task, roadmaps.topic(task.direction), sentence)
         return True
     if lead and lead.basis and (checkpoint := roadmaps.checkpoint_before(lead, task.milestone)):
-        topic = roadmaps.checkpoint_topic(task.direction, checkpoint.title)
-        sentence = (
-            f"Waits for the checkpoint {checkpoint.title}: its lead reports it, then you accept it. "
-            f"`holdco note {task.direction} ...` wakes the lead"
-        )
-        tasks.block(tx, task, topic, sentence)
+        checkpoints.hold(tx, task, lead, checkpoint)
         return True
     if (pace := pace_of(tx, task.direction)) and pace.next_start > tx.now:
         moment = min(pace.next_start, pace.ends_at)

@@ -13,7 +13,7 @@ from holdco.names import HOLDING
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 
-RESTORE_TOPIC = "restore"
+RESTORE_TOPIC = cards.RESTORE_TOPIC
 
 
 def release(tx: Tx, task_id: int, reason: str, milliseconds: int | None = None) -> None:
@@ -82,7 +82,8 @@ def after_restore(tx: Tx) -> None:
     _release_everything(tx, "the backup was made")
     for action in actions.where(tx, "state IN ('asked', 'approved')"):
         if tasks.get(tx, action.task).state not in tasks.FINISHED:
-            actions.mark_unknown(tx, action, "It was pending in the backup, and may have run since.")
+            why = "It was pending in the backup, and may have run since."
+            actions.mark_unknown(tx, action, why, in_table=True)
     for card in cards.all_open(tx):
         for task in tasks.where(tx, "wait = ?", card.topic) if card.kind == Kind.UNKNOWN_OUTCOME else []:
             cards.wait_for(tx, task, card)

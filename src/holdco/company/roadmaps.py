@@ -10,6 +10,7 @@ from holdco.company import cards, endings, precedents, tasks
 from holdco.company.cards import Body, Card, Kind
 from holdco.company.events import Event, record
 from holdco.company.tasks import Task
+from holdco.names import FOUNDER, RUNTIME
 from holdco.store.transaction import Tx, marks
 
 
@@ -113,6 +114,7 @@ def adopt(tx: Tx, card: Card, body: Body) -> None:
 
 
 def reach(tx: Tx, lead: Lead, role: str, titles: list[str]) -> None:
+    """`role` may also be the founder, or the runtime in place of a silent lead."""
     milestones = lead.milestones
     for place, each in enumerate(milestones):
         if each.title in titles and not each.is_reached:
@@ -180,21 +182,28 @@ def _raise_checkpoint(tx: Tx, direction: str, role: str, milestone: Milestone) -
     done = tasks.where(
         tx, "state = 'done' AND direction = ? AND milestone = ? ORDER BY id", direction, milestone.title
     )
+    claims = {
+        FOUNDER: f"You say that {milestone.title} is reached",
+        RUNTIME: f"No work is under way for {milestone.title}, and its lead has not reported it. The aim",
+    }
+    claim = claims.get(role, f"{role} says that {milestone.title} is reached")
     body = Body(
         facts="\n".join(
             [
-                f"{role} says that {milestone.title} is reached: {milestone.outcome}",
+                f"{claim}: {milestone.outcome}",
                 f"The results are in directions/{direction}/work/. Accepted for it:",
                 *([f"{task.label} {task.title}" for task in done] or ["no task at all"]),
             ]
         ),
         question=f"Is {milestone.title} reached?",
         if_approved="The work of the later milestones goes ahead.",
-        if_rejected=f"That work keeps waiting, and {role} gets your note.",
-        terms={"milestone": milestone.title},
+        if_rejected=f"That work keeps waiting, and {'the lead' if role in claims else role} gets your note.",
+        terms={"milestone": milestone.title, "is_reported": role not in claims},
     )
     waited_for, title = checkpoint_topic(direction, milestone.title), f"Checkpoint: {milestone.title}"
-    cards.raise_card(tx, Kind.CHECKPOINT, "checkpoint", direction, waited_for, title, body, actor=role)
+    card = cards.raise_card(tx, Kind.CHECKPOINT, "checkpoint", direction, waited_for, title, body, actor=role)
+    for task in tasks.where(tx, "wait = ?", waited_for):
+        cards.wait_for(tx, task, card)
 
 
 def open_tasks(tx: Tx, direction: str) -> list[Task]:

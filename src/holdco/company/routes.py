@@ -73,7 +73,7 @@ def _as_it_can_be_done(now: Settings, unit: str, stage: WorkflowStage, role: str
     if not stage.action or now.authority(unit, stage.role or role).offers(stage.action):
         return stage
     by_hand = {"by": Doer.FOUNDER.value, "role": None, "instructions": stage.by_hand, "criterion": ""}
-    return stage.model_copy(update=by_hand)
+    return stage.model_copy(update=by_hand | {"manual": True})
 
 
 def _step(stage: WorkflowStage, return_to: int | None, default_role: str | None) -> NewStep:

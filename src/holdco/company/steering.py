@@ -4,7 +4,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from holdco.company import delegation, endings, gate, landings, pilots, progress, roadmaps, settings, tasks
+from holdco.company import (
+    checkpoints,
+    delegation,
+    endings,
+    gate,
+    landings,
+    pilots,
+    progress,
+    roadmaps,
+    settings,
+    tasks,
+)
 from holdco.company.delegation import Part
 from holdco.company.events import Event
 from holdco.company.intake import Origin
@@ -33,6 +44,7 @@ def decide(tx: Tx, task_id: int, decisions: Decisions) -> Held | None:
     lead = roadmaps.lead_of(tx, task.direction)
     if lead and lead.basis:  # else the founder has since taken the lead away
         _apply(tx, task, run.role, lead, decisions)
+        checkpoints.after_steering(tx, task)
     progress.note_run(tx, task, run, Event.DIRECTION_STEERED, decisions.summary, tasks=len(decisions.tasks))
     endings.complete(tx, tasks.get(tx, task.id), checker=None)
     return None

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 from dataclasses import dataclass
+from importlib.util import find_spec
 
 from holdco.capabilities import RUN, Capability, held_within
 from holdco.company import organisation, routes, settings
@@ -46,6 +47,8 @@ def examine(desk: Desk) -> Checkup:
         program = action.command[0]
         if not shutil.which(root / program if "/" in program else program):
             found.notes.append(f"The action {name} cannot start: {program} is missing or not executable.")
+    if now.holding.notify.urls and not find_spec("apprise"):
+        found.notes.append("Nothing is sent to [notify] urls until you install Apprise: pip install apprise")
     for direction in now.directions:
         found.notes.extend(_direction_notes(desk, now, direction))
         for role in now.roles(direction).values():

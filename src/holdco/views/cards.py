@@ -2,12 +2,14 @@
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from holdco.company.cards import SHEET_QUERY, Body, Card
+from holdco.company.cards import SHEET_QUERY, Body, Card, Kind
 from holdco.company.founder_queue import BLOCKED_BY_CARDS, WAITING_IN_ORDER, Lane
 from holdco.names import card_label, direction_of
 from holdco.refusal import Refusal
+from holdco.views.card_advice import Advice, Case, advise, for_table, settings_in_force
 from holdco.views.reading import Reader
 
 
@@ -19,6 +21,7 @@ class CardDetail:
     blocks: list[int]
     usd_spent: int  # so far, by the tasks that it blocks
     rows: list["CardDetail"]  # for a table: every row that deciding this id covers, itself included
+    advice: Advice | None  # while it is open
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +89,7 @@ async def card_detail(reader: Reader, card_id: int) -> CardDetail:
 
 
 async def card_outline(reader: Reader, card_id: int) -> CardDetail:
-    """All but the files, in four queries however many rows it has."""
+    """All but the files, in the same few queries however many rows it has."""
     card = await _card(reader, card_id)
     is_table = card.is_row and card.state == "open" and card.place != "with_lead"
     members = [*map(Card._make, await reader.rows(SHEET_QUERY, card.sheet, card.id))] if is_table else [card]
@@ -105,14 +108,22 @@ async def card_outline(reader: Reader, card_id: int) -> CardDetail:
     ):
         blocked[row][task] = usd or 0
 
-    def outline(card: Card, held: dict[int, int], rows: list[CardDetail]) -> CardDetail:
-        return CardDetail(card, Body.from_json(bodies[card.body]), {}, sorted(held), sum(held.values()), rows)
-
-    rows = [outline(each, blocked[each.id], []) for each in members]
+    now = await settings_in_force(reader) if card.state == "open" else None
+    rows = []
+    for each in members:
+        body, held = Body.from_json(bodies[each.body]), blocked[each.id]
+        advice = await advise(Case(reader, now, each, body, sorted(held))) if now else None
+        rows.append(CardDetail(each, body, {}, sorted(held), sum(held.values()), [], advice))
     if len(rows) == 1:
         return rows[0]
     every = {task: usd for held in blocked.values() for task, usd in held.items()}
-    return outline(_as_listed(members)[0], every, rows)
+    listed, whole = _as_listed(members)[0], table_advice(rows)
+    return CardDetail(listed, rows[-1].body, {}, sorted(every), sum(every.values()), rows, whole)
+
+
+def table_advice(rows: Sequence[CardDetail]) -> Advice | None:
+    advised = [(row.card, row.body, row.advice) for row in rows if row.advice]
+    return for_table(advised) if advised else None
 
 
 async def card_files(reader: Reader, detail: CardDetail, most_bytes: int | None = None) -> list[ShownFile]:
@@ -141,6 +152,7 @@ def _as_listed(cards: list[Card]) -> list[Card]:
     for members in sheets.values():
         if len(members) > 1 and members[0].is_row and members[0].place != "with_lead":
             action = members[0].sheet.rpartition(":")[2]
-            members = [members[-1]._replace(title=f"{action}: {len(members):,} calls", task=None)]
+            asked = "Did they happen? " * (members[0].kind == Kind.UNKNOWN_OUTCOME)
+            members = [members[-1]._replace(title=f"{asked}{action}: {len(members):,} calls", task=None)]
         listed += members
     return listed

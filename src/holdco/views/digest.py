@@ -4,14 +4,16 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from holdco.company.cards import Card
-from holdco.company.tasks import State
+from holdco.company.tasks import State, Task
 from holdco.names import HOLDING
+from holdco.views import waiting
 from holdco.views.cards import open_cards
 from holdco.views.portfolio import Status, status
 from holdco.views.reading import Reader
-from holdco.views.tasks import TaskLine, in_state
+from holdco.views.tasks import TaskLine
 
 MOST_LISTED = 10
+_FOUNDERS_TOPICS = "SELECT topic FROM cards WHERE state = 'open' AND place != 'with_lead'"
 _SPENT = "'spent:' || name"
 _TOTAL = "coalesce((SELECT total FROM running_totals WHERE account = {} {} ORDER BY seq DESC LIMIT 1), 0)"
 
@@ -50,7 +52,8 @@ class Digest:
     status: Status
     cards: list[Card]
     halts: list[Halt]
-    blocked: list[TaskLine]
+    blocked: list[TaskLine]  # by anything but a card of the founder's, which is counted as that
+    blocked_count: int
     shipped: Happenings
     by_default: Happenings
     by_lead: Happenings
@@ -93,19 +96,36 @@ async def digest(reader: Reader, since: Since | None, limit: int = MOST_LISTED) 
         " WHERE (parent = ?2 OR name = ?2) AND usd > 0 ORDER BY usd DESC, name",
         *(since.seq, HOLDING),
     )
+    now = await status(reader)
+    ((behind_cards,),) = await reader.rows(
+        f"SELECT count(*) FROM tasks WHERE +state = 'blocked' AND wait IN ({_FOUNDERS_TOPICS})"
+    )
     return Digest(
         since=since,
         head_seq=await _head_seq(reader),
-        status=await status(reader),
+        status=now,
         cards=await open_cards(reader, limit),
         halts=[*map(Halt._make, halts)],
-        blocked=await in_state(reader, State.BLOCKED, limit),
+        blocked=await _stuck(reader, limit),
+        blocked_count=now.task_counts[State.BLOCKED] - behind_cards,
         shipped=await _happenings(reader, "shipped", since, limit),
         by_default=await _happenings(reader, "by_default", since, limit),
         by_lead=await _happenings(reader, "by_lead", since, limit),
         autonomous=await _happenings(reader, "autonomous", since, limit),
         usd_by_direction=dict(spending),
     )
+
+
+async def _stuck(reader: Reader, limit: int) -> list[TaskLine]:
+    rows = await reader.rows(
+        "SELECT (SELECT spent FROM tallies WHERE account = 'task:' || tasks.id), tasks.* FROM tasks"
+        f" WHERE state = 'blocked' AND wait NOT IN ({_FOUNDERS_TOPICS})"
+        " ORDER BY direction, priority, rank LIMIT ?",
+        limit,
+    )
+    tasks = [Task._make(row[1:]) for row in rows]
+    explained = zip(tasks, await waiting.reasons(reader, tasks), rows, strict=True)
+    return [TaskLine(task, reason, row[0] or 0, None) for task, reason, row in explained]
 
 
 async def _happenings(reader: Reader, account: str, since: Since, limit: int) -> Happenings:

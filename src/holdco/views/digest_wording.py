@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from holdco.amounts import dollars
 from holdco.company.periods import local_time
-from holdco.company.tasks import State
 from holdco.names import card_label, task_label
 from holdco.text import one_line
 from holdco.views.cards import behind_the_queue
@@ -29,7 +28,7 @@ def summary(digest: Digest) -> list[str]:
     status, spending = digest.status, digest.usd_by_direction
     counts = [
         (status.open_cards, "for you"),
-        (status.task_counts[State.BLOCKED] + len(digest.halts), "stuck"),
+        (digest.blocked_count + len(digest.halts), "stuck"),
         (digest.shipped.total, "shipped"),
         (digest.by_default.total + digest.by_lead.total + digest.autonomous.total, "decided without you"),
     ]
@@ -60,7 +59,7 @@ def sections(digest: Digest) -> list[Section]:
     ]
     every = [
         Section("Needs you", cards),
-        Section("Stuck", halts + blocked + _rest(status.task_counts[State.BLOCKED] - len(blocked))),
+        Section("Stuck", halts + blocked + _rest(digest.blocked_count - len(blocked))),
         _section("Shipped", digest.shipped, lambda each: f"{each.unit}: {each.title}"),
         _section("Decided by default", digest.by_default, lambda each: f"{each.title} → {each.text}"),
         _section("Decided by leads", digest.by_lead, _ruling),

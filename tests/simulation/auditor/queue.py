@@ -28,10 +28,21 @@ def _sheet(card):
     return cap, direction if cap == "founder_open_packs" else card["id"]
 
 
+def _join(card, sheets, places):
+    """Never a sheet that is snoozed, or that has a later card."""
+    while any(
+        sheets[other] == sheets[card] and (place == "snoozed" or (other > card and place != "with_lead"))
+        for other, place in places.items()
+    ):
+        sheets[card] += ("another",)
+
+
 def caps_hold_and_no_card_is_lost(evidence):
     places, sheets = {}, {number: _sheet(card) for number, card in evidence.cards.items()}
     for entry, following in zip(evidence.entries, [*evidence.entries[1:], None], strict=True):
         if entry.event == "card_raised":
+            if entry.figures["place"] != "with_lead":
+                _join(entry.card, sheets, places)
             places[entry.card] = entry.figures["place"]
             if twins := [
                 card for card in places if card != entry.card and _ask_alike(evidence, card, entry.card)
@@ -40,6 +51,8 @@ def caps_hold_and_no_card_is_lost(evidence):
         elif entry.event in CLOSING:
             del places[entry.card]
         elif entry.event in MOVES:
+            if places[entry.card] == "with_lead":
+                _join(entry.card, sheets, places)
             alike = [
                 card for card in places if sheets[card] == sheets[entry.card] and places[card] != "with_lead"
             ]

@@ -77,11 +77,11 @@ def test_without_a_publish_action_the_founder_does_that_stage(tmp_path):
     assert "publish: holding.toml has no such action" in opened(holding)
     label = holding.add("Mend a tap", "--route", "article", to="blog")
     holding.run()
-    shown = holding.cli("card", "show", card := waiting_card(holding, "acceptance"))
+    shown = holding.cli("card", "show", card := waiting_card(holding, "manual"))
     assert "publishing is yours" in shown and "# Fix a tap" in shown and "Taps drip" in shown
     holding.cli("card", "reject", card, "--note", "We say mend.")
     holding.run()
-    holding.cli("card", "approve", waiting_card(holding, "acceptance"))
+    holding.cli("card", "approve", waiting_card(holding, "manual"))
     holding.run()
 
     assert holding.work(PAGE, "blog").read_text() == RIGHT
@@ -120,7 +120,7 @@ def test_with_no_source_a_page_may_rest_on_general_knowledge_but_quote_nothing(t
     holding.cli("direction", "open", "blog", "--template", "content-site", "usd=5")
     label = holding.add("Mend a tap", "--route", "article", to="blog")
     holding.run()
-    waiting_card(holding, "acceptance")
+    waiting_card(holding, "manual")
     (_, misquoted), (_, unfinished) = rejections(holding, label)
     assert "there is none" in misquoted and "TODO" in unfinished
 

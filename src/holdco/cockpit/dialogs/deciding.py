@@ -11,11 +11,12 @@ from holdco.cockpit.calls import Calls
 from holdco.cockpit.describe_card import heading_of
 from holdco.cockpit.dialogs.dialog import Dialog
 from holdco.cockpit.keys import bind
-from holdco.cockpit.widgets.fields import LineField, labelled
+from holdco.cockpit.widgets.fields import Choice, LineField, labelled
 from holdco.company import rulings
 from holdco.company.cards import Kind
 from holdco.company.founder_queue import Lane
 from holdco.refusal import Refusal
+from holdco.views.card_tables import corrected
 from holdco.views.cards import CardDetail, card_state
 
 if TYPE_CHECKING:
@@ -40,14 +41,21 @@ class Deciding(Dialog):
         self.takes_condition = approves and card.lane != Lane.URGENT and card.kind not in UNCONDITIONAL
         self._note = LineField("your answer" if approves and card.kind == Kind.QUESTION else "optional")
         self._condition = LineField("optional: a criterion of the work that follows", id="condition")
+        self._options = list(detail.body.options) if approves else []
+        self._choice = Choice(["none", *self._options])
         self._shown_at = math.inf
         self._was_hasty = False
 
     @property
     def option(self) -> str | None:
-        return None
+        return self._choice.value if self._choice.place else None
+
+    def as_corrected(self, row: CardDetail) -> CardDetail:
+        return corrected(row, self.calls.corrected.get(row.card.id, {}))
 
     def compose_fields(self) -> ComposeResult:
+        if self._options:
+            yield labelled("Option", self._choice)
         yield labelled("Note", self._note)
         if self.takes_condition:
             yield labelled("Condition", self._condition)

@@ -10,7 +10,7 @@ from holdco.cockpit.dialogs.correction import CorrectionDialog, correctable, des
 from holdco.cockpit.dialogs.deciding import Deciding
 from holdco.cockpit.keys import bind
 from holdco.cockpit.widgets.document import Passage
-from holdco.cockpit.widgets.fields import Choice, LineField, labelled
+from holdco.cockpit.widgets.fields import LineField
 from holdco.cockpit.widgets.scrolling import Scrolling
 from holdco.company.cards import Kind
 from holdco.views.cards import CardDetail, ShownFile
@@ -37,20 +37,12 @@ class DecisionDialog(Scrolling, Deciding):
         self, cockpit: "Cockpit", detail: CardDetail, files: Sequence[ShownFile], approves: bool
     ) -> None:
         super().__init__(cockpit, detail, approves)
-        self._options = list(detail.body.options) if approves else []
-        self._blocks = describe_card(detail, files, self.overview.status.timezone)
+        self._files = files
         self._may_correct = approves and bool(correctable(detail))
-        self.document = Passage(self._blocks)
-        self._choice = Choice(["none", *self._options])
-
-    @property
-    def option(self) -> str | None:
-        return self._choice.value if self._choice.place else None
+        self.document = Passage(describe_card(detail, files, self.overview.status.timezone))
 
     def compose_body(self) -> ComposeResult:
         yield self.document
-        if self._options:
-            yield labelled("Option", self._choice)
         yield from self.compose_fields()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -78,4 +70,5 @@ class DecisionDialog(Scrolling, Deciding):
         await self.cockpit.push_screen(CorrectionDialog(self, self.detail, self._show_corrections))
 
     def _show_corrections(self) -> None:
-        self.document.show([*describe_corrections(self.calls, self.detail), *self._blocks], from_top=True)
+        blocks = describe_card(self.as_corrected(self.detail), self._files, self.overview.status.timezone)
+        self.document.show([*describe_corrections(self.calls, self.detail), *blocks], from_top=True)

@@ -9,19 +9,20 @@ from textual.content import Content
 from holdco.amounts import dollars
 from holdco.cockpit import keys
 from holdco.cockpit.calls import Calls, concerns
-from holdco.cockpit.describe_card import describe_card, field, heading_of
+from holdco.cockpit.describe_card import describe_advice, describe_card, field, heading_of
 from holdco.cockpit.dialogs.correction import CorrectionDialog, correctable, describe_corrections
 from holdco.cockpit.dialogs.deciding import Deciding
 from holdco.cockpit.dialogs.dialog import Dialog
 from holdco.cockpit.drawing import BAD, GOOD, MUTED, STRONG, WARNING, fit, line
 from holdco.cockpit.widgets.canvas import Canvas
 from holdco.cockpit.widgets.document import Passage
-from holdco.cockpit.widgets.fields import LineField
+from holdco.cockpit.widgets.fields import Choice, LineField
 from holdco.cockpit.widgets.paragraphs import Block
 from holdco.cockpit.widgets.rows import Row, Rows
 from holdco.cockpit.widgets.scrolling import Scrolling
 from holdco.text import counted
-from holdco.views.cards import CardDetail, card_files
+from holdco.views.card_tables import table_summary
+from holdco.views.cards import CardDetail, card_files, table_advice
 
 if TYPE_CHECKING:
     from holdco.cockpit.app import Cockpit
@@ -71,21 +72,22 @@ class TableDialog(Deciding):
         self._table.show([Row(row.card.id, row, partial(self._draw_row, row)) for row in self.detail.rows])
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if isinstance(self.focused, LineField):
+        if isinstance(self.focused, LineField | Choice):
             return action in ("confirm", "leave", "field")
         return action != "correct" or self._may_correct
 
     def update_keys(self) -> None:
-        on_table = not isinstance(self.focused, LineField)
+        on_table = not isinstance(self.focused, LineField | Choice)
         has_concerns = any(map(concerns, self.detail.rows))
         hints = {
             ("enter", f"{self.verb} {len(self.calls.chosen):,}"): True,
+            ("← →", "option"): isinstance(self.focused, Choice),
             ("space", "leave out"): on_table,
             ("n", "next !"): on_table and has_concerns,
             ("i", "invert"): on_table and not has_concerns,
             ("o", "open"): on_table,
             ("e", "edit"): on_table and self._may_correct,
-            ("tab", "note" if on_table else "next field"): True,
+            ("tab", ("option" if self._options else "note") if on_table else "next field"): True,
             ("esc", "" if on_table else "back"): True,
         }
         self.show_keys([key for key, applies in hints.items() if applies])
@@ -126,7 +128,7 @@ class TableDialog(Deciding):
         except Exception as error:
             self.refuse(f"Cannot read its files: {error}.")
             return
-        blocks = describe_card(row, files, self.overview.status.timezone)
+        blocks = describe_card(self.as_corrected(row), files, self.overview.status.timezone)
         blocks = [*describe_corrections(self.calls, row), *blocks]
         await self.cockpit.push_screen(RowReader(self.cockpit, f"Row {heading_of(row.card)}", blocks))
 
@@ -142,16 +144,20 @@ class TableDialog(Deciding):
         return self.approves and bool(correctable(self._row))
 
     def _describe(self) -> list[Block]:
-        detail, chosen = self.detail, self.calls.chosen
-        action = detail.card.title.rpartition(":")[0]
-        summary = "; ".join(self.calls.summary())
+        detail, chosen = self.detail, [*map(self.as_corrected, self.calls.chosen)]
+        action = detail.body.terms["name"]
+        summary = "; ".join(table_summary(chosen))
         effect = detail.body.if_approved if self.approves else detail.body.if_rejected
-        cost = f"{counted(len(detail.blocks), 'task')}, at a cost of {dollars(detail.usd_spent)} so far"
+        cost = f"{counted(len(detail.blocks), 'task')}, with {dollars(detail.usd_spent)} spent"
         question = f"{len(chosen):,} of {len(detail.rows):,} calls of {action}"
+        if detail.body.options:
+            question += f". {detail.body.question}"
+        meanings = [f"{name}: {detail.body.options[name]}" for name in self._options]
         return [
             field(f"What to {'accept' if self.approves else 'reject'}", question, STRONG),
+            *describe_advice(table_advice(chosen)),
             *([field("What is there", summary)] if summary else []),
-            field("For each row", effect),
+            field("For each row", "\n".join(meanings) or effect),
             field("Blocks", f"{cost}. There is no default."),
         ]
 

@@ -110,10 +110,12 @@ async def _queue(reader: Reader, now: Status, text: Markup) -> str:
 
 
 def _card(detail: CardDetail, text: Markup) -> str:
-    card, body = detail.card, detail.body
+    card, body, advice = detail.card, detail.body, detail.advice
     facts = bullets(
         [
             f"Kind: {card.kind}, {card.card_class}, in {text.line(card.unit)}",
+            f"Recommended: {text.line(advice.sentence, 1000)}" if advice else "",
+            f"Cost of approving: {text.line(advice.cost.steady_sentence)}" if advice else "",
             f"Blocks: {listed([*map(task_label, detail.blocks)])}" if detail.blocks else "",
             f"Takes its default at: {moment(card.default_at)}" if card.default_at else "",
         ]
@@ -124,7 +126,6 @@ def _card(detail: CardDetail, text: Markup) -> str:
     else:
         outcomes = [
             *(f"Option {name}: {meaning}".removesuffix(": ") for name, meaning in body.options.items()),
-            *([f"Recommended: {body.recommendation}"] if body.recommendation else []),
             f"If approved: {body.if_approved}",
             f"If rejected: {body.if_rejected}",
         ]
