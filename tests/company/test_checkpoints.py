@@ -81,6 +81,18 @@ def test_a_lead_whose_turn_is_cancelled_holds_nothing_up(led):
     assert shown(led, "kind") == ["checkpoint"]
 
 
+def test_a_lead_whose_turn_is_stuck_is_waited_for_a_day(led, calendar):
+    led.script(
+        run("steer", call("submit_decisions", summary="So.", tasks=BOTH), task="T-0002"),
+        run("steer", call("submit_decisions", summary="So.", reached=["No such milestone"])),
+    )
+    decide(led, "approve", "Q-001")
+    assert shown(led, "kind") == ["stuck"]
+    calendar.go_to("2030-01-02T09:00")
+    led.run()
+    assert shown(led, "kind") == ["stuck", "checkpoint"]
+
+
 def test_a_rejected_checkpoint_that_the_lead_ignores_comes_back_after_a_day(led, calendar):
     files(led, BOTH)
     calendar.go_to("2030-01-05T09:00")

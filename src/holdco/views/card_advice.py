@@ -164,7 +164,7 @@ async def _action(case: Case) -> Advice:
     if terms["unverified"]:
         return _reject(f"{one_line(terms['unverified'][0], 60)} is not verified", cost)
     if terms["concerns"]:
-        return _first("Check it first", terms["concerns"][0].rstrip("."), cost)
+        return _first("Check it first", one_line(terms["concerns"][0], 300).rstrip("."), cost)
     if terms["repeats"]:
         return _first("Check it first", "its task has called this action before", cost)
     if case.body.files:
@@ -183,7 +183,7 @@ async def _question(case: Case) -> Advice:
         cost = nothing("it books what has been spent already")
         return _first("Read your provider's bill first", "the store cannot know", cost)
     if answer := case.body.recommendation:
-        return Advice(Verdict.APPROVE, answer, "the asking role's choice", await case.work())
+        return Advice(Verdict.APPROVE, one_line(answer, 300), "the asking role's choice", await case.work())
     step = "Pick an option" if case.body.options else "Answer in a note"
     return _first(step, "the role recommends nothing", await case.work())
 
@@ -264,8 +264,10 @@ async def _roadmap(case: Case) -> Advice:
     if dropped := sum(title not in titles for (title,) in unstarted):
         return _first("Compare it with the old one first", f"it cancels {counted(dropped, 'task')}", cost)
     has_checkpoint = any(each["is_checkpoint"] for each in milestones)
-    ground = "a checkpoint gives you a second look" if has_checkpoint else "no checkpoint will ask you again"
-    return _first("Hold it against the goal", ground, cost)
+    ground = (
+        "only you can say that it fits the goal" if has_checkpoint else "no checkpoint will ask you again"
+    )
+    return _first("Read it first", ground, cost)
 
 
 async def _checkpoint(case: Case) -> Advice:
