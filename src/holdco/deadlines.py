@@ -1,6 +1,7 @@
 """Reading a deadline, or a time in the past, as people write it."""
 
 from datetime import date, datetime, time, timedelta
+from math import isnan
 from zoneinfo import ZoneInfo
 
 from holdco.refusal import Refusal
@@ -18,6 +19,22 @@ def read_deadline(typed: str, now: int, zone: str | None) -> int:
             "2030-01-31T18:00.",
         )
     return now + round(seconds * 1000)
+
+
+def read_date(typed: str, zone: str | None) -> int:
+    """A date (which ends in `zone`), or an ISO date and time, whether past or not."""
+    datetime.fromisoformat(typed.strip())
+    if isnan(seconds := _seconds_away(typed, 0, zone, is_ahead=True)):
+        raise ValueError(typed)
+    return round(seconds * 1000)
+
+
+def as_date(moment: int, zone: str | None) -> str:
+    """As `read_date` reads it."""
+    last = datetime.fromtimestamp((moment - 1) // 1000, ZoneInfo(zone) if zone else None)
+    if last.time() == time(23, 59, 59):
+        return last.date().isoformat()
+    return f"{datetime.fromtimestamp(-(-moment // 1000), last.tzinfo):%Y-%m-%d %H:%M:%S}".removesuffix(":00")
 
 
 def read_past_moment(typed: str, now: int, zone: str | None) -> int:

@@ -48,6 +48,18 @@ def decision_label(decision: int) -> str:
     return f"D-{decision:03}"
 
 
+def idea_label(idea: int) -> str:
+    return f"I-{idea:03}"
+
+
+def experiment_label(experiment: int) -> str:
+    return f"E-{experiment:03}"
+
+
+def idea_number(label: str) -> int:
+    return _number(label, "I", "an idea id, such as I-001")
+
+
 def decision_number(label: str) -> int:
     return _number(label, "D", "a decision id, such as D-001")
 

@@ -43,6 +43,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def figure(value: float) -> str:
+    return f"{value:,.15g}"
+
+
 def listed(names: Sequence[str]) -> str:
     return ", ".join(names[:50]) + (f" and {len(names) - 50:,} more" if len(names) > 50 else "")
 

@@ -65,6 +65,14 @@ def read_limits(limits: tuple[str, ...]) -> tuple[dict[Dimension, int | None], s
     return wanted, per
 
 
+def read_usd(typed: str) -> int:
+    """`usd=5`, or the figure alone."""
+    name, _, amount = typed.rpartition("=")
+    if name and Dimension.named(name) is not Dimension.USD:
+        raise click.UsageError(f"Only dollars go here, such as usd=5. `holdco budget set` takes {name}.")
+    return Dimension.USD.parse(amount)
+
+
 def _print(units: list[Unit]) -> None:
     rows = (
         (

@@ -6,6 +6,7 @@ from holdco.cli.context import find_unit, open_desk
 from holdco.cli.output import iso, json_option, print_json, print_table, say
 from holdco.company import signals
 from holdco.names import FOUNDER
+from holdco.text import figure
 from holdco.views.signals import signals as read_signals
 
 
@@ -25,7 +26,7 @@ def add(direction: str, metric: str, value: float, day: str | None, source: str)
     desk = open_desk()
     desk.learn_secrets()
     added = desk.act(signals.get, desk.act(signals.add, direction, metric, value, day, source))
-    say(f"{added.direction}: {added.metric} is {signals.show(added.value)} on {added.date}.")
+    say(f"{added.direction}: {added.metric} is {figure(added.value)} on {added.date}.")
 
 
 @signal.command("list")
@@ -37,11 +38,16 @@ def list_signals(direction: str | None, metric: str | None, as_json: bool) -> No
     desk = open_desk()
     found = desk.read(read_signals, find_unit(desk, direction).name if direction else None, metric)
     if as_json:
-        print_json([each._asdict() | {"added_at": iso(each.added_at)} for each in found])
+        print_json(
+            [
+                each._asdict() | {"added_at": iso(each.added_at), "measured_at": iso(each.measured_at)}
+                for each in found
+            ]
+        )
         return
     print_table(
         ("date", "direction", "metric", "value", "source"),
-        ((each.date, each.direction, each.metric, signals.show(each.value), each.source) for each in found),
+        ((each.date, each.direction, each.metric, figure(each.value), each.source) for each in found),
         "No signals. Add one with `holdco signal add DIRECTION METRIC VALUE`.",
     )
 

@@ -22,6 +22,7 @@ from holdco.company.action_cards import mark_unknown
 from holdco.company.action_records import ActionState, File, Proposal, Record, describe, get, intent_of, where
 from holdco.company.events import Event
 from holdco.company.levels import Level, Post
+from holdco.company.portfolio import evidence
 from holdco.company.reservations import Held, Purpose, Reservation
 from holdco.company.runs import Run
 from holdco.company.tasks import Task
@@ -29,7 +30,8 @@ from holdco.names import FOUNDER, RUNTIME
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.transcript import ToolResult
-from holdco.workspace.schema import Action, Secret
+from holdco.workspace.fields import Secret
+from holdco.workspace.schema import Action
 
 # A call's whole life is reached through this module.
 __all__ = [
@@ -122,6 +124,9 @@ def conclude(tx: Tx, record: Record, state: ActionState, outcome: str) -> None:
     task = tasks.get(tx, record.task)
     tx.update("actions", record.id, {"state": state.value, "outcome": tx.put_text(task.unit, outcome)})
     notes.add(tx, task, notes.NoteKind.ACTION, RUNTIME, f"{describe(tx, task, record)}: {state}. {outcome}")
+    declared = settings.current(tx).holding.actions.get(record.name)
+    if state is ActionState.DONE and declared and declared.card_class == "publication":
+        evidence.note_publication(tx, task.direction)
     if state in (ActionState.DONE, ActionState.FAILED):
         event = Event.ACTION_DONE if state is ActionState.DONE else Event.ACTION_FAILED
         tasks.note(

@@ -17,7 +17,7 @@ def request(tx: Tx, task_id: int, call_id: str, wanted: Capability, reason: str)
         return Held.PARKED
     task, run = found
     now = settings.current(tx)
-    _check_grantable(now, wanted)
+    check_grantable(now, wanted)
     lacking = _lacking(now, task.unit, run.role, wanted)
     card = cards.latest(tx, runs.call_topic(run))
     if not lacking:
@@ -62,7 +62,7 @@ def request(tx: Tx, task_id: int, call_id: str, wanted: Capability, reason: str)
 
 def grant(tx: Tx, capability: str, holders: list[str]) -> None:
     """Each holder is a unit, or a role's file."""
-    _check_grantable(settings.current(tx), Capability.parse(capability))
+    check_grantable(settings.current(tx), Capability.parse(capability))
     changes = {}
     for holder in holders:
         path, keys = (holder, ()) if holder.endswith(".toml") else settings.place_of(holder)
@@ -77,7 +77,7 @@ def grant(tx: Tx, capability: str, holders: list[str]) -> None:
         organisation.amend(tx, changes)
 
 
-def _check_grantable(now: Settings, wanted: Capability) -> None:
+def check_grantable(now: Settings, wanted: Capability) -> None:
     known = [*BUILT_IN, *now.holding.actions]
     if wanted.name not in known:
         raise Refusal("bad_tool_call", f"There is no capability {wanted.name}.{nearest(wanted.name, known)}")

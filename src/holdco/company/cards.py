@@ -35,6 +35,12 @@ class Kind(StrEnum):
     CANON = "canon"
     CHECKPOINT = "checkpoint"
     PROMOTION = "promotion"
+    OPENING = "opening"
+    FUNDING = "funding"
+    CLOSING = "closing"
+    VERSION = "version"
+    GATE = "gate"
+    REVIEW = "review"
 
 
 _URGENT = (Kind.STUCK, Kind.BUDGET, Kind.MODEL, Kind.UNKNOWN_OUTCOME, Kind.SANDBOX, Kind.OVERRUN)

@@ -8,11 +8,12 @@ from holdco.capabilities import BUILT_IN, Capability
 from holdco.company.contracts import ROUTES, STEERING
 from holdco.company.levels import FOUNDERS_CLASSES, Level
 from holdco.company.settings import Settings, built_in_roles, place_of, schema_of
-from holdco.names import HOLDING, direction_of, is_temporary
+from holdco.names import FOUNDER, HOLDING, RUNTIME, direction_of, is_temporary
 from holdco.refusal import Refusal, nearest
 from holdco.workspace.conditions import Condition
+from holdco.workspace.fields import Secret
 from holdco.workspace.layout import HOLDING_FILE, direction_file, valid_name
-from holdco.workspace.schema import Autonomy, HoldingFile, RoleFile, Secret
+from holdco.workspace.schema import Autonomy, HoldingFile, RoleFile
 from holdco.workspace.validation import invalid
 from holdco.workspace.workflow_schema import WorkflowFile
 
@@ -25,7 +26,8 @@ RESERVED_NAMES = (
     "ask_for_manual_action",
     *("ask_founder", "request_authority", "load_skill", "search_memory", "create_role", "create_team"),
     *("submit_plan", "submit_result", "submit_verdict", "submit_assignments", "submit_decisions"),
-    "submit_ruling",
+    *("submit_ruling", "submit_summary", "open_direction", "reject_idea", "design_organisation"),
+    *("propose_version", "decide_gate", "decide_review", "decide_roadmap", "move_money", "pause_direction"),
 )
 
 
@@ -65,16 +67,38 @@ def check(settings: Settings, edited: dict[str, str]) -> None:
         if role.file.model not in models:
             problem = f"there is no model {role.file.model} in {HOLDING_FILE}."
             raise invalid(path, f"model: {problem}{nearest(role.file.model, models)}")
-        if (original := built_in_roles().get(role.name)) and original.file.duty != role.file.duty:
+        original = built_in_roles().get(role.name)
+        if original and not original.file.on_request and original.file.duty != role.file.duty:
             raise invalid(path, f"duty: a role named {role.name} must keep the duty {original.file.duty}.")
         if path in edited:
             _check_names(holding, path, "capabilities", role.file.capabilities or [], edited[path])
             _check_names(holding, path, "grants", role.file.grants or [], edited[path])
+    if holding.lead and HOLDING_FILE in edited:
+        _check_lead(settings, holding.lead)
+    for name, collector in holding.collectors.items():
+        if collector.command:
+            _check_unconfined_command(f"collectors.{name}.command", collector.command)
+        _check_secrets(HOLDING_FILE, f"collectors.{name}.secrets", collector.secrets)
     _check_secrets(HOLDING_FILE, "notify.urls", holding.notify.urls)
     for name in settings.directions:
         if direction_file(name) in edited:
             _check_autonomy(settings, name, edited[direction_file(name)])
         _check_secrets(direction_file(name), "secrets", settings.direction(name).secrets)
+
+
+def _check_lead(settings: Settings, lead: str) -> None:
+    if lead in (FOUNDER, RUNTIME):
+        raise invalid(
+            HOLDING_FILE, f"lead: no role may be named {lead}. To lead it yourself, leave this out."
+        )
+    try:
+        settings.role_for(HOLDING, lead, "lead")
+    except Refusal as refusal:
+        raise invalid(HOLDING_FILE, f"lead: {refusal.sentence}") from None
+    if not settings.goal(HOLDING).strip():
+        raise invalid(
+            HOLDING_FILE, "mandate.goals is missing. A holding with a lead needs them to choose by."
+        )
 
 
 def _check_secrets(path: str, table: str, secrets: dict[str, Secret]) -> None:
@@ -134,16 +158,19 @@ def _check_holding(holding: HoldingFile) -> None:
     if holding.mandate.budget.usd is None and not all(model.is_free for model in holding.models.values()):
         raise invalid(HOLDING_FILE, "mandate.budget.usd is missing. It is needed unless every model is free.")
     for name, action in holding.actions.items():
-        # The program, or the script that it is given. Later words may well name the files to act on.
-        if any(
-            _is_in_work_folder(word) and Path(word).suffix in SCRIPTS for word in action.command[1:2]
-        ) or _is_in_work_folder(action.command[0]):
-            problem = (
-                "roles can change what is in a work folder, so it cannot be run unconfined. Move it to bin/."
-            )
-            raise invalid(HOLDING_FILE, f"actions.{name}.command: {problem}")
+        _check_unconfined_command(f"actions.{name}.command", action.command)
         if name in RESERVED_NAMES:
             raise invalid(HOLDING_FILE, f"actions.{name}: a built-in tool has that name. Choose another.")
+
+
+def _check_unconfined_command(key: str, command: list[str]) -> None:
+    """The program, or the script that it is given. Later words may well name the files to act on."""
+    scripts = [word for word in command[1:2] if Path(word).suffix in SCRIPTS]
+    if any(map(_is_in_work_folder, (command[0], *scripts))):
+        problem = (
+            "roles can change what is in a work folder, so it cannot be run unconfined. Move it to bin/."
+        )
+        raise invalid(HOLDING_FILE, f"{key}: {problem}")
 
 
 def _check_names(holding: HoldingFile, path: str, key: str, listed: list[str], before: str) -> None:

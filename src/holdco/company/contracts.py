@@ -13,6 +13,7 @@ class Stage(StrEnum):
     """Every task meets these in this order, and passes over those that do not apply to it."""
 
     STEER = "steer"  # the whole of a direction lead's own task
+    GOVERN = "govern"  # the whole of the holding's lead's own task
     DECIDE = "decide"  # the whole of a task that puts a call to a lead
     PLAN = "plan"
     EXECUTE = "execute"
@@ -38,6 +39,7 @@ class Duty(StrEnum):
     REVIEW = "review"
     LEAD = "lead"
     STEER = "steer"
+    GOVERN = "govern"
     DECIDE = "decide"
 
 

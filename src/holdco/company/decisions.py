@@ -29,6 +29,7 @@ from holdco.company.actions import ActionState
 from holdco.company.cards import Body, Card, Kind
 from holdco.company.events import Event, record
 from holdco.company.levels import Post
+from holdco.company.portfolio import escalations, evidence
 from holdco.names import FOUNDER, direction_of
 from holdco.refusal import Refusal, nearest
 from holdco.store.transaction import Tx
@@ -51,7 +52,7 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None, con
     step_records.take_verdict(tx, card)
     if card.condition and card.kind == Kind.PROMOTION:
         autonomy_settings.add_condition(tx, Post(*body.terms["post"]), card.condition)
-    elif card.condition and card.kind != Kind.CANON:
+    elif card.condition and card.kind not in (Kind.CANON, Kind.OPENING):
         follow_ups.impose(tx, card, card.condition)
     match kind := Kind(card.kind):
         case Kind.ACTION:
@@ -87,6 +88,10 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None, con
             roadmaps.pass_checkpoint(tx, card, body, passed=True)
         case Kind.CANON:
             _keep_canon_decision(tx, card, body)
+        case Kind.OPENING | Kind.FUNDING | Kind.CLOSING | Kind.VERSION | Kind.GATE | Kind.REVIEW:
+            escalations.approve(tx, card)
+        case Kind.MANUAL if card.task:
+            evidence.note_publication(tx, direction_of(card.unit))
         case Kind.ACCEPTANCE | Kind.OVERDUE | Kind.MANUAL:
             pass  # its task reads the decision when it goes on
         case _:
@@ -102,6 +107,8 @@ def reject(tx: Tx, card_id: int, note: str = "") -> None:
     step_records.take_verdict(tx, card)
     if card.kind == Kind.QUESTION and card.topic != recovery.RESTORE_TOPIC:
         questions.keep_answer(tx, card)
+    if card.kind == Kind.OPENING:
+        escalations.reject_opening(tx, card)
     if card.kind == Kind.CHECKPOINT:
         roadmaps.pass_checkpoint(tx, card, cards.body_of(tx, card), passed=False)
     if card.kind == Kind.PROMOTION:
@@ -127,15 +134,17 @@ def reject(tx: Tx, card_id: int, note: str = "") -> None:
 
 
 def decide_as_lead(tx: Tx, card: Card, lead: str, approves: bool, reason: str) -> None:
-    """Only the call of an action is ever put to a lead, and its answer is no part of anyone's record."""
-    action = actions.get(tx, cards.body_of(tx, card).terms["action"])
+    """A call of an action, or a roadmap. A lead's answer is no part of anyone's record."""
+    body = cards.body_of(tx, card)
     _close(tx, card, Event.CARD_APPROVED if approves else Event.CARD_REJECTED, lead, reason, None, actor=lead)
-    if approves:
-        tx.update("actions", action.id, {"state": ActionState.APPROVED.value})
+    if card.kind == Kind.ROADMAP:
+        if approves:
+            roadmaps.adopt(tx, card, body)
+    elif approves:
+        tx.update("actions", body.terms["action"], {"state": ActionState.APPROVED.value})
     else:
-        actions.conclude(
-            tx, action, ActionState.REJECTED, f"The lead above you, {lead}, rejected it. {reason}"
-        )
+        told = f"The lead above you, {lead}, rejected it. {reason}"
+        actions.conclude(tx, actions.get(tx, body.terms["action"]), ActionState.REJECTED, told)
     tasks.wake(tx, card.topic)
 
 

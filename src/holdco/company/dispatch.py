@@ -20,6 +20,7 @@ from holdco.company import (
     waking,
     working_hours,
 )
+from holdco.company.portfolio import reviews, watch
 from holdco.company.settings import Settings
 from holdco.names import lineage
 from holdco.store.chores import NEXT_DUE_QUERY, UNWRITTEN_QUERY
@@ -49,6 +50,7 @@ def dispatch(tx: Tx, driven: Collection[int], may_start: bool, has_arrivals: boo
     shutdown_asked, idle_before = tx.rows("SELECT shutdown_asked, idle_at_seq FROM holding")[0]
     if may_start := may_start and not shutdown_asked:
         firings.fire_due(tx)
+    watch.look(tx, may_start)
     waking.wake_leads(tx)
     tx.stirred = False  # what has changed so far needs no second look; what starting changes does
     start = slots.fill(tx, driven) if may_start else []
@@ -61,6 +63,7 @@ def dispatch(tx: Tx, driven: Collection[int], may_start: bool, has_arrivals: boo
     alarms = [
         next_due(tx),
         next_firing,
+        watch.next_scouting(tx),
         working_hours.next_opening(tx),
         *(trouble.wake_at for trouble in in_trouble),
     ]
@@ -86,6 +89,8 @@ def catch_up(tx: Tx) -> None:
         lateness.escalate_overdue(tx)
         referrals.end_stale(tx)
         temporaries.retire_due(tx)
+        reviews.call_due(tx)
+        watch.look(tx, may_start=False)
         for task in tasks.where(tx, "wake_at <= ?", tx.now):
             tasks.wake_one(tx, task)
 

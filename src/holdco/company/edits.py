@@ -13,7 +13,7 @@ from holdco.store.transaction import Tx
 from holdco.workspace.layout import HOLDING_FILE, Workspace, direction_file
 from holdco.workspace.revisions import Data, merge, replace_file, rewritten
 from holdco.workspace.schema import DirectionFile, RoleFile
-from holdco.workspace.validation import invalid, parse_toml, read_text, validate
+from holdco.workspace.validation import invalid, parse_settings, read_text, validate
 from holdco.workspace.workflow_schema import WorkflowFile
 
 LOST_STORE = "this workspace has run before and its store is gone, so earlier spending is not counted"
@@ -31,11 +31,8 @@ class Edit:
 def synchronise(tx: Tx, workspace: Workspace) -> None:
     """Apply every valid edit. An invalid file keeps its last good version, and a note of its problem."""
     is_first = not tx.value("SELECT 1 FROM units")
-    actor, tx.actor = tx.actor, FOUNDER
-    try:
+    with tx.acting_as(FOUNDER):
         problems = _apply_edits(tx, workspace, is_first)
-    finally:
-        tx.actor = actor
     if is_first and workspace.has_run_marker.exists():
         units.pause(tx, HOLDING, LOST_STORE)
     for path in tx.column("SELECT path FROM settings_files WHERE unwritten AND stamp IS NOT NULL"):
@@ -118,7 +115,7 @@ def _read_edit(tx: Tx, workspace: Workspace, path: str) -> list[Edit]:
         return []
     if not text.strip() and organisation.in_force(tx, path):
         raise invalid(path, "is empty, as a save leaves it when half done. If you mean it, add a comment.")
-    said = parse_toml(text, path)
+    said = parse_settings(text, path)
     validate(schema_of(path), said, path)
     carried = said.pop("revision", 0)
     bases: dict[int, str] = dict(

@@ -13,7 +13,7 @@ from holdco.company.triggers import IS_LIVE, Cause, Trigger
 from holdco.names import FOUNDER, card_label, task_label
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
-from holdco.text import one_line
+from holdco.text import figure, one_line
 from holdco.workspace.schedules import next_firing
 from holdco.workspace.schema import TriggerTable
 
@@ -130,6 +130,6 @@ def _crossing(tx: Tx, trigger: Trigger, seq: int) -> Occurrence | None:
     before = signals.latest_before(tx, signal.direction, signal.metric, seq)
     if before and (before.date > signal.date or table.is_beyond(before.value)):
         return None  # it fills in the past, or the metric was there already
-    label = f"{signal.metric} is {signals.show(signal.value)}"
-    was = f" It was {signals.show(before.value)} on {before.date}." if before else ""
+    label = f"{signal.metric} is {figure(signal.value)}"
+    was = f" It was {figure(before.value)} on {before.date}." if before else ""
     return Occurrence(label, f"{label} on {signal.date}, which is {trigger.terms}.{was}")

@@ -83,7 +83,9 @@ def check_command(tx: Tx, task_id: int, command: str) -> Held | None:
 def begin_call(tx: Tx, task_id: int, plan: CallPlan) -> Reservation | Held | Requote:
     if not (task := at_work(tx, task_id)) or task.run is None:
         return Held.PARKED
-    models = settings.current(tx).holding.models
+    now = settings.current(tx)
+    models = now.holding.models
+    tx.stirred |= now.has_stop_criteria(task.direction)  # the last call may have met one
     if plan.model not in models:
         tasks.yield_slot(tx, task, f"the model {plan.model} is gone")
         return Held.PARKED

@@ -75,6 +75,8 @@ def _renew(tx: Tx, book: Book, unit: str, dimension: Dimension) -> None:
     if freed := book.renew(unit, dimension):
         record(tx, Event.BUDGET_RENEWED, unit, figures={"dimension": dimension, "amount": freed})
         cards.withdraw(tx, organisation.budget_topic(unit, dimension), "the budget has renewed")
+    if unit == HOLDING and dimension is Dimension.USD:
+        tx.run("UPDATE lives SET unapproved = 0 WHERE stage = 'closed'")  # live grants still hold their money
     tx.run("UPDATE budgets SET requested = 0 WHERE unit = ? AND dimension = ?", unit, dimension.value)
     for child in tx.column("SELECT name FROM units WHERE parent = ?", unit):
         if book.account(child, dimension).cap is None:  # it draws on this budget, so it shares its period

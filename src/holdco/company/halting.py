@@ -10,6 +10,7 @@ from holdco.company import (
     landings,
     organisation,
     pilots,
+    settings,
     tasks,
     troubles,
     units,
@@ -17,10 +18,12 @@ from holdco.company import (
 from holdco.company.cards import Kind
 from holdco.company.events import Event
 from holdco.company.ledger import Book
+from holdco.company.portfolio import closings
 from holdco.company.units import UnitState
-from holdco.names import HOLDING
+from holdco.names import HOLDING, direction_of
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx, marks
+from holdco.workspace.layout import direction_file
 
 
 def resume(tx: Tx, typed: str = HOLDING) -> None:
@@ -50,11 +53,13 @@ def cancel(tx: Tx, task_id: int, reason: str = "") -> None:
     endings.cancel(tx, [task, *needless], reason)
 
 
-def close(tx: Tx, typed: str) -> str:
+def close(tx: Tx, typed: str, reason: str = "") -> str:
     """Stops its work now. What is left goes back as soon as its open reservations have settled."""
     unit = units.find_open(tx, typed)
     if unit == HOLDING:
         raise Refusal("not_a_direction", "The holding cannot be closed. Use `holdco stop`.")
+    if unit == direction_of(unit):
+        closings.begin(tx, unit, reason)
     inside = units.subtree(tx, unit)
     for name in inside:
         if units.state_of(tx, name) not in (UnitState.CLOSING, UnitState.CLOSED):
@@ -88,5 +93,9 @@ def finish_closing(tx: Tx) -> None:
         returned = sum(max(0, account.remaining) for account in own if account.dimension == Dimension.USD)
         if own:
             grants.lower_for_good(tx, unit, {Dimension(each.dimension): each.committed for each in own})
+        if unit == direction_of(unit) and settings.current(tx).direction(unit).capabilities:
+            organisation.amend(tx, {(direction_file(unit), ("capabilities",)): []})
         tx.run("UPDATE units SET renews_at = NULL WHERE name = ?", unit)
         units.move(tx, unit, UnitState.CLOSED, Event.UNIT_CLOSED, amount=returned)
+        if unit == direction_of(unit):
+            closings.finish(tx, unit, returned)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from holdco.company import endings, gate, intake, steps, tasks, units
 from holdco.company.events import Event, record
+from holdco.company.portfolio import ideas
 from holdco.company.tasks import Task
-from holdco.names import FOUNDER, task_label
+from holdco.names import FOUNDER, HOLDING, task_label
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.text import listed
@@ -117,6 +118,8 @@ def _mark_done(tx: Tx, task: Task, commit: str | None, remark: str) -> None:
     if not task.parent and units.state_of(tx, task.unit) not in ("closing", "closed"):
         for each in _with_accepted_parts(tx, task):
             _file_confirmed_tasks(tx, each, task.unit)
+        if task.unit == HOLDING:  # a direction is sealed, and sends up only its reports
+            ideas.file_found(tx, task.id)
 
 
 def _with_accepted_parts(tx: Tx, task: Task) -> list[Task]:

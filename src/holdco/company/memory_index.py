@@ -37,14 +37,14 @@ class Scope(NamedTuple):
 
 def terms(scope: Scope, text: str) -> str:
     key = scope.key
-    return " ".join(f"{stem}_{key}" for stem in _stems(text))
+    return " ".join(f"{stem}_{key}" for stem in stems(text))
 
 
 def searches(scopes: Sequence[Scope] | None, query: str) -> list[str]:
     """One for each word, and one for all of them together. With no scopes, they cover every scope."""
     endings = ['"*'] if scopes is None else [f'{scope.key}"' for scope in scopes]
-    stems = _stems(query[:_QUERY_CHARACTERS])[:MOST_WORDS] if endings else []
-    each = ["(" + " OR ".join(f'"{stem}_{ending}' for ending in endings) + ")" for stem in stems]
+    wanted = stems(query[:_QUERY_CHARACTERS])[:MOST_WORDS] if endings else []
+    each = ["(" + " OR ".join(f'"{stem}_{ending}' for ending in endings) + ")" for stem in wanted]
     return [*each, " AND ".join(each)] if len(each) > 1 else each
 
 
@@ -60,7 +60,7 @@ def ranked(hits: Sequence[Sequence[int]]) -> list[int]:
     return sorted(scores, key=lambda found: (-scores[found], -found))
 
 
-def _stems(text: str) -> list[str]:
+def stems(text: str) -> list[str]:
     from Stemmer import Stemmer
 
     english, russian = Stemmer("english"), Stemmer("russian")  # threads must not share one

@@ -26,11 +26,13 @@ from holdco.company.contracts import STEP_STAGES, Contract, Doer, Duty, Stage, S
 from holdco.company.delegation import Outcome
 from holdco.company.memory import Memory
 from holdco.company.notes import Note
+from holdco.company.portfolio import agenda
+from holdco.company.portfolio.agenda import Agenda
 from holdco.company.precedents import Decision
 from holdco.company.runs import Run
 from holdco.company.settings import Role, Settings
 from holdco.company.tasks import Task
-from holdco.names import lineage
+from holdco.names import HOLDING, lineage
 from holdco.store.journal import compact_json
 from holdco.store.transaction import Tx
 from holdco.transcript import Message
@@ -72,6 +74,7 @@ class Assignment(Work):
     metrics: dict[str, float]
     staff: situation.Staff | None
     direction: situation.Direction | None
+    agenda: Agenda | None  # for the holding's own roles
     notices: list[str]  # for a lead: what roles below it have done unasked
     handoff_note: str | None
     transcript: list[Message]
@@ -144,6 +147,7 @@ def _assign(tx: Tx, work: Work, duty: Duty) -> Assignment | None:
         metrics=signals.latest(tx, task.direction, role.file.metrics) if role.file.metrics else {},
         staff=situation.staff(tx, now, task) if is_leading else None,
         direction=situation.direction(tx, now, task) if duty is Duty.STEER else None,
+        agenda=agenda.gather(tx) if task.unit == HOLDING and not run.length else None,
         notices=notices.deliver(tx, task, run) if is_leading else [],
         handoff_note=tx.artifact(task.unit, run.handoff_note).decode() if run.handoff_note else None,
         transcript=runs.transcript(tx, task.direction, run),
@@ -172,7 +176,7 @@ def _choose_role(tx: Tx, work: Work, duty: Duty) -> Role | None:
     if named:
         role = roles.get(named) if named not in barred else None
     else:
-        wanted = Duty.LEAD if duty is Duty.STEER else duty
+        wanted = Duty.LEAD if duty in (Duty.STEER, Duty.GOVERN) else duty
         able = (
             each for each in roles.values() if each.file.duty == wanted.value and not each.file.on_request
         )
@@ -197,5 +201,7 @@ def _named_role(work: Work, duty: Duty) -> str | None:
             return contract.reviewer
         case Duty.STEER:
             return work.settings.lead_of(work.task.direction)
+        case Duty.GOVERN:
+            return work.settings.holding.lead
         case _:
             return None

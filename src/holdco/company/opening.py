@@ -7,15 +7,18 @@ after a crash there is either no folder, or a whole one that opens as a handwrit
 import shutil
 import unicodedata
 from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from holdco.amounts import Dimension
 from holdco.capabilities import BUILT_IN, Capability, held_within
 from holdco.company import edits, routes, settings, units
 from holdco.company.grants import Limits
+from holdco.company.portfolio import designs, ideas
 from holdco.company.settings import Settings, schema_of
+from holdco.deadlines import as_date, read_deadline
 from holdco.disk import sync
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
@@ -24,7 +27,7 @@ from holdco.workspace.layout import Workspace, direction_file, valid_name
 from holdco.workspace.revisions import Data, patched, replace_file
 from holdco.workspace.schema import RoleFile
 from holdco.workspace.skills import find_skill
-from holdco.workspace.validation import invalid, parse_toml, read_text, validate
+from holdco.workspace.validation import invalid, parse_settings, read_text, validate
 from holdco.workspace.workflow_schema import WorkflowFile
 
 
@@ -36,6 +39,15 @@ class Opening:
     template: str | None = None
     title: str | None = None
     goal: str | None = None
+    design: int | None = None  # the task that designed its organisation
+    capabilities: list[str] | None = None  # in place of the template's
+    idea: int | None = None
+    hypothesis: str | None = None
+    deadline: str | None = None
+    stop_when: list[str] = field(default_factory=list)
+    memory: list[str] = field(default_factory=list)
+    research: bool = False
+    opened_by: str | None = None  # a role
 
 
 @dataclass(frozen=True)
@@ -44,8 +56,21 @@ class Opened:
     left_out: dict[str, list[str]]  # actions that the holding lacks, with the files that named them
 
 
-def open_direction(tx: Tx, workspace: Workspace, opening: Opening) -> Opened:
-    name = opening.name
+def open_direction(tx: Tx, opening: Opening) -> Opened:
+    with _drafted(tx, opening) as (opened, folder):
+        _move_into_place(folder, tx.root / "directions" / opening.name)
+    return opened
+
+
+def rehearse(tx: Tx, opening: Opening) -> list[str]:
+    """Refuses as opening it would, and changes nothing. Returns the capabilities that it would hold."""
+    with tx.rehearsal(), _drafted(tx, opening):
+        return [str(each) for each in settings.current(tx).authority(opening.name).listed()]
+
+
+@contextmanager
+def _drafted(tx: Tx, opening: Opening) -> Iterator[tuple[Opened, Path]]:
+    name, workspace = opening.name, Workspace(tx.root)
     _check_name(tx, workspace, name)
     template = PLAIN if opening.template is None else find_template(workspace, opening.template)
     # The transaction's lock makes one place enough. What a crash left there was never in force.
@@ -55,14 +80,14 @@ def open_direction(tx: Tx, workspace: Workspace, opening: Opening) -> Opened:
     try:
         template.copy_to(folder)
         draft.work(name).mkdir(exist_ok=True)
-        opened = _put_in_force(tx, workspace, draft, template, opening)
-        _move_into_place(folder, workspace.root / "directions" / name)
+        yield _put_in_force(tx, workspace, draft, template, opening), folder
     except Refusal as refusal:
-        sentence = refusal.sentence.replace(f"directions/{name}/", f"{template.label}/")
+        sentence = refusal.sentence.replace(
+            f"directions/{name}/", f"{template.label}/" * (template is not PLAIN)
+        )
         raise Refusal(refusal.code, f"{sentence} Nothing was opened.") from None
     finally:
         shutil.rmtree(draft.root, ignore_errors=True)
-    return opened
 
 
 def _check_name(tx: Tx, workspace: Workspace, name: str) -> None:
@@ -89,14 +114,17 @@ def _put_in_force(
 ) -> Opened:
     name, left_out = opening.name, dict[str, list[str]]()
     known = (*BUILT_IN, *settings.current(tx).holding.actions)
+    lead = _add_design(tx, draft, opening.name, opening.design) if opening.design else None
     for path in dict.fromkeys((direction_file(name), *draft.settings_stamps())):
         text = read_text(draft.root / path, path)
-        said = parse_toml(text, path)
+        said = parse_settings(text, path)
         validate(schema_of(path), said, path)
         data = {key: deepcopy(value) for key, value in said.items() if key != "revision"}
         if path == direction_file(name):
-            _describe(data, opening, is_plain=template is PLAIN)
+            _describe(tx, data, opening, is_plain=template is PLAIN)
             _fund(data, opening)
+            _stake(tx, data, opening)
+            data |= {"lead": lead} if lead else {}
         if schema_of(path) is not WorkflowFile:
             for action in _drop_unknown_actions(data, known):
                 left_out.setdefault(action, []).append(path)
@@ -110,11 +138,43 @@ def _put_in_force(
     return Opened([each for each in asked if not held_within(held, Capability.parse(each))], left_out)
 
 
-def _describe(direction: Data, opening: Opening, is_plain: bool) -> None:
+def _describe(tx: Tx, direction: Data, opening: Opening, is_plain: bool) -> None:
     if is_plain:
         direction |= {"title": opening.name, "goal": ""}
     given = {"title": opening.title, "goal": opening.goal}
-    direction |= {key: text for key, text in given.items() if text is not None}
+    direction |= {key: tx.clean(text) for key, text in given.items() if text is not None}
+
+
+def _add_design(tx: Tx, draft: Workspace, name: str, design_task: int) -> str | None:
+    """Returns the lead that it names."""
+    design, author = designs.accepted(tx, design_task)
+    for path, data in designs.files_of(tx, name, design, author).items():
+        if (file := draft.root / path).exists():
+            raise invalid(path, "is in both the template and the design.")
+        file.parent.mkdir(exist_ok=True)
+        replace_file(file, patched("", data))
+    return design.get("lead") or None
+
+
+def _stake(tx: Tx, direction: Data, opening: Opening) -> None:
+    """What it is to test, and until when. A template may bring some of that, but not where it came from."""
+    idea, zone = opening.idea and ideas.get_new(tx, opening.idea), settings.current(tx).holding.timezone
+    for key in ("idea", "opened_by"):
+        direction.pop(key, None)
+    given = {
+        "idea": idea and idea.label,
+        "opened_by": opening.opened_by,
+        "hypothesis": opening.hypothesis or (idea and (idea.case.hypothesis or idea.title)),
+        "deadline": opening.deadline and as_date(read_deadline(opening.deadline, tx.now, zone), zone),
+        "stop_when": [*dict.fromkeys((*direction.get("stop_when", []), *opening.stop_when))],
+        "memory": [*direction.get("memory", []), *opening.memory, *(idea.memories if idea else [])],
+        "research": opening.research,
+    }
+    direction |= tx.clean_data({key: value for key, value in given.items() if value})
+    if opening.capabilities is not None:
+        direction["capabilities"] = list(opening.capabilities)
+    if direction.get("research") and not direction.get("hypothesis"):
+        raise Refusal("no_hypothesis", "Research needs a hypothesis, or an idea.")
 
 
 def _fund(direction: Data, opening: Opening) -> None:

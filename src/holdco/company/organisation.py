@@ -9,7 +9,6 @@ from holdco.company import (
     cards,
     coherence,
     founder_queue,
-    intake,
     notifications,
     pacing,
     resources,
@@ -26,6 +25,7 @@ from holdco.company.events import Event, record
 from holdco.company.founder_queue import Lane
 from holdco.company.ledger import Book
 from holdco.company.periods import next_period
+from holdco.company.portfolio import beginnings, lives
 from holdco.company.settings import Settings
 from holdco.company.units import UNDECLARED, UnitState
 from holdco.names import HOLDING, lineage
@@ -117,8 +117,10 @@ def put_in_force(tx: Tx, files: Mapping[str, Data | None]) -> None:
             trigger_settings.apply(tx, now, direction, before.get(direction_file(direction)))
     track_records.restart_outdated(tx, now)
     for direction in opened:
-        for order in now.direction(direction).first_tasks:
-            intake.add_task(tx, direction, order)
+        beginnings.begin(tx, now, direction)
+    for direction in now.directions:
+        if everything or direction_file(direction) in files:
+            beginnings.note_settings(tx, now, direction)
     if everything:
         _retry_what_changed(tx, before[HOLDING_FILE], files[HOLDING_FILE] or {})
     tasks.wake(tx, tasks.MONEY_WAIT + "*")
@@ -194,7 +196,12 @@ def set_limit(tx: Tx, book: Book, unit: str, dimension: Dimension, cap: int | No
     if units.state_of(tx, unit) is UnitState.CLOSED:
         raise Refusal("closed", f"{unit} is closed, so its budget cannot change.")
     book.set_cap(unit, dimension, cap)
-    record(tx, Event.BUDGET_SET, unit, figures={"dimension": dimension, "limit": cap, "before": before})
+    figures: dict[str, object] = {"dimension": dimension, "limit": cap, "before": before}
+    if is_override := dimension is Dimension.USD and lives.is_override(tx, unit, cap):
+        figures["override"] = True
+    seq = record(tx, Event.BUDGET_SET, unit, figures=figures)
+    if is_override:
+        lives.add_to_timeline(tx, unit, seq)
     cards.withdraw(tx, budget_topic(unit, dimension), "the budget has changed")
     tasks.wake(tx, pacing.WAIT)
 

@@ -6,9 +6,10 @@ from hashlib import sha256
 from itertools import takewhile
 from typing import NamedTuple
 
-from holdco.company import cards, endings, precedents, tasks
+from holdco.company import cards, endings, precedents, settings, tasks
 from holdco.company.cards import Body, Card, Kind
 from holdco.company.events import Event, record
+from holdco.company.portfolio import lives
 from holdco.company.tasks import Task
 from holdco.names import FOUNDER, RUNTIME
 from holdco.store.transaction import Tx, marks
@@ -61,7 +62,8 @@ def lead_of(tx: Tx, direction: str) -> Lead | None:
 def propose(
     tx: Tx, lead: Lead, role: str, goal: str, constraints: list[str], milestones: list[Milestone], why: str
 ) -> None:
-    """The unit above has no lead, so the approval is the founder's."""
+    """It goes to the holding's lead if that has opened the direction, and else to the founder."""
+    with_lead = bool(settings.current(tx).holding.lead) and not lives.get(tx, lead.direction).is_founders
     cards.withdraw(tx, topic(lead.direction), "its lead has drafted another")
     listed = (
         f"{number}. {each.title}{' (a checkpoint for you)' * each.is_checkpoint}\n   {each.outcome}"
@@ -85,8 +87,11 @@ def propose(
         terms={"milestones": [asdict(each) for each in milestones], "basis": lead.basis},
     )
     title = f"Roadmap for {lead.direction}: {', '.join(each.title for each in milestones)}"
+    card_class = "reversible" if with_lead else "canon"
     cards.raise_card(
-        tx, Kind.ROADMAP, "canon", lead.direction, topic(lead.direction), title, body, actor=role
+        *(tx, Kind.ROADMAP, card_class, lead.direction, topic(lead.direction), title, body),
+        actor=role,
+        with_lead=with_lead,
     )
 
 

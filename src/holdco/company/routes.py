@@ -51,7 +51,7 @@ def lay_out(now: Settings, unit: str, title: str, order: TaskOrder) -> Route:
     for stage in (_as_it_can_be_done(now, unit, each, order.role) for each in workflow.stages):
         # Run again on the same files, code would only fail again.
         return_to = stage.return_to or (last_by_role if stage.by == Doer.CODE.value else None)
-        laid_out.append(_step(stage, numbers.get(return_to or ""), order.role))
+        laid_out.append(_step(stage, numbers.get(return_to or ""), order.role, not workflow.designed_by))
         if stage.by == Doer.ROLE.value and not (stage.parallel > 1 and last_by_role):  # copies change no file
             last_by_role = stage.name
     return Route(
@@ -76,7 +76,9 @@ def _as_it_can_be_done(now: Settings, unit: str, stage: WorkflowStage, role: str
     return stage.model_copy(update=by_hand | {"manual": True})
 
 
-def _step(stage: WorkflowStage, return_to: int | None, default_role: str | None) -> NewStep:
+def _step(
+    stage: WorkflowStage, return_to: int | None, default_role: str | None, from_founder: bool
+) -> NewStep:
     method = Method(
         name=stage.name,
         by=stage.by,
@@ -94,6 +96,6 @@ def _step(stage: WorkflowStage, return_to: int | None, default_role: str | None)
         most_returns=stage.most_returns,
         files_tasks=stage.files_tasks,
         is_manual=stage.manual,
-        from_founder=True,
+        from_founder=from_founder,
     )
     return NewStep(stage.title or stage.name, stage.criterion, method)

@@ -2,7 +2,7 @@
 
 import json
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from hashlib import sha256
@@ -14,7 +14,7 @@ from holdco.capabilities import Authority, parse_all
 from holdco.names import HOLDING, direction_of, is_temporary, lineage
 from holdco.refusal import Refusal, nearest
 from holdco.store.transaction import Tx
-from holdco.workspace.fields import Table
+from holdco.workspace.fields import Secret, Table
 from holdco.workspace.layout import HOLDING_FILE, direction_file
 from holdco.workspace.schema import (
     DirectionFile,
@@ -23,7 +23,6 @@ from holdco.workspace.schema import (
     Mandate,
     RoleFile,
     Rules,
-    Secret,
     Staffed,
     Team,
     TemporaryFile,
@@ -48,6 +47,13 @@ class Settings:
         self._rules: dict[str, Rules] = {}
         self._roles: dict[str, dict[str, Role]] = {}
         self._authority: dict[tuple[str, str | None], Authority] = {}
+
+    def with_files(self, files: Mapping[str, Any]) -> "Settings":
+        """As they would be, were these in force too."""
+        return Settings(self._files | {path: json.dumps(data) for path, data in files.items()})
+
+    def stored(self, path: str) -> str:
+        return self._files.get(path, "{}")
 
     @cached_property
     def holding(self) -> HoldingFile:
@@ -89,6 +95,9 @@ class Settings:
 
     def canon(self, direction: str) -> list[str]:
         return [] if direction == HOLDING else self.direction(direction).canon
+
+    def has_stop_criteria(self, direction: str) -> bool:
+        return direction != HOLDING and bool(self.direction(direction).stop_when)
 
     def qa_of(self, unit: str) -> str | None:
         grant = self.grant(unit)
@@ -173,6 +182,8 @@ class Settings:
 
     def secrets(self) -> Iterator[tuple[str, Secret]]:
         yield from self.holding.notify.urls.items()
+        for collector in self.holding.collectors.values():
+            yield from collector.secrets.items()
         for direction in self.directions:
             if '"secrets"' in self._files[direction_file(direction)]:
                 yield from self.direction(direction).secrets.items()

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from holdco.company import units
 from holdco.company.events import Event, record
 from holdco.company.periods import day_of
-from holdco.names import FOUNDER, HOLDING, direction_of, valid_metric
+from holdco.company.portfolio import evidence
+from holdco.deadlines import read_date
+from holdco.names import FOUNDER, valid_metric
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.text import one_line
@@ -22,26 +24,29 @@ class Signal(NamedTuple):
     date: str  # the day that it measures
     added_at: int
     source: str
+    measured_at: int
 
 
 def add(tx: Tx, typed: str, metric: str, value: float, day: str | None = None, source: str = FOUNDER) -> int:
     """`day` is an ISO date; today in the holding's time zone when left out."""
     if tx.actor != FOUNDER:  # whatever a role does reaches the store as the runtime
         raise Refusal("not_permitted", "Only the founder can add a signal.")
-    direction = units.find_open(tx, typed)
-    if direction == HOLDING or direction != direction_of(direction):
-        raise Refusal("not_a_direction", f"A signal belongs to a direction, which {direction} is not.")
-    try:
-        metric = valid_metric(tx.clean(metric))
-    except ValueError as error:
-        raise Refusal("bad_metric", f"{error}.") from None
+    return store(tx, typed, metric, value, day, source)
+
+
+def store(tx: Tx, typed: str, metric: str, value: float, day: str | None, source: str) -> int:
+    """For the founder and their collectors. No role's tool leads here."""
+    direction, metric = units.find_direction(tx, typed), read_metric(tx, metric)
     if not math.isfinite(value):
         raise Refusal("bad_value", f"A signal's value must be a finite number, not {value}.")
-    today = day_of(tx.now, tx.value("SELECT timezone FROM holding"))
+    zone = tx.value("SELECT timezone FROM holding")
+    today = day_of(tx.now, zone)
     day = today if day is None else _past_day(day, today)
+    measured_at = tx.now if day == today else read_date(day, zone) - 1
     seq = record(tx, Event.SIGNAL_ADDED, direction, text=metric, figures={"value": value, "date": day})
-    source = one_line(tx.clean(source)) or FOUNDER
-    tx.run("INSERT INTO signals VALUES (?,?,?,?,?,?,?)", seq, direction, metric, value, day, tx.now, source)
+    row = (seq, direction, metric, value, day, tx.now, one_line(tx.clean(source)) or FOUNDER, measured_at)
+    tx.run("INSERT INTO signals VALUES (?,?,?,?,?,?,?,?)", *row)
+    evidence.weigh(tx, direction, metric, value, measured_at)
     tx.stirred = True
     return seq
 
@@ -67,8 +72,11 @@ def get(tx: Tx, seq: int) -> Signal:
     return Signal._make(tx.rows("SELECT * FROM signals WHERE id = ?", seq)[0])
 
 
-def show(value: float) -> str:
-    return f"{value:,.15g}"
+def read_metric(tx: Tx, typed: str) -> str:
+    try:
+        return valid_metric(tx.clean(typed))
+    except ValueError as error:
+        raise Refusal("bad_metric", f"{error}.") from None
 
 
 def _past_day(typed: str, today: str) -> str:

@@ -7,6 +7,7 @@ from holdco.company import cards, ceilings, delegation, pacing, roadmaps, signal
 from holdco.company.contracts import STEERING, Duty
 from holdco.company.delegation import Outcome
 from holdco.company.ledger import Book
+from holdco.company.portfolio import evidence
 from holdco.company.roadmaps import Milestone
 from holdco.company.settings import Role, Settings
 from holdco.company.tasks import Task
@@ -36,6 +37,8 @@ class Direction:
     backlog_room: int
     recent: list[Outcome]
     signals: dict[str, float]
+    hypothesis: str
+    experiment: str | None
 
 
 def staff(tx: Tx, now: Settings, task: Task) -> Staff:
@@ -59,9 +62,11 @@ def direction(tx: Tx, now: Settings, task: Task) -> Direction:
         "finished_at DESC LIMIT ?",
         *(task.direction, STEERING, RECENT_TASKS),
     )
-    decision = None
+    decision, experiment = None, evidence.running(tx, task.direction)
     if card and card.state != "withdrawn":
-        decision = f"{card.title}: {card.state}." + (f" The founder says: {card.note}" if card.note else "")
+        decision = f"{card.title}: {card.state}." + (
+            f" The {card.decided_by} says: {card.note}" if card.note else ""
+        )
     return Direction(
         milestones=lead.milestones,
         is_approved=lead.has_approved_roadmap,
@@ -73,4 +78,6 @@ def direction(tx: Tx, now: Settings, task: Task) -> Direction:
         - sum(bool(each.milestone) for each in open_tasks),
         recent=[delegation.outcome_of(tx, each) for each in finished],
         signals=signals.latest(tx, task.direction, None),
+        hypothesis=now.direction(task.direction).hypothesis,
+        experiment=experiment and f"{experiment.label}: {experiment.criterion(now.holding.timezone)}",
     )

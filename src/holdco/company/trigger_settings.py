@@ -1,17 +1,17 @@
 """Bringing a direction's triggers into line with its file."""
 
 import json
-from contextlib import suppress
 from itertools import permutations
 from pathlib import PurePath
 
-from holdco.company import intake, signals, triggers
+from holdco.company import intake, triggers
 from holdco.company.events import ROUTINE, Event
 from holdco.company.settings import Settings
 from holdco.company.triggers import Cause
 from holdco.names import lineage
 from holdco.refusal import Refusal, nearest
 from holdco.store.transaction import Tx
+from holdco.text import figure
 from holdco.workspace.layout import direction_file
 from holdco.workspace.revisions import Data
 from holdco.workspace.schedules import next_firing
@@ -25,10 +25,6 @@ _UNWATCHED = (
     *("model_backing_off", "model_paused", "model_resumed"),
 )
 EVENTS = [name for event in Event if not (name := event.name.lower()).startswith(_UNWATCHED)]
-
-
-class _Rehearsed(Exception):
-    """Rolls a trial back."""
 
 
 def apply(tx: Tx, now: Settings, direction: str, before: Data | None) -> None:
@@ -65,7 +61,7 @@ def apply(tx: Tx, now: Settings, direction: str, before: Data | None) -> None:
 def _terms(table: TriggerTable, zone: str | None) -> str:
     for word, threshold in (("above", table.above), ("below", table.below)):
         if threshold is not None:
-            return f"{word} {signals.show(threshold)}"
+            return f"{word} {figure(threshold)}"
     return (table.schedule and zone) or ""
 
 
@@ -81,9 +77,8 @@ def _check(tx: Tx, now: Settings, unit: str, name: str, table: TriggerTable) -> 
         problem = f"{table.event!r} is not an event that can fire a trigger.{nearest(table.event, EVENTS)}"
         raise invalid(path, f"triggers.{name}.event: {problem}")
     try:  # adding its task once, and taking that back, finds now what would stop it at night
-        with suppress(_Rehearsed), tx.savepoint():
+        with tx.rehearsal():
             intake.add_task(tx, unit, table.task)
-            raise _Rehearsed
     except Refusal as refusal:
         if refusal.code.startswith(("unknown_", "bad_", "too_long")):
             raise invalid(path, f"triggers.{name}.task: {refusal.sentence}") from None

@@ -10,6 +10,7 @@ from holdco.store.transaction import Tx, marks
 from holdco.text import printable
 
 UNDECLARED = "its settings are missing"
+UNDER_REVIEW = "until its review is decided"  # how the reason ends, for a pause that this lifts
 
 
 class UnitState(StrEnum):
@@ -56,6 +57,13 @@ def find_open(tx: Tx, typed: str) -> str:
     return unit
 
 
+def find_direction(tx: Tx, typed: str) -> str:
+    """One that is open."""
+    if (unit := find_open(tx, typed)) == HOLDING or "/" in unit:
+        raise Refusal("not_a_direction", f"This is only for a direction, which {unit} is not.")
+    return unit
+
+
 def state_of(tx: Tx, unit: str) -> UnitState:
     return UnitState(tx.value("SELECT state FROM units WHERE name = ?", unit))
 
@@ -75,8 +83,9 @@ def halts(tx: Tx, unit: str) -> list[Halt]:
 
 def pause(tx: Tx, typed: str = HOLDING, reason: str = "") -> None:
     unit = find_open(tx, typed)
-    would_lift_itself = Halt(unit, UnitState.PAUSED, UNDECLARED) in halts(tx, unit)
-    if state_of(tx, unit) is UnitState.ACTIVE or would_lift_itself:  # a pause never loosens a stop
+    state, was = tx.rows("SELECT state, reason FROM units WHERE name = ?", unit)[0]
+    would_lift_itself = state == UnitState.PAUSED and (was == UNDECLARED or was.endswith(UNDER_REVIEW))
+    if state == UnitState.ACTIVE or would_lift_itself:  # a pause never loosens a stop
         move(tx, unit, UnitState.PAUSED, Event.UNIT_PAUSED, reason)
 
 

@@ -1,13 +1,15 @@
 """Code wakes a direction's lead: only when something has changed, and never by the lead's own doing."""
 
 import json
+from collections.abc import Sequence
 from enum import StrEnum
 
 from holdco.company import cards, endings, intake, notices, roadmaps, settings, tasks, units
-from holdco.company.contracts import STEERING
+from holdco.company.contracts import STEERING, Stage
 from holdco.company.events import Event
 from holdco.company.intake import Origin
 from holdco.company.periods import day_of, next_period
+from holdco.company.portfolio import lives
 from holdco.company.roadmaps import Lead
 from holdco.company.settings import Settings
 from holdco.names import RUNTIME, direction_of
@@ -17,7 +19,8 @@ from holdco.workspace.schema import TaskOrder
 
 class News(StrEnum):
     GOAL = "The direction's goal or constraints are new"
-    DECISION = "The founder has decided on your roadmap, or on a checkpoint"
+    DECISION = "Your roadmap, or a checkpoint, has been decided on"
+    EXPERIMENT = "An experiment has been fixed for the direction"
     NOTE = "The founder has sent the direction a note or a decision"
     OVERDUE = "A task has missed its deadline"
     WORK = "Tasks have ended"
@@ -28,11 +31,12 @@ class News(StrEnum):
 
 
 # The rest can wait until the work that is queued has run out.
-URGENT = {News.GOAL, News.DECISION, News.NOTE, News.OVERDUE}
+URGENT = {News.GOAL, News.DECISION, News.EXPERIMENT, News.NOTE, News.OVERDUE}
 
 _NEWS = {
     Event.CARD_APPROVED: News.DECISION,
     Event.CARD_REJECTED: News.DECISION,
+    Event.EXPERIMENT_FIXED: News.EXPERIMENT,
     Event.DECISION_KEPT: News.NOTE,
     Event.TASK_OVERDUE: News.OVERDUE,
     Event.TASK_DONE: News.WORK,
@@ -125,6 +129,8 @@ def _may_have_lacked_money(tx: Tx, lead: Lead) -> bool:
 def _is_worth_a_call(tx: Tx, lead: Lead) -> bool:
     if units.halts(tx, lead.direction) or (lead.task and tasks.get(tx, lead.task).finished_at is None):
         return False
+    if lives.get(tx, lead.direction).stage in lives.BEFORE_GROUNDS:
+        return False
     if not URGENT.isdisjoint(News[name] for name in json.loads(lead.news)):
         return True
     card = cards.latest(tx, roadmaps.topic(lead.direction))
@@ -138,25 +144,29 @@ def _is_worth_a_call(tx: Tx, lead: Lead) -> bool:
 
 
 def _wake(tx: Tx, lead: Lead) -> None:
-    now = settings.current(tx)
-    zone, most = now.holding.timezone, now.rules(lead.direction).lead_wakes_per_day
-    order = TaskOrder(
-        title=f"Steer {lead.direction}",
-        brief="You were woken because:\n" + "\n".join(f"- {News[name]}." for name in json.loads(lead.news)),
-    )
-    task = intake.add_task(tx, lead.direction, order, origin=Origin(owner=RUNTIME, is_steering=True))
-    day, wakes = day_of(tx.now, zone), 1
-    if lead.day >= day:
-        day, wakes = lead.day, lead.wakes + 1
-    if wakes > most:
-        tomorrow = next_period("day", tx.now, zone)
-        reason = f"Its lead has been woken {most} times today (lead_wakes_per_day), so it waits for tomorrow"
-        tasks.block(tx, tasks.get(tx, task), "wakes", reason, wake_at=tomorrow)
-        day, wakes = day_of(tomorrow, zone), 1
+    reasons = [News[name] for name in json.loads(lead.news)]
+    woken = wake(tx, lead.direction, f"Steer {lead.direction}", reasons, Stage.STEER, lead.day, lead.wakes)
     tx.run(
         "UPDATE leads SET news = '[]', task = ?, day = ?, wakes = ? WHERE direction = ?",
-        task,
-        day,
-        wakes,
+        *woken,
         lead.direction,
     )
+
+
+def wake(
+    tx: Tx, unit: str, title: str, reasons: Sequence[str], stage: Stage, last_day: str, wakes: int
+) -> tuple[int, str, int]:
+    """Adds a lead's own task. Returns it, the day that it counts for, and the wakes on that day."""
+    now = settings.current(tx)
+    zone, most = now.holding.timezone, now.rules(unit).lead_wakes_per_day
+    order = TaskOrder(
+        title=title, brief="You were woken because:\n" + "\n".join(f"- {each}." for each in reasons)
+    )
+    task = intake.add_task(tx, unit, order, origin=Origin(owner=RUNTIME, is_steering=True, leads_stage=stage))
+    day = max(last_day, day_of(tx.now, zone))
+    if (wakes := wakes + 1 if day == last_day else 1) <= most:
+        return task, day, wakes
+    tomorrow = next_period("day", tx.now, zone)
+    reason = f"Its lead has been woken {most} times today (lead_wakes_per_day), so it waits for tomorrow"
+    tasks.block(tx, tasks.get(tx, task), "wakes", reason, wake_at=tomorrow)
+    return task, day_of(tomorrow, zone), 1

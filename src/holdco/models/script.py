@@ -57,7 +57,7 @@ class Turn(Table):
 
 
 class Run(Table):
-    duty: Literal[Duty, "steer", "decide"] | None = Field(None, description="The stage of work")
+    duty: Literal[Duty, "steer", "govern", "decide"] | None = Field(None, description="The stage of work")
     role: str | None = Field(None, description="The role's name")
     direction: str | None = Field(None, description="The direction's name")
     task: str | None = Field(None, description="A glob for the task's title or id")

@@ -9,7 +9,7 @@ from holdco.company.delegation import Outcome
 from holdco.company.memory import Memory
 from holdco.company.moves import Assignment
 from holdco.company.notes import Note, NoteKind
-from holdco.runtime import lead_briefs
+from holdco.runtime import lead_briefs, portfolio_briefs
 from holdco.runtime.markdown import bullets, joined, section
 from holdco.text import cut_middle, one_line
 from holdco.transcript import Message, Reply, ToolResult
@@ -180,6 +180,14 @@ def _steer(assignment: Assignment, _: str) -> list[str]:
     ]
 
 
+def _govern(assignment: Assignment, _: str) -> list[str]:
+    return [
+        *_task(assignment),
+        section("From memory", remembered(assignment.memories)),
+        *portfolio_briefs.for_lead(assignment),
+    ]
+
+
 def _decide(assignment: Assignment, _: str) -> list[str]:
     return [
         *_task(assignment),
@@ -197,6 +205,7 @@ _WRITERS = {
     Duty.REVIEW.value: _review,
     Duty.LEAD.value: _lead,
     Duty.STEER.value: _steer,
+    Duty.GOVERN.value: _govern,
     Duty.DECIDE.value: _decide,
 }
 
@@ -216,6 +225,7 @@ def _task(assignment: Assignment, with_criteria: bool = True) -> list[str]:
             bullets(f"{each.label}: {each.statement}" for each in assignment.decisions),
         ),
         section("What the founder has said", _notes(assignment.notes, NoteKind.FOUNDER)),
+        *portfolio_briefs.background(assignment),
         section("The tasks that it comes after", _outcomes(assignment.earlier_tasks)),
         *(
             section(f"Attachment {name}", _start_of(name, text, room))

@@ -13,6 +13,7 @@ from holdco.company.settings import Settings
 from holdco.models.port import ModelFault
 from holdco.models.prices import rates_for
 from holdco.models.providers import connect
+from holdco.names import HOLDING
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
 from holdco.tools.git import require_git
@@ -66,7 +67,7 @@ def examine(desk: Desk) -> Checkup:
                 f"{path} holds the value of a secret. Settings are stored as they are written."
             )
     for folder in sorted(root.glob("directions/[!.]*/")):
-        if not (root / direction_file(folder.name)).exists():
+        if folder.name != HOLDING and not (root / direction_file(folder.name)).exists():
             found.notes.append(f"directions/{folder.name} has no direction.toml, so it does no work.")
     found.problems.extend(desk.read(faults))
     found.notes.extend(filter(None, [desk.write_office()]))

@@ -115,6 +115,10 @@ def situation(assignment: Assignment, direction: Direction) -> list[str]:
         )
     return [
         section("Your direction's goal", assignment.settings.goal(assignment.task.direction)),
+        section("The hypothesis that it tests", direction.hypothesis),
+        section(
+            "Its experiment. Build only what that needs, and put it before its audience", direction.experiment
+        ),
         section("Today", f"{local_time(direction.now, zone):%A %Y-%m-%d}"),
         section(
             "The roadmap" if direction.is_approved else "The last roadmap, for an earlier goal",

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from holdco.capabilities import READ, RUN, WRITE, Authority
 from holdco.company.contracts import Duty
 from holdco.company.moves import Assignment
-from holdco.runtime import submissions
+from holdco.runtime import portfolio_tools, submissions
 from holdco.runtime import tool_inputs as inputs
 from holdco.tools import files
 
@@ -58,17 +58,19 @@ TOOLS = (
     Tool("run_command", inputs.RunCommand, _EXECUTOR, RUN, is_repeatable=False),
     Tool("read_attachment", inputs.ReadAttachment, _EVERYONE, is_of_use=lambda run: run.attachments),
     Tool("load_skill", inputs.LoadSkill, _EVERYONE, is_of_use=lambda run: run.role.file.skills),
-    Tool("search_memory", inputs.SearchMemory, _DOERS, is_of_use=lambda run: run.memories),
+    Tool("search_memory", inputs.SearchMemory, (*_DOERS, Duty.GOVERN), is_of_use=lambda run: run.memories),
     Tool("ask_founder", inputs.AskFounder, _DOERS),
     Tool("ask_for_manual_action", inputs.AskForManualAction, _EXECUTOR),
     Tool("request_authority", inputs.RequestAuthority, _EXECUTOR),
     Tool("create_role", inputs.CreateRole, (Duty.LEAD,), is_of_use=_may_create),
     Tool("create_team", inputs.CreateTeam, (Duty.LEAD,), is_of_use=_may_create),
+    *(Tool(name, schema, (Duty.GOVERN,)) for name, schema in portfolio_tools.INPUTS.items()),
     Tool("submit_plan", submissions.SubmitPlan, (Duty.PLAN,)),
     Tool("submit_result", submissions.SubmitResult, _EXECUTOR),
     Tool("submit_verdict", submissions.SubmitVerdict, (Duty.VERIFY, Duty.REVIEW)),
     Tool("submit_assignments", submissions.SubmitAssignments, (Duty.LEAD,)),
     Tool("submit_decisions", submissions.SubmitDecisions, (Duty.STEER,)),
+    Tool("submit_summary", submissions.SubmitSummary, (Duty.GOVERN,)),
     Tool("submit_ruling", submissions.SubmitRuling, (Duty.DECIDE,)),
 )
 NAMES = tuple(tool.name for tool in TOOLS)

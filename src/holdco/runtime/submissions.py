@@ -5,8 +5,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, StrictInt, StringConstraints, create_model
 
 from holdco.company.corrector import Remedy
+from holdco.company.portfolio.ideas import LONGEST_TITLE
 from holdco.runtime.tool_inputs import Input, Line, Prose
-from holdco.workspace.fields import Figure, Glob
+from holdco.workspace.fields import Capabilities, Figure, Glob, Name
+from holdco.workspace.workflow_schema import WorkflowFile
 
 Lines = Annotated[list[Prose], Field(max_length=50)]
 Checks = Annotated[list[Prose], Field(max_length=20, description="Code that must pass first. See your brief")]
@@ -135,6 +137,47 @@ class SubmitRuling(Submission):
     ruling: Literal["approve", "reject", "pass_up"]
 
 
+class SubmitSummary(Submission):
+    """Say what you have decided. This ends your run. A gate or review that you leave goes to the founder."""
+
+    summary: Prose = Field(description="What you decided and why, for the founder")
+
+
+Rating = Annotated[int, Field(ge=1, le=5)]
+Short = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1500)]
+
+
+class RatedIdea(Input):
+    title: Annotated[Line, Field(max_length=LONGEST_TITLE)]
+    hypothesis: Short = Field(description="Who will do what, in a form that a measurement could refute")
+    demand: Rating = Field(description="1 is none seen, 5 is strong")
+    competition: Rating = Field(description="1 is an open field, 5 is a crowded one")
+    cost: Rating = Field(description="Of a first test. 1 is next to nothing, 5 is most of the budget")
+    grounds: Short = Field(description="Why those ratings")
+    sources: list[Line] = Field(min_length=1, max_length=20, description="Each can be looked up")
+    follows: Annotated[str, Field(pattern=r"^I-\d{1,9}$")] | None = Field(
+        None, description="The rejected or closed idea that it brings back, with a new source"
+    )
+
+
+class DesignedRole(Input):
+    model_config = ConfigDict(extra="forbid")
+
+    duty: Literal["execute", "plan", "lead"]
+    instructions: Prose = Field(description="Its system prompt")
+    capabilities: Capabilities | None = Field(None, description="All of the direction's when left out")
+    criteria: Lines = Field([], description="The quality that its work is held to")
+    on_request: bool = Field(False, description="It works only where a workflow or a task names it")
+
+
+class Organisation(Input):
+    model_config = ConfigDict(extra="forbid")
+
+    roles: dict[Name, DesignedRole] = Field({}, max_length=20)
+    workflows: dict[Name, WorkflowFile] = Field({}, max_length=20)
+    lead: Name | None = Field(None, description="A role with the duty lead, if it is to find its own work")
+
+
 class ProposedTask(Input):
     title: Line = Field(pattern=r"\w")  # it is filed while the task lands, when nothing may be refused
     brief: Prose
@@ -149,6 +192,8 @@ _OUTPUT_TYPES: dict[str, Any] = {
     "list": list[_Text],
     "table": list[dict[str, JsonValue]],
     "tasks": Annotated[list[ProposedTask], Field(max_length=100)],
+    "ideas": Annotated[list[RatedIdea], Field(max_length=20)],
+    "organisation": Organisation,
 }
 
 

@@ -11,6 +11,7 @@ from holdco.company.corrector import Remedy
 from holdco.company.delegation import Part
 from holdco.company.lead_rulings import Ruling
 from holdco.company.moves import Assignment
+from holdco.company.portfolio import designs, governing
 from holdco.company.roadmaps import Milestone
 from holdco.company.steps import NewStep
 from holdco.names import is_temporary, task_number
@@ -23,6 +24,7 @@ from holdco.runtime.submissions import (
     SubmitPlan,
     SubmitResult,
     SubmitRuling,
+    SubmitSummary,
     SubmitVerdict,
 )
 from holdco.runtime.task_files import TaskFiles
@@ -45,6 +47,8 @@ async def submit(
             return partial(corrector.reject, task_id=task, reason=given.reason, remedy=Remedy(given.remedy))
         case SubmitRuling():
             return partial(lead_rulings.rule, task_id=task, ruling=Ruling(given.ruling), reason=given.reason)
+        case SubmitSummary():
+            return partial(governing.conclude, task_id=task, summary=given.summary)
         case SubmitResult():
             return await _result(services, files, assignment, given)
         case SubmitAssignments():
@@ -87,6 +91,9 @@ async def _result(
         return partial(corrector.fail_step, task_id=task.id, judge=judge, reason=reason, blames_earlier=True)
     if step.method.outputs and not handoff.outputs:
         raise mistake(f"Give the outputs: {', '.join(step.method.outputs)}.")
+    for name, kind in step.method.outputs.items():
+        if kind == designs.OUTPUT:
+            await services.write(designs.check_handed_off, task.id, handoff.outputs[name])
     commit = None
     if files.accepted:
         authority = await services.admit(task.id, gate.authority_now)
@@ -110,7 +117,7 @@ async def _require_files(
 
 def _handoff(given: SubmitResult | SubmitAssignments) -> Handoff:
     outputs: BaseModel | None = getattr(given, "outputs", None)
-    values = outputs.model_dump(by_alias=True) if outputs else {}
+    values = outputs.model_dump(by_alias=True, exclude_unset=True, exclude_none=True) if outputs else {}
     return Handoff(given.summary, values, given.assumptions, given.open_questions)
 
 

@@ -10,12 +10,14 @@ from holdco.capabilities import WRITE, Capability
 from holdco.company import authority, gate, memory, questions, temporaries
 from holdco.company.gate import ToolPermit
 from holdco.company.moves import Assignment
+from holdco.company.portfolio import governing
 from holdco.deadlines import read_deadline
 from holdco.refusal import Refusal, mistake, nearest
 from holdco.runtime import offers
 from holdco.runtime.action_calls import call_action
 from holdco.runtime.briefs import remembered
 from holdco.runtime.offers import Tool
+from holdco.runtime.portfolio_tools import PortfolioCall
 from holdco.runtime.services import Services, in_thread
 from holdco.runtime.task_files import TaskFiles
 from holdco.runtime.tool_inputs import (
@@ -105,6 +107,8 @@ class ToolCalls:
             case CreateTeam():
                 team = (_terms(given), given.goal, given.usd, given.lead)
                 return await services.admit(task.id, temporaries.create_team, call.id, *team)
+            case PortfolioCall():
+                return await services.admit(task.id, governing.act, call.id, call.name, given.apply)
             case _:
                 return await self._use_files(tool, call, given)
 

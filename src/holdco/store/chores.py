@@ -7,6 +7,9 @@ SELECT min(due) FROM (
     UNION ALL SELECT min(due_at) FROM tasks WHERE due_at IS NOT NULL AND finished_at IS NULL
     UNION ALL SELECT min(expires_at) FROM tenures
     UNION ALL SELECT min(expires_at) FROM referrals
+    UNION ALL SELECT min(ends_at) FROM experiments WHERE state = 'running'
+    UNION ALL SELECT min(deadline_at) FROM lives WHERE deadline_at IS NOT NULL
+    UNION ALL SELECT min(review_at) FROM lives WHERE review_at IS NOT NULL
     UNION ALL SELECT min(snoozed_until) FROM cards WHERE state = 'open'
     UNION ALL SELECT min(default_at) FROM cards WHERE state = 'open'
 )"""

@@ -46,6 +46,7 @@ class Store:
         self.actor = actor
         self.clock = clock
         self._mask = mask
+        self._root = path.parents[1]
         self.connection = sqlite3.connect(
             path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=512
         )
@@ -74,7 +75,7 @@ class Store:
         """Run the rules in one transaction, each in a savepoint, so that one's refusal spares the rest."""
         self.connection.execute("BEGIN IMMEDIATE")
         try:
-            tx = Tx(self.connection, self.clock(), self.actor, self._mask)
+            tx = Tx(self.connection, self.clock(), self.actor, self._mask, self._root)
             head_before = tx.head
             outcomes = [_attempt(tx, rule) for rule in rules]
             if tx.head != head_before:

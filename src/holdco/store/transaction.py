@@ -2,8 +2,9 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 from holdco.names import direction_of
@@ -17,9 +18,16 @@ def marks(values: Sequence[Any]) -> str:
     return ",".join("?" * len(values))
 
 
+class _Rehearsed(Exception):
+    """Rolls a trial back."""
+
+
 class Tx:
-    def __init__(self, connection: sqlite3.Connection, now: int, actor: str, mask: Callable[[str], str]):
+    def __init__(
+        self, connection: sqlite3.Connection, now: int, actor: str, mask: Callable[[str], str], root: Path
+    ):
         self.now = now
+        self.root = root  # of the workspace
         self.actor = actor
         self.head = read_head(connection)
         # Set by a change that may let a task start or must cut one, so that the dispatcher looks again.
@@ -68,6 +76,21 @@ class Tx:
             self.head = head
             raise
         self._connection.execute("RELEASE rule")
+
+    @contextmanager
+    def rehearsal(self) -> Iterator[None]:
+        """Whatever happens inside is taken back."""
+        with suppress(_Rehearsed), self.savepoint():
+            yield
+            raise _Rehearsed
+
+    @contextmanager
+    def acting_as(self, actor: str) -> Iterator[None]:
+        before, self.actor = self.actor, actor
+        try:
+            yield
+        finally:
+            self.actor = before
 
     def append(self, *fields: Any) -> int:
         """Add a journal entry, given its columns from `event` to `text`."""

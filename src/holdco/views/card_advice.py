@@ -133,6 +133,10 @@ def _adviser(kind: Kind) -> Callable[[Case], Awaitable[Advice]]:
             return _canon
         case Kind.PROMOTION:
             return _promotion
+        case Kind.OPENING | Kind.FUNDING | Kind.CLOSING | Kind.VERSION:
+            return _request
+        case Kind.GATE | Kind.REVIEW:
+            return _stage
         case _:
             assert_never(kind)
 
@@ -309,3 +313,27 @@ async def _promotion(case: Case) -> Advice:
         ground = "its record meets your bar, but its calls cannot be undone"
         return Advice(Verdict.APPROVE, "Approve with a condition", ground, cost)
     return _approve("its record meets the bar in your rules", cost)
+
+
+async def _request(case: Case) -> Advice:
+    usd, kind = case.body.terms["usd"], case.card.kind
+    if kind == Kind.VERSION:
+        return _first("Read the diff first", "no cases have tried it", nothing("its budget stays"))
+    if kind == Kind.CLOSING:
+        return _first("Weigh the figures first", "it cannot be undone", nothing("what is left comes back"))
+    cost = Cost(Basis.AT_MOST, usd, "what it may then spend")
+    if kind == Kind.OPENING:
+        return _first("Weigh the idea first", "nothing outside has tested it", cost)
+    if case.body.terms["is_expansion"]:
+        return _approve("a signal has met what was fixed in advance", cost)
+    return _first("Weigh the reason first", "no new evidence is behind it", cost)
+
+
+async def _stage(case: Case) -> Advice:
+    option, ground = case.body.terms["advice"]
+    cost = nothing("it works within what is left")
+    if usd := case.body.terms.get("usd"):
+        cost = Cost(Basis.AT_MOST, usd, "for `expand`, and nothing otherwise")
+    if option in case.body.options:
+        return Advice(Verdict.APPROVE, f"Pick `{option}`", ground, cost)
+    return _first(option, ground, cost)

@@ -9,7 +9,7 @@ from holdco.names import card_label, task_label
 from holdco.store.transaction import marks
 from holdco.views.reading import Reader
 
-_COLUMNS = (
+ENTRIES_QUERY = (
     "SELECT journal.*, CAST(body AS TEXT) FROM journal LEFT JOIN artifacts"
     " ON artifacts.hash = text AND direction = substr(unit, 1, instr(unit || '/', '/') - 1)"
 )
@@ -52,6 +52,7 @@ class Entry(NamedTuple):
     def _worded(self) -> str:
         words = self.figures
         dimension = Dimension(words.get("dimension", Dimension.USD))
+        words["override"] = ", as the founder's override" if words.get("override") else ""
         words.setdefault("amount", words.get("usd"))
         for key in words.keys() & {"amount", "limit", "before"}:
             words[key] = "no limit" if words[key] is None else dimension.show(words[key])
@@ -78,7 +79,7 @@ async def entries(
     """Oldest first: the `limit` that follow `after`, or else the last `limit` (before `before`)."""
     hidden = [] if with_routine else [event.name.lower() for event in ROUTINE]
     rows = await reader.rows(
-        f"{_COLUMNS} WHERE seq > ? AND seq < ? AND event NOT IN ({marks(hidden)})"
+        f"{ENTRIES_QUERY} WHERE seq > ? AND seq < ? AND event NOT IN ({marks(hidden)})"
         f" {'' if task is None else f'AND task = {task:d}'}"
         f" ORDER BY seq {'DESC' if after is None else 'ASC'} LIMIT ?",
         *(after or 0, before or 2**62, *hidden, limit),

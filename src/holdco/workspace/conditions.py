@@ -10,7 +10,7 @@ from typing import Any
 
 from holdco.refusal import nearest
 
-_FORM = re.compile(r"\s*([A-Za-z][\w-]*)\s*(<=|>=|==|!=|<|>|(?<=\s)(?:not )?in\b)([^\n]+)")
+_FORM = re.compile(r"\s*(\w[\w.-]*)\s*(<=|>=|==|!=|<|>|(?<=\s)(?:not )?in\b)([^\n]+)")
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _TESTS: dict[str, Callable[[Any, Any], bool]] = {
     **_ORDERS,

@@ -1,7 +1,7 @@
 """The kinds of value that settings are made of."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import (
@@ -10,6 +10,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    model_validator,
 )
 
 from holdco.amounts import LARGEST_FIGURE
@@ -57,7 +58,7 @@ Glob = Annotated[str, AfterValidator(path_glob)]
 TimeZone = Annotated[str, AfterValidator(_time_zone)]
 Hours = Annotated[str, AfterValidator(_hours)]
 Duty = Literal["plan", "execute", "verify", "review", "lead"]
-OutputType = Literal["string", "number", "boolean", "file", "list", "table", "tasks"]
+OutputType = Literal["string", "number", "boolean", "file", "list", "table", "tasks", "ideas", "organisation"]
 Outputs = dict[ToolName, OutputType]
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 CardClass = Literal["reversible", "canon", "budget", "publication", "irreversible"]
@@ -65,3 +66,15 @@ CardClass = Literal["reversible", "canon", "budget", "publication", "irreversibl
 
 class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
+
+
+class Secret(Table):
+    env: Variable | None = Field(None, description="A variable of holdco's own environment")
+    file: str | None = Field(None, description="A file, from the workspace folder")
+    command: Command | None = Field(None, description="A command that prints it")
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if sum(source is not None for source in (self.env, self.file, self.command)) != 1:
+            raise ValueError("give exactly one of env, file and command")
+        return self

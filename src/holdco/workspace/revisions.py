@@ -49,13 +49,15 @@ def patched(text: str, data: Data) -> str:
 def replace_file(path: Path, text: str) -> None:
     target = path.resolve()  # a linked settings file stays a link
     draft = target.with_name(f".{target.name}.draft")
-    line_end = "\r\n" if b"\r" in target.read_bytes() else "\n"
+    is_there = target.exists()
+    line_end = "\r\n" if is_there and b"\r" in target.read_bytes() else "\n"
     try:
         with draft.open("w", encoding="utf-8", newline=line_end) as file:
             file.write(text)
             file.flush()
             os.fsync(file.fileno())
-        shutil.copymode(target, draft)
+        if is_there:
+            shutil.copymode(target, draft)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

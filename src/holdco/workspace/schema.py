@@ -11,6 +11,7 @@ from pydantic import (
 )
 
 from holdco.names import valid_metric
+from holdco.workspace.collector_schema import Collector
 from holdco.workspace.conditions import valid_condition
 from holdco.workspace.fields import (
     Capabilities,
@@ -26,12 +27,14 @@ from holdco.workspace.fields import (
     Outputs,
     Positive,
     Seconds,
+    Secret,
     Table,
     TimeZone,
     ToolName,
     Variable,
 )
 from holdco.workspace.layout import valid_inbox
+from holdco.workspace.portfolio_schema import Date, Portfolio, Retention, StopCriterion
 from holdco.workspace.schedules import valid_schedule
 
 
@@ -176,18 +179,6 @@ class Autonomy(Table):
     shadow: bool = Field(True, description="While it asks you, it builds a record that can earn a promotion")
 
 
-class Secret(Table):
-    env: Variable | None = Field(None, description="A variable of holdco's own environment")
-    file: str | None = Field(None, description="A file, from the workspace folder")
-    command: Command | None = Field(None, description="A command that prints it")
-
-    @model_validator(mode="after")
-    def _one_source(self) -> Self:
-        if sum(source is not None for source in (self.env, self.file, self.command)) != 1:
-            raise ValueError("give exactly one of env, file and command")
-        return self
-
-
 class Notify(Table):
     bell: bool = Field(False, description="Ring the terminal")
     urls: dict[Name, Secret] = Field({}, description="Where each Apprise URL is kept")
@@ -221,8 +212,9 @@ class Mandate(Grant):
     goals: list[str] = Field([], description="What the holding is for")
     exclusions: Capabilities = Field([], description="Never granted, whatever else says so")
     escalate_above: Annotated[float, Field(ge=0, le=1)] = Field(
-        0.25, description="Teams' requests, and actions' amounts, above this share of the budget are a card"
+        0.25, description="Roles' grants and requests, and actions' amounts, above this share are a card"
     )
+    live_directions: Count = Field(5, description="A role that would open more than this many asks you")
 
 
 class Staffed(Grant):
@@ -311,6 +303,9 @@ class TriggerTable(Table):
 class HoldingFile(Table):
     revision: Count = Field(0, description="Stamped by holdco when it writes the file")
     name: str = Field("Holding", description="Shown in the header")
+    lead: Name | None = Field(
+        None, description="The role that opens, reviews and closes directions, such as `portfolio-lead`"
+    )
     timezone: TimeZone | None = Field(
         None, description="Where days and months begin; the machine's when left out"
     )
@@ -319,6 +314,8 @@ class HoldingFile(Table):
     )
     mandate: Mandate = Field(Mandate.model_construct(), description="The holding's goals and grant")
     rules: HoldingRules = Field(HoldingRules.model_construct(), description="Limits on all work")
+    portfolio: Portfolio = Field(Portfolio.model_construct(), description="The life of directions")
+    collectors: dict[Name, Collector] = Field({}, description="What fetches signals, out of roles' reach")
     notify: Notify = Field(Notify.model_construct(), description="How you hear of new cards and stops")
     resources: dict[Name, Count] = Field({}, description="How many tasks may use each at the same time")
     models: dict[Name, Model] = Field(description="Must include `default`")
@@ -328,12 +325,22 @@ class HoldingFile(Table):
 class DirectionFile(Staffed):
     revision: Count = Field(0, description="Stamped by holdco when it writes the file")
     rules: Rules = Field(Rules.model_construct(), description="Replaces the holding's, key by key")
+    hypothesis: str = Field("", description="What it is there to test. With one, it is reviewed regularly")
+    deadline: Date | None = Field(None, description="A date, such as 2030-01-31, that calls a review")
+    stop_when: list[StopCriterion] = Field(
+        [], description="Such as `usd_spent > 8` or `readers < 10`. One that is met pauses it for a review"
+    )
+    retention: Retention | None = Field(None, description="Replaces `portfolio.retention`")
+    research: bool = Field(False, description="When it opens, it does research and goes to the gate first")
+    memory: list[str] = Field([], description="Remembered once, when it opens")
+    idea: str | None = Field(None, description="Stamped by holdco: the idea that it was opened for")
+    opened_by: str | None = Field(None, description="Stamped by holdco: the role that opened it")
     canon: list[Glob] = Field([], description="Its defining files. Any change to them is a card")
     autonomy: dict[Name, dict[ToolName, Autonomy]] = Field({}, description="By role, then by action")
     secrets: dict[Variable, Secret] = Field({}, description="Values for the actions that name them")
     teams: dict[Name, Team] = Field({}, description="Units inside it, each with its own grant")
     triggers: dict[Name, TriggerTable] = Field({}, description="What adds tasks by itself")
-    first_tasks: list[TaskOrder] = Field([], description="Added once, when the direction opens")
+    first_tasks: list[TaskOrder] = Field([], description="Added once, when it opens or passes the gate")
 
 
 class RoleFile(Table):

@@ -15,7 +15,7 @@ from holdco.refusal import Refusal
 from holdco.text import decode
 
 if TYPE_CHECKING:
-    from holdco.workspace.schema import Secret
+    from holdco.workspace.fields import Secret
 
 MASK = "[secret]"
 SHORTEST, LONGEST = 6, 8000  # a shorter one would mask ordinary words

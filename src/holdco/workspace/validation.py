@@ -1,5 +1,6 @@
 """Reading a TOML file against a schema, with errors that name the file, the key and the likely fix."""
 
+import json
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -48,6 +49,14 @@ def parse_toml(text: str, label: str) -> dict[str, Any]:
         raise invalid(label, f"is not valid TOML: {error}.{hint}") from None
     except RecursionError:
         raise invalid(label, "is nested too deeply.") from None
+
+
+def parse_settings(text: str, label: str) -> dict[str, Any]:
+    """A date is read as text, whether or not it is in quotes."""
+    said: dict[str, Any] = json.loads(
+        json.dumps(parse_toml(text, label), default=lambda date: date.isoformat())
+    )
+    return said
 
 
 def validate(schema: type[Schema], data: Any, label: str) -> Schema:

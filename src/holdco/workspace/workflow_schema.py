@@ -70,6 +70,9 @@ class WorkflowStage(Table):
 class WorkflowFile(Table):
     revision: Count = Field(0, description="Stamped by holdco when it writes the file")
     description: str = Field("", description="What it is for. Leads read this to choose a route")
+    designed_by: str | None = Field(
+        None, description="Stamped by holdco: the role that wrote it. Its checks then need capabilities"
+    )
     criteria: list[str] = Field([], description="Added to those of each task")
     reviewer: Name | None = Field(None, description="Who reviews the whole")
     return_to: Name | None = Field(

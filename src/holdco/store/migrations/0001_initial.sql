@@ -205,9 +205,123 @@ CREATE TABLE signals (
     value REAL NOT NULL,
     date TEXT NOT NULL,  -- the day that it measures
     added_at INTEGER NOT NULL,
-    source TEXT NOT NULL
+    source TEXT NOT NULL,
+    measured_at INTEGER NOT NULL  -- the end of that day, or when it was added if that is sooner
 ) STRICT;
 CREATE INDEX signals_by_metric ON signals (direction, metric, date);
+
+-- A row for each collector and each open direction that it serves.
+CREATE TABLE collections (
+    collector TEXT NOT NULL,
+    direction TEXT NOT NULL REFERENCES units,
+    terms TEXT NOT NULL,  -- a hash of the collector's settings
+    due_at INTEGER NOT NULL,
+    collected_at INTEGER,
+    failures INTEGER NOT NULL DEFAULT 0,  -- in a row
+    problem TEXT,
+    PRIMARY KEY (collector, direction)
+) STRICT, WITHOUT ROWID;
+
+-- When the holding's own roles next have something to do.
+CREATE TABLE portfolio (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    basis TEXT NOT NULL DEFAULT '',  -- a hash of the lead, the goals and the schedule of scouting
+    scouting_at INTEGER,
+    scanned_seq INTEGER NOT NULL DEFAULT 0,  -- how far the journal has been searched for news
+    news TEXT NOT NULL DEFAULT '[]',
+    task INTEGER REFERENCES tasks,  -- the lead's last
+    told_seq INTEGER NOT NULL DEFAULT 0,  -- what had happened when that was added
+    told_card INTEGER NOT NULL DEFAULT 0,
+    day TEXT NOT NULL DEFAULT '',
+    wakes INTEGER NOT NULL DEFAULT 0  -- on that day
+) STRICT;
+INSERT INTO portfolio (id) VALUES (1);
+
+CREATE TABLE ideas (
+    id INTEGER PRIMARY KEY,
+    title TEXT NOT NULL,
+    stored_case TEXT NOT NULL,  -- JSON: its hypothesis, ratings and sources
+    author TEXT NOT NULL,
+    task INTEGER REFERENCES tasks,
+    follows INTEGER REFERENCES ideas,  -- the rejected or closed one that it brings back
+    state TEXT NOT NULL CHECK (state IN ('new', 'rejected', 'opened', 'closed')),
+    reason TEXT NOT NULL DEFAULT '',
+    direction TEXT REFERENCES units,
+    added_at INTEGER NOT NULL
+) STRICT;
+
+-- Where each direction is in its life.
+CREATE TABLE lives (
+    direction TEXT PRIMARY KEY REFERENCES units,
+    stage TEXT NOT NULL
+        CHECK (stage IN ('research', 'gate', 'experiment', 'report', 'review', 'working', 'closed')),
+    entered_seq INTEGER NOT NULL,
+    opened_by TEXT NOT NULL,
+    opened_at INTEGER NOT NULL,
+    usd_limit INTEGER,  -- its budget as these rules know it; any other change is the founder's override
+    entitled INTEGER,  -- the most that a role may make that budget without a success
+    unapproved INTEGER NOT NULL DEFAULT 0,  -- what roles have granted it with no card
+    rounds INTEGER NOT NULL DEFAULT 0,  -- of research
+    why TEXT NOT NULL DEFAULT '',  -- its review was called, or it was closed
+    advice TEXT NOT NULL DEFAULT '',  -- the latest recommendation or decision
+    met_criteria TEXT NOT NULL DEFAULT '[]',  -- stop criteria that held when last looked at
+    has_stop_criteria INTEGER NOT NULL DEFAULT 0,
+    deadline TEXT,  -- as its file has it
+    deadline_at INTEGER,  -- until that has called its review
+    review_at INTEGER,  -- when its next review is due, or its report stops waiting for its roles
+    closed_at INTEGER,
+    retention TEXT NOT NULL DEFAULT 'kept' CHECK (retention IN ('kept', 'archived', 'purging', 'purged'))
+) STRICT, WITHOUT ROWID;
+CREATE INDEX lives_by_stage ON lives (stage);
+CREATE INDEX lives_with_criteria ON lives (direction) WHERE has_stop_criteria;
+CREATE INDEX lives_by_deadline ON lives (deadline_at) WHERE deadline_at IS NOT NULL;
+CREATE INDEX lives_by_review ON lives (review_at) WHERE review_at IS NOT NULL;
+
+-- The journal entries that tell a direction's story.
+CREATE TABLE timelines (
+    direction TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    PRIMARY KEY (direction, seq)
+) STRICT, WITHOUT ROWID;
+
+-- Tasks whose outputs go up to the holding.
+CREATE TABLE inquiries (
+    task INTEGER PRIMARY KEY REFERENCES tasks,
+    direction TEXT NOT NULL,
+    topic TEXT NOT NULL,
+    subject TEXT  -- the direction that a design would change
+) STRICT;
+CREATE INDEX inquiries_by_direction ON inquiries (direction, topic);
+
+CREATE TABLE experiments (
+    id INTEGER PRIMARY KEY,
+    direction TEXT NOT NULL REFERENCES units,
+    metric TEXT NOT NULL,
+    at_least REAL NOT NULL,
+    ends_at INTEGER NOT NULL,
+    reward INTEGER,  -- the most that success may add
+    source TEXT,
+    author TEXT NOT NULL,
+    fixed_at INTEGER NOT NULL,
+    began_at INTEGER,  -- NULL until the first publication, if it waits for that
+    state TEXT NOT NULL CHECK (state IN ('running', 'met', 'missed', 'unmeasured', 'withdrawn')),
+    best REAL,  -- the highest value in its window
+    paid INTEGER CHECK (paid IS NULL OR state = 'met' AND paid <= coalesce(reward, paid))
+) STRICT;
+CREATE INDEX experiments_by_direction ON experiments (direction);
+CREATE UNIQUE INDEX one_running_experiment ON experiments (direction) WHERE state = 'running';
+CREATE INDEX experiments_running ON experiments (ends_at) WHERE state = 'running';
+CREATE TRIGGER experiments_stay_fixed
+BEFORE UPDATE OF direction, metric, at_least, ends_at, reward, source ON experiments BEGIN
+    SELECT RAISE(ABORT, 'an experiment cannot be edited');
+END;
+
+CREATE TABLE reports (
+    id INTEGER PRIMARY KEY,  -- the seq of its journal entry
+    direction TEXT NOT NULL REFERENCES units,
+    body TEXT NOT NULL  -- artifact of the holding, so that it outlasts a purge
+) STRICT;
+CREATE INDEX reports_by_direction ON reports (direction);
 
 CREATE TABLE triggers (
     id INTEGER PRIMARY KEY,
@@ -478,9 +592,9 @@ CREATE TABLE referrals (
 CREATE TABLE track_records (
     direction TEXT NOT NULL,
     role TEXT NOT NULL,
-    action TEXT NOT NULL,
+    action TEXT NOT NULL,  -- or a kind of step; see company/step_records.py
     basis TEXT NOT NULL,  -- a hash of the model, the instructions and the action; '' after a restart
-    verdicts TEXT NOT NULL,  -- the founder's latest, oldest first: + agreed, - did not
+    verdicts TEXT NOT NULL,  -- the founder's latest, oldest first: + agreed, - did not, ! demoted
     fresh INTEGER NOT NULL,  -- verdicts since its level last changed
     held_since INTEGER,  -- when the bound last rose to the bar
     earned TEXT,  -- a level

@@ -1,0 +1,1 @@
+"""The holding's rules: ideas, the life of each direction, experiments, reviews and money."""

@@ -1,0 +1,45 @@
+"""A direction's figures, from the ledger, its tasks and its signals. Reports and screens share the query."""
+
+from typing import NamedTuple
+
+from holdco.company.periods import DAY
+
+RECENT_DAYS = 7
+_TOTAL = (
+    "coalesce((SELECT total FROM running_totals WHERE account = 'spent:' || lives.direction"
+    " {} ORDER BY seq DESC LIMIT 1), 0)"
+)
+SPENT_QUERY = f"SELECT {_TOTAL.format('')} FROM lives WHERE direction = ?"
+# ?1 is the present moment, and ?2 a direction, or NULL for all.
+QUERY = f"""
+SELECT lives.direction, cap, cap - spent - reserved - delegated, {_TOTAL.format("")},
+    {_TOTAL.format(f"AND at < ?1 - {RECENT_DAYS * DAY}")}, min(?1 - opened_at, {RECENT_DAYS * DAY}),
+    count(id) FILTER (WHERE state = 'done'), count(id) FILTER (WHERE state = 'done' AND round = 0),
+    count(id) FILTER (WHERE state = 'cancelled' AND started_at IS NOT NULL)
+FROM lives JOIN budgets ON budgets.unit = lives.direction AND dimension = 'usd'
+LEFT JOIN tasks INDEXED BY tasks_finished ON tasks.direction = lives.direction AND finished_at IS NOT NULL
+    AND parent IS NULL AND route != 'steer'
+WHERE lives.direction BETWEEN coalesce(?2, '') AND coalesce(?2, char(1114111)) GROUP BY lives.direction"""
+
+
+class Figures(NamedTuple):
+    direction: str
+    usd_limit: int | None
+    usd_remaining: int | None
+    usd_spent: int  # since it opened
+    usd_spent_before: int  # the recent days
+    recent_milliseconds: int
+    accepted_tasks: int
+    accepted_first_time: int
+    abandoned_tasks: int
+
+    @property
+    def usd_per_accepted_task(self) -> int | None:
+        return self.usd_spent // self.accepted_tasks if self.accepted_tasks else None
+
+    @property
+    def runway_days(self) -> float | None:
+        """At its recent pace, where less than a day counts as one. None with no limit, or no pace."""
+        if self.usd_remaining is None or not (recent := self.usd_spent - self.usd_spent_before):
+            return None
+        return max(0, self.usd_remaining) / recent * max(1, self.recent_milliseconds / DAY)

@@ -1,0 +1,84 @@
+"""Script entries for the holding's own roles, and a holding that they lead."""
+
+from tests.support.holding import call, run
+from tests.support.leads import hand_in
+
+LED = {"lead": "portfolio-lead"}
+IDEAS = {
+    "Repair guides": "Tenants return to short guides on mending things",
+    "Tile calculator": "Tilers sign up for a waste estimator",
+    "Plant diary": "Gardeners pay for watering reminders",
+    "Bike routes": "Commuters share quiet cycling maps",
+}
+
+
+def idea(title, **keys):
+    ratings = {"demand": 3, "competition": 2, "cost": 1, "grounds": "Forums ask for it."}
+    case = {"hypothesis": IDEAS.get(title, title), "sources": [f"A survey on {title}"]}
+    return {"title": title} | ratings | case | keys
+
+
+def scouts(*ideas, **keys):
+    return (
+        run("execute", hand_in(leads=["A lead"]), role="scout", **keys),
+        run("execute", hand_in(ideas=list(ideas)), role="analyst", **keys),
+    )
+
+
+def governs(*turns, **keys):
+    return run("govern", *turns, call("submit_summary", summary="Decided."), **keys)
+
+
+def opens(name, idea="I-001", usd=5, **keys):
+    terms = {"title": name, "goal": f"Test {name}", "deadline": "30d", "stop_when": ["usd_spent > 900"]}
+    return call("open_direction", name=name, idea=idea, usd=usd, **{"reason": "Worth a test."} | terms | keys)
+
+
+def experiment(**keys):
+    return {"metric": "readers", "at_least": 100, "by": "14d", "expand_usd": 10} | keys
+
+
+def gate(direction, outcome="grounds", **keys):
+    usual = {"experiment": experiment()} if outcome == "grounds" else {}
+    return call("decide_gate", direction=direction, outcome=outcome, reason="By the reports.", **usual | keys)
+
+
+def review(direction, decision, **keys):
+    return call("decide_review", direction=direction, decision=decision, reason="By the signals.", **keys)
+
+
+INQUIRIES = [
+    run(
+        "execute",
+        hand_in(finding="People ask.", sources=["A forum"], unknowns=["Who pays"]),
+        task="Research *",
+    ),
+    run("execute", hand_in(forecast="Huge.", risks=["None"], open_questions=["Price"]), role="reporter"),
+]
+
+
+class LedHolding:
+    """A holding with a scripted lead, no directions, and the four IDEAS from the founder."""
+
+    def __init__(self, holding, **mandate):
+        self.holding = holding
+        (holding.root / "directions/site/direction.toml").unlink()
+        top = LED | {"portfolio": {"scouting": "never"}} | mandate.pop("top", {})
+        holding.mandate(top=top, goals=["Find a business"], **mandate)
+        for title, hypothesis in IDEAS.items():
+            holding.cli("idea", "add", title, "--hypothesis", hypothesis, "--source", "A survey")
+
+    def decides(self, *turns, also=()):
+        """Wake the lead for exactly these calls. Returns each (text, is_error) that it was told."""
+        holding = self.holding
+        label = f"T-{len(holding.json('task', 'list')) + 1:04}"
+        holding.cli("note", "holding", f"Decide, in {label}.")
+        self._script(turns, also, [label])
+        holding.run()
+        return holding.tool_results(label)
+
+    def _script(self, turns, also, labels):
+        self.holding.script(*also, *(governs(*turns, task=each) for each in labels), governs(), *INQUIRIES)
+
+    def stage(self, name):
+        return self.holding.json("direction", "show", name)["stage"]
