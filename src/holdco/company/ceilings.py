@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from holdco.amounts import Dimension
 from holdco.company import tasks
+from holdco.company.contracts import Contract
 from holdco.company.periods import day_of
 from holdco.company.settings import Settings
 from holdco.company.tasks import Task
@@ -28,6 +29,14 @@ def task_account(task: int) -> str:
     return f"task:{task}"
 
 
+def task_limit(rules: Rules, contract: Contract) -> int:
+    """A task's ceiling before any raise. Only the founder may set one above the usual."""
+    usual = round(rules.usd_per_task * Dimension.USD.scale)
+    if contract.usd_limit is None:
+        return usual
+    return contract.usd_limit if contract.is_founders else min(contract.usd_limit, usual)
+
+
 def over(tx: Tx, settings: Settings, task: Task, role: str) -> list[Ceiling]:
     rules, day = settings.rules(task.direction), day_of(tx.now, settings.holding.timezone)
     found = settings.roles(task.direction).get(role)
@@ -35,7 +44,10 @@ def over(tx: Tx, settings: Settings, task: Task, role: str) -> list[Ceiling]:
     # What a part spends also counts against every task that it is part of.
     whole = [task, *(tasks.get(tx, each) for each in tasks.ancestors(tx, task))]
     return [
-        *(Ceiling(task_account(each.id), _task_limit(tx, rules, each), each.label, False) for each in whole),
+        *(
+            Ceiling(task_account(each.id), task_limit(rules, tasks.contract_of(tx, each)), each.label, False)
+            for each in whole
+        ),
         Ceiling(f"day:{day}:{task.direction}", _micros(rules.usd_per_day), task.direction, True),
         Ceiling(f"role:{day}:{task.direction}:{role}", _micros(by_role), f"The role {role}", True),
     ]
@@ -65,13 +77,6 @@ def left_to(tx: Tx, settings: Settings, task: Task) -> int | None:
         if limit is not None
     )
     return min(left, default=None)
-
-
-def _task_limit(tx: Tx, rules: Rules, task: Task) -> int | None:
-    own, usual = tasks.contract_of(tx, task), round(rules.usd_per_task * Dimension.USD.scale)
-    if own.usd_limit is None:
-        return usual
-    return own.usd_limit if own.is_founders else min(own.usd_limit, usual)  # only the founder loosens it
 
 
 def _micros(usd: float | None) -> int | None:

@@ -66,6 +66,10 @@ def of_calls(field: str, calls: Iterable[Mapping[str, object]]) -> Cost:
 
 async def of_work(reader: Reader, now: "Settings", tasks: Collection[int]) -> Cost:
     """What these tasks may still spend. Parts spend under the ceiling of their whole, which is among them."""
+    from holdco.company.ceilings import (
+        task_limit,  # which loads the settings' schema, and few commands need it
+    )
+
     rows = await reader.rows(
         "SELECT tasks.id, tasks.direction, body, coalesce(spent, 0), coalesce(extra, 0) FROM json_each(?)"
         " CROSS JOIN tasks ON tasks.id = value"
@@ -78,7 +82,7 @@ async def of_work(reader: Reader, now: "Settings", tasks: Collection[int]) -> Co
         return nothing("no task waits for it")
     ceilings = left = 0
     for _, direction, stored, spent, extra in rows:
-        ceiling = _ceiling(now, direction, Contract.from_json(stored)) + extra
+        ceiling = task_limit(now.rules(direction), Contract.from_json(stored)) + extra
         ceilings, left = ceilings + ceiling, left + max(0, ceiling - spent)
     whose = f"{task_label(rows[0][0])}'s" if len(rows) == 1 else f"{len(rows):,} tasks'"
     words = f"the rest of {whose} {dollars(ceilings)} {'ceiling' if len(rows) == 1 else 'of ceilings'}"
@@ -98,10 +102,3 @@ async def of_budget(reader: Reader, unit: str) -> Cost:
             words = f"the rest of {name}'s {dollars(cap)} budget{', until it renews' * renews}"
             return Cost(Basis.AT_MOST, max(0, cap - spent), words, is_remainder=True)
     return unknown(f"no budget in dollars limits {unit}")
-
-
-def _ceiling(now: "Settings", direction: str, contract: Contract) -> int:
-    usual = round(now.rules(direction).usd_per_task * Dimension.USD.scale)
-    if contract.usd_limit is None:
-        return usual
-    return contract.usd_limit if contract.is_founders else min(contract.usd_limit, usual)
