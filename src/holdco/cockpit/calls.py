@@ -1,8 +1,7 @@
 """The calls of one action as a table, with what the founder has left out and corrected."""
 
 import json
-from collections.abc import Iterator, Sequence
-from decimal import Decimal
+from collections.abc import Sequence
 
 from textual.content import Content
 
@@ -49,16 +48,6 @@ class Calls:
     def correct(self, row: CardDetail, fields: dict[str, object]) -> None:
         self.corrected[row.card.id] = fields
         self._measure()
-
-    def summary(self) -> Iterator[str]:
-        """What would take reading every row to find out."""
-        chosen = self.chosen
-        if count := sum(bool(concerns(row)) for row in chosen):
-            yield f"{count:,} marked ! to look at"
-        for name, is_number in zip(self.names, self._is_number, strict=True):
-            values = (self.arguments(row).get(name) for row in chosen if is_number)
-            if numbers := [Decimal(str(value)) for value in values if value is not None]:
-                yield f"{name}: {min(numbers):,} to {max(numbers):,}, {sum(numbers):,} in all"
 
     def heading(self, width: int) -> Content:
         names = [line((name, STRONG)) for name in self.names]
