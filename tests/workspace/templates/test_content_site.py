@@ -79,6 +79,7 @@ def test_without_a_publish_action_the_founder_does_that_stage(tmp_path):
     holding.run()
     shown = holding.cli("card", "show", card := waiting_card(holding, "manual"))
     assert "publishing is yours" in shown and "# Fix a tap" in shown and "Taps drip" in shown
+    assert "Read the page and its unsourced claims." in shown and "fit to publish?" not in shown
     holding.cli("card", "reject", card, "--note", "We say mend.")
     holding.run()
     holding.cli("card", "approve", waiting_card(holding, "manual"))
