@@ -108,6 +108,46 @@ async def test_an_item_of_a_pack_is_decided_alone_and_on_a_condition(stage):
         assert stage.desk.read(task_detail, 4).contract.criteria == ["Add photos"]
 
 
+async def test_a_promotion_takes_the_condition_that_it_recommends(stage):
+    scenes.promotion(stage)
+    async with cockpit(stage.desk) as founder:
+        await founder.press("a", "tab")
+        assert "Approve with a condition" in founder.screen and "such as total < 500" in founder.screen
+        await founder.burst(*"total < 100", "enter")
+        assert states(stage)[4] == "approved"
+    (post,) = [each for each in stage.holding.json("autonomy", "show") if each["action"] == "pay"]
+    assert (post["level"], post["when"]) == ("notify", ["total < 100"])
+
+
+async def test_a_promotion_stays_open_if_code_cannot_check_its_condition(stage):
+    scenes.promotion(stage)
+    async with cockpit(stage.desk) as founder:
+        await founder.press("a", "tab")
+        await founder.burst(*"be careful", "enter")
+        assert "is not a condition" in founder.screen
+        assert states(stage)[4] == "open"
+
+
+async def test_a_stuck_task_can_go_on_under_a_condition(stage):
+    scenes.stuck(stage)
+    async with cockpit(stage.desk) as founder:
+        await founder.press("a", "tab")
+        await founder.burst(*"Each price has a source", "enter")
+        assert "Each price has a source" in stage.desk.read(task_detail, 1).contract.criteria
+
+
+async def test_the_advice_on_rejecting_a_table_leads_to_rejecting_only_the_unsound_row(stage):
+    scenes.table(stage, 6)
+    async with cockpit(stage.desk) as founder:
+        await founder.press("r")
+        assert "Reject only Q-004: invoices/004.txt is not verified." in founder.screen
+        assert "i invert" in founder.screen and "Leave out Q-004" not in founder.screen
+        await founder.press("n", "space", "i")
+        assert "Reject: invoices/004.txt is not verified." in founder.screen
+        await founder.press("enter")
+        assert states(stage) == ["open"] * 3 + ["rejected"] + ["open"] * 2
+
+
 async def test_cards_that_are_held_back_are_counted_and_can_be_decided(stage):
     scenes.crowd(stage)
     async with cockpit(stage.desk) as founder:

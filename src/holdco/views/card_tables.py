@@ -5,7 +5,8 @@ from dataclasses import replace
 from decimal import Decimal
 
 from holdco.views import card_costs
-from holdco.views.cards import CardDetail
+from holdco.views.card_advice import MOST_NAMED, Advice, Verdict
+from holdco.views.cards import CardDetail, table_advice
 
 
 def corrected(row: CardDetail, fields: Mapping[str, object]) -> CardDetail:
@@ -17,6 +18,16 @@ def corrected(row: CardDetail, fields: Mapping[str, object]) -> CardDetail:
     return replace(
         row, body=replace(row.body, terms=row.body.terms | {"arguments": arguments}), advice=advice
     )
+
+
+def advice_on_rejecting(rows: Sequence[CardDetail]) -> Advice | None:
+    """Here, to leave out the unsound rows would be to spare them and reject the sound ones."""
+    advice = table_advice(rows)
+    unsound = [row.card.label for row in rows if row.advice and row.advice.verdict is Verdict.REJECT]
+    if not advice or len(unsound) in (0, len(rows)):
+        return advice
+    more = f" and {len(unsound) - MOST_NAMED:,} more" * (len(unsound) > MOST_NAMED)
+    return replace(advice, step=f"Reject only {', '.join(unsound[:MOST_NAMED])}{more}")
 
 
 def table_summary(rows: Sequence[CardDetail]) -> list[str]:

@@ -13,7 +13,7 @@ from holdco.cockpit.dialogs.dialog import Dialog
 from holdco.cockpit.keys import bind
 from holdco.cockpit.widgets.fields import Choice, LineField, labelled
 from holdco.company import rulings
-from holdco.company.cards import Kind
+from holdco.company.cards import Card, Kind
 from holdco.company.founder_queue import Lane
 from holdco.refusal import Refusal
 from holdco.views.card_tables import corrected
@@ -24,8 +24,15 @@ if TYPE_CHECKING:
 
 # Longer than the gap between a held key's repeats, and shorter than it takes to read a warning.
 QUIET_SECONDS = 0.25
-# A condition would seem to limit what these grant, and nothing would hold it to that.
-UNCONDITIONAL = (Kind.AUTHORITY, Kind.PROMOTION, Kind.OVERDUE)
+
+
+def _condition_hint(card: Card) -> str | None:
+    """None where a condition would seem to limit what the card grants, and nothing would hold it to that."""
+    if card.kind == Kind.PROMOTION:
+        return "optional: checked on each call, such as total < 500"
+    if card.kind in (Kind.AUTHORITY, Kind.OVERDUE) or (card.lane == Lane.URGENT and card.kind != Kind.STUCK):
+        return None
+    return "optional: a criterion of the work that follows"
 
 
 class Deciding(Dialog):
@@ -38,9 +45,10 @@ class Deciding(Dialog):
         self.add_class(self.verb)
         self.detail, self.approves = detail, approves
         self.calls = Calls(detail.rows or [detail])
-        self.takes_condition = approves and card.lane != Lane.URGENT and card.kind not in UNCONDITIONAL
+        hint = _condition_hint(card)
+        self.takes_condition = approves and hint is not None
         self._note = LineField("your answer" if approves and card.kind == Kind.QUESTION else "optional")
-        self._condition = LineField("optional: a criterion of the work that follows", id="condition")
+        self._condition = LineField(hint or "", id="condition")
         self._options = list(detail.body.options) if approves else []
         self._choice = Choice(["none", *self._options])
         self._shown_at = math.inf

@@ -21,7 +21,7 @@ from holdco.cockpit.widgets.paragraphs import Block
 from holdco.cockpit.widgets.rows import Row, Rows
 from holdco.cockpit.widgets.scrolling import Scrolling
 from holdco.text import counted
-from holdco.views.card_tables import table_summary
+from holdco.views.card_tables import advice_on_rejecting, table_summary
 from holdco.views.cards import CardDetail, card_files, table_advice
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ class TableDialog(Deciding):
             ("← →", "option"): isinstance(self.focused, Choice),
             ("space", "leave out"): on_table,
             ("n", "next !"): on_table and has_concerns,
-            ("i", "invert"): on_table and not has_concerns,
+            ("i", "invert"): on_table and not (has_concerns and self.approves),  # no room beside n and e
             ("o", "open"): on_table,
             ("e", "edit"): on_table and self._may_correct,
             ("tab", ("option" if self._options else "note") if on_table else "next field"): True,
@@ -155,7 +155,7 @@ class TableDialog(Deciding):
         meanings = [f"{name}: {detail.body.options[name]}" for name in self._options]
         return [
             field(f"What to {'accept' if self.approves else 'reject'}", question, STRONG),
-            *describe_advice(table_advice(chosen)),
+            *describe_advice(table_advice(chosen) if self.approves else advice_on_rejecting(chosen)),
             *([field("What is there", summary)] if summary else []),
             field("For each row", "\n".join(meanings) or effect),
             field("Blocks", f"{cost}. There is no default."),
