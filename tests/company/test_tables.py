@@ -63,6 +63,15 @@ def test_rows_can_be_left_out_and_corrected(holding, world):
     assert (len(world.effects), holding.states()) == (2, ["done"] * 3)
 
 
+def test_a_corrected_card_names_the_call_that_ran_and_keeps_the_one_asked_for(holding, world):
+    add_in_turn(holding, "a")
+    decide(holding, "approve", "Q-001", "--set", "total=7.5")
+    card = holding.json("card", "show", "Q-001")
+    assert sent(world) == [("a", 7.5)]
+    assert "total=7.5" in card["title"] and "total=7.5" in card["question"]
+    assert "total=10" in card["facts"]
+
+
 def test_a_faulty_decision_on_a_table_changes_nothing(holding, world):
     add_in_turn(holding, *"abc")
     for words, status, cause in [

@@ -1,16 +1,18 @@
 """The cards that a call of an action raises: may it run, and did it happen?"""
 
 import shlex
+from dataclasses import asdict, replace
 
 from holdco.company import cards, referrals, tasks
 from holdco.company.action_records import ActionState, Proposal, Record, describe, intent_of, where
 from holdco.company.autonomy import Clearance
-from holdco.company.cards import Body, Kind
+from holdco.company.cards import Body, Card, Kind
 from holdco.company.events import Event
 from holdco.company.levels import Level
 from holdco.company.runs import Run
 from holdco.company.tasks import Task
 from holdco.store.transaction import Tx
+from holdco.text import one_line
 from holdco.workspace.schema import Action
 
 
@@ -61,6 +63,14 @@ def ask(
     )
     if lead:
         referrals.refer(tx, task, card, lead)
+
+
+def show_correction(tx: Tx, card: Card, call: str) -> None:
+    """An approved card must name the call that ran. What the role asked for stays among its facts."""
+    body = cards.body_of(tx, card)
+    facts = f"{body.facts}\nThe role asked for {body.question}\nYou corrected it, to {call}"
+    shown = tx.put_json(card.unit, asdict(replace(body, facts=facts, question=call)))
+    tx.update("cards", card.id, {"title": one_line(tx.clean(call), 120), "body": shown})
 
 
 def mark_unknown(tx: Tx, record: Record, why: str, in_table: bool = False) -> None:

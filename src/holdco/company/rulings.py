@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from holdco.company import cards, corrections, decisions, founder_queue
+from holdco.company import action_cards, cards, corrections, decisions, founder_queue
 from holdco.company.cards import Card, Kind
 from holdco.company.founder_queue import Place
 from holdco.deadlines import read_deadline
@@ -31,7 +31,7 @@ def approve(
         if not (card := chosen.get(row)) or card.kind != Kind.ACTION:
             raise Refusal("unknown_row", f"{card_label(row)} is not an action that this would approve.")
         call = corrections.correct(tx, cards.body_of(tx, card).terms["action"], fields)
-        cards.add_fact(tx, card, f"You corrected it, to {call}")
+        action_cards.show_correction(tx, card, call)
     for card in chosen.values():
         decisions.approve(tx, card.id, note, option, condition)
     return list(chosen)
