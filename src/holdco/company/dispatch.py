@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from holdco.company import (
+    collecting,
     decisions,
     firings,
     founder_queue,
@@ -20,6 +21,7 @@ from holdco.company import (
     waking,
     working_hours,
 )
+from holdco.company.collecting import Errand, Round
 from holdco.company.portfolio import reviews, watch
 from holdco.company.settings import Settings
 from holdco.names import lineage
@@ -37,9 +39,17 @@ class Orders:
     has_unwritten_settings: bool
     cancelled_count: int
     settings: Settings
+    collections: Round
 
 
-def dispatch(tx: Tx, driven: Collection[int], may_start: bool, has_arrivals: bool = False) -> Orders:
+def dispatch(
+    tx: Tx,
+    driven: Collection[int],
+    may_start: bool,
+    has_arrivals: bool = False,
+    errands: Collection[Errand] = (),
+    resting: Collection[Errand] = (),
+) -> Orders:
     """`driven` are the tasks that the runtime has in hand; `has_arrivals`, files that it is taking in."""
     stirred = tx.stirred
     catch_up(tx)
@@ -57,12 +67,15 @@ def dispatch(tx: Tx, driven: Collection[int], may_start: bool, has_arrivals: boo
     in_trouble = troubles.every(tx)
     next_firing = triggers.next_due(tx) if may_start else None
     tx.stirred |= next_firing is not None and next_firing <= tx.now
-    is_idle = not (start or driven or tx.stirred or has_arrivals or any(map(troubles.ends_soon, in_trouble)))
+    collections = collecting.look(tx, errands, resting, may_start)
+    takes_in = has_arrivals or errands or collections.start
+    is_idle = not (start or driven or tx.stirred or takes_in or any(map(troubles.ends_soon, in_trouble)))
     if (idle_at := tx.head.seq if is_idle else None) != idle_before:
         tx.run("UPDATE holding SET idle_at_seq = ?", idle_at)
     alarms = [
         next_due(tx),
         next_firing,
+        collections.next_at,
         watch.next_scouting(tx),
         working_hours.next_opening(tx),
         *(trouble.wake_at for trouble in in_trouble),
@@ -77,6 +90,7 @@ def dispatch(tx: Tx, driven: Collection[int], may_start: bool, has_arrivals: boo
         has_unwritten_settings=bool(tx.value(UNWRITTEN_QUERY)),
         cancelled_count=tx.value("SELECT total(count) FROM task_counts WHERE state = 'cancelled'"),
         settings=settings.current(tx),
+        collections=collections,
     )
 
 

@@ -8,6 +8,7 @@ from holdco.amounts import Dimension
 from holdco.company import (
     cards,
     coherence,
+    collecting,
     founder_queue,
     notifications,
     pacing,
@@ -115,6 +116,7 @@ def put_in_force(tx: Tx, files: Mapping[str, Data | None]) -> None:
     for direction in now.directions:
         if everything or direction_file(direction) in files:
             trigger_settings.apply(tx, now, direction, before.get(direction_file(direction)))
+    collecting.apply(tx, now)
     track_records.restart_outdated(tx, now)
     for direction in opened:
         beginnings.begin(tx, now, direction)

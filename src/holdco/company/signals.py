@@ -39,10 +39,7 @@ def store(tx: Tx, typed: str, metric: str, value: float, day: str | None, source
     direction, metric = units.find_direction(tx, typed), read_metric(tx, metric)
     if not math.isfinite(value):
         raise Refusal("bad_value", f"A signal's value must be a finite number, not {value}.")
-    zone = tx.value("SELECT timezone FROM holding")
-    today = day_of(tx.now, zone)
-    day = today if day is None else _past_day(day, today)
-    measured_at = tx.now if day == today else read_date(day, zone) - 1
+    day, measured_at = read_day(tx, day)
     seq = record(tx, Event.SIGNAL_ADDED, direction, text=metric, figures={"value": value, "date": day})
     row = (seq, direction, metric, value, day, tx.now, one_line(tx.clean(source)) or FOUNDER, measured_at)
     tx.run("INSERT INTO signals VALUES (?,?,?,?,?,?,?,?)", *row)
@@ -79,6 +76,14 @@ def read_metric(tx: Tx, typed: str) -> str:
         raise Refusal("bad_metric", f"{error}.") from None
 
 
+def read_day(tx: Tx, typed: str | None) -> tuple[str, int]:
+    """The day, and the moment that a value for it counts as measured at."""
+    zone = tx.value("SELECT timezone FROM holding")
+    today = day_of(tx.now, zone)
+    day = today if typed is None else _past_day(typed, today)
+    return day, tx.now if day == today else read_date(day, zone) - 1
+
+
 def _past_day(typed: str, today: str) -> str:
     try:
         day = date.fromisoformat(typed.strip()).isoformat()
@@ -86,4 +91,6 @@ def _past_day(typed: str, today: str) -> str:
         raise Refusal("bad_date", f"{typed!r} is not a date. Write one such as {today}.") from None
     if day > today:
         raise Refusal("bad_date", f"{day} has not come yet, so nothing can have been measured on it.")
+    if day < "1970":
+        raise Refusal("bad_date", f"{day} is before 1970. Write the year in full.")
     return day

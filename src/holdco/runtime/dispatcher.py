@@ -17,6 +17,7 @@ from holdco.names import RUNTIME
 from holdco.refusal import Refusal
 from holdco.runtime.action_calls import copies_folder
 from holdco.runtime.calls import Calls
+from holdco.runtime.collectors import Collectors
 from holdco.runtime.driver import drive
 from holdco.runtime.inboxes import Inboxes
 from holdco.runtime.notifier import Notifier
@@ -81,7 +82,8 @@ class Runtime:
         self._files_of = cache(partial(DirectionFiles, services))
         ended = asyncio.Event()
         self._inboxes = Inboxes(services, self._stirred.set)
-        self._notifier = Notifier(services, self._has_screen, self._note_notified)
+        self._notifier = Notifier(services, self._has_screen, self._note_ended)
+        self._collectors = Collectors(services, until_idle, self._note_ended)
         watcher = sweeper = None
         writer.start()
         self._clerk = Clerk(self._workspace, self._vault)
@@ -103,6 +105,7 @@ class Runtime:
             self._cut(list(self._drivers))
             running = [*self._drivers.values(), *self._learning, *filter(None, [watcher, sweeper])]
             await asyncio.gather(*running, return_exceptions=True)
+            await self._collectors.close()
             await self._notifier.close()
             await self._calls.close()
             writer.close()
@@ -141,7 +144,10 @@ class Runtime:
                 await services.write(edits.synchronise, self._workspace)
             if not (driven := tuple(self._drivers)):  # it is about to be idle, unless a file has come
                 await self._inboxes.sweep()
-            orders = await services.write(dispatch, driven, not self._asked_to_end, self._inboxes.is_busy)
+            errands = self._collectors.in_hand, self._collectors.resting(has_work=bool(driven))
+            orders = await services.write(
+                dispatch, driven, not self._asked_to_end, self._inboxes.is_busy, *errands
+            )
             await self._obey(orders)
             if self._asked_to_end or orders.shutdown_asked:
                 self._asked_to_end = services.is_ending = True
@@ -159,6 +165,7 @@ class Runtime:
     async def _obey(self, orders: Orders) -> None:
         self._cut(orders.cut)
         self._adopt(orders.settings)
+        self._collectors.obey(orders.collections, orders.settings)
         if orders.start and not (marker := self._workspace.has_run_marker).exists():
             with suppress(OSError):
                 marker.parent.mkdir(exist_ok=True)
@@ -218,8 +225,8 @@ class Runtime:
         self._has_edits = True
         self._stirred.set()
 
-    def _note_notified(self, watcher: asyncio.Future[Any]) -> None:
-        self._must_succeed(watcher)
+    def _note_ended(self, work: asyncio.Future[Any]) -> None:
+        self._must_succeed(work)
         self._stirred.set()
 
     def _must_succeed(self, work: asyncio.Future[Any]) -> None:

@@ -1,0 +1,60 @@
+"""The collectors that the runtime has in hand. They take no slot, and no task waits for one."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from holdco.company import collecting
+from holdco.company.collecting import Errand, Round
+from holdco.company.settings import Settings
+from holdco.runtime.measuring import measure
+from holdco.runtime.services import Services
+from holdco.workspace.collector_schema import Collector
+
+
+class Collectors:
+    def __init__(
+        self, services: Services, until_idle: bool, on_end: Callable[[asyncio.Future[Any]], None]
+    ) -> None:
+        self._services, self._until_idle, self._on_end = services, until_idle, on_end
+        self._running: dict[Errand, asyncio.Task[None]] = {}
+        self._since_work: set[Errand] = set()
+
+    @property
+    def in_hand(self) -> frozenset[Errand]:
+        return frozenset(self._running)
+
+    def resting(self, has_work: bool) -> frozenset[Errand]:
+        """Once the work is over each runs at most once, or frequent ones would never let it be idle."""
+        if has_work or not self._until_idle:
+            self._since_work.clear()
+        return frozenset(self._since_work)
+
+    def obey(self, due: Round, now: Settings) -> None:
+        for errand in due.cut:
+            if (running := self._running.get(errand)) and not running.cancelling():
+                running.cancel()
+        for errand in due.start:
+            running = asyncio.create_task(self._collect(errand, now.holding.collectors[errand.collector]))
+            running.add_done_callback(partial(self._reap, errand))
+            self._running[errand] = running
+
+    async def close(self) -> None:
+        for running in self._running.values():
+            if not running.cancelling():
+                running.cancel()
+        await asyncio.gather(*self._running.values(), return_exceptions=True)
+
+    async def _collect(self, errand: Errand, collector: Collector) -> None:
+        services = self._services
+        await services.wait_for_secrets()
+        reading = await measure(
+            collector, errand.direction, services.workspace.root, services.vault, services.ports.run_action
+        )
+        await services.write(collecting.finish, errand, reading)
+        self._since_work.add(errand)
+
+    def _reap(self, errand: Errand, running: asyncio.Task[None]) -> None:
+        del self._running[errand]
+        self._on_end(running)
