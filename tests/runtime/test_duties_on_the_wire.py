@@ -38,7 +38,7 @@ def organisation(body):
         decisions = {}
         if "No roadmap is approved" in brief:
             decisions = {"roadmap": [{"title": "Launch", "outcome": "A site"}]}
-        elif "decided on your roadmap" in brief:
+        elif "Your roadmap, or a checkpoint, has been decided on" in brief:
             routes = {"panel": {}, "flow": {}, "team": {"team": "works"}}
             decisions = {"tasks": [filed(name, route=name, **keys) for name, keys in routes.items()]}
         return tool("submit_decisions", summary="Decided.", **decisions)

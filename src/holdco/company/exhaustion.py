@@ -85,7 +85,8 @@ def _budget_card(tx: Tx, account: Account, missing: int, topic: str) -> Card | N
         f"{show(account.reserved)} reserved and {show(account.delegated)} delegated. "
         f"The worst case of its next piece of work needs {show(missing)} more.",
         question=f"Add {show(additions[unit])} to the budget of {unit}?{above}",
-        if_approved=f"Its budget becomes {show((account.cap or 0) + additions[unit])}, and its work goes on."
+        if_approved=f"Its budget becomes {show((account.cap or 0) + additions[unit])}, and its work goes on, "
+        "within each task's ceiling."
         + (" If less is free above it by then, it gets only that." if unit != HOLDING else ""),
         if_rejected="Its work stays blocked until its budget is raised or renews.",
         terms={"dimension": dimension, "additions": additions, "basis": basis},

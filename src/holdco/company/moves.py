@@ -147,11 +147,16 @@ def _assign(tx: Tx, work: Work, duty: Duty) -> Assignment | None:
         metrics=signals.latest(tx, task.direction, role.file.metrics) if role.file.metrics else {},
         staff=situation.staff(tx, now, task) if is_leading else None,
         direction=situation.direction(tx, now, task) if duty is Duty.STEER else None,
-        agenda=agenda.gather(tx) if task.unit == HOLDING and not run.length else None,
+        agenda=agenda.gather(tx) if _is_portfolio_work(work, duty) and not run.length else None,
         notices=notices.deliver(tx, task, run) if is_leading else [],
         handoff_note=tx.artifact(task.unit, run.handoff_note).decode() if run.handoff_note else None,
         transcript=runs.transcript(tx, task.direction, run),
     )
+
+
+def _is_portfolio_work(work: Work, duty: Duty) -> bool:
+    kinds = (kind for step in work.steps for kind in step.method.outputs.values())
+    return work.task.unit == HOLDING and (duty is Duty.GOVERN or bool({"ideas", "organisation"} & {*kinds}))
 
 
 def _earlier_tasks(tx: Tx, task: Task) -> list[Outcome]:

@@ -149,6 +149,8 @@ class Settings:
     def workflows(self, direction: str) -> dict[str, WorkflowFile]:
         """The direction's own replace shared ones, and those replace built-in ones."""
         found = dict(_built_in("workflows", WorkflowFile))
+        if direction != HOLDING:
+            del found["scouting"]  # only the holding keeps ideas
         for folder in ("workflows/", f"directions/{direction}/workflows/"):
             found |= {
                 Path(path).stem: _parsed(path, stored)

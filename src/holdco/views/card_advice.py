@@ -83,6 +83,7 @@ async def advise(case: Case) -> Advice:
 
 def for_table(rows: Sequence[tuple[Card, Body, Advice]]) -> Advice:
     """The most wary advice among the rows leads, and names the rows that it is about."""
+    rows = sorted(rows, key=lambda row: not row[1].terms.get("concerns"))
     cost = rows[0][2].cost
     if cost.field:
         cost = card_costs.of_calls(cost.field, (body.terms["arguments"] for _, body, _ in rows))
@@ -228,7 +229,7 @@ async def _budget(case: Case) -> Advice:
 
 
 async def _model(case: Case) -> Advice:
-    return _first("Mend the cause first", "or it is likely to fail again", await case.work())
+    return _first("Mend the cause first", "otherwise it is likely to fail again", await case.work())
 
 
 async def _sandbox(case: Case) -> Advice:
@@ -308,7 +309,7 @@ async def _canon(case: Case) -> Advice:
 
 
 async def _promotion(case: Case) -> Advice:
-    cost = nothing("but later calls can run without your word")
+    cost = nothing("it spends no money, but later calls can run without your word")
     if case.card.card_class == "irreversible":
         ground = "its record meets your bar, but its calls cannot be undone"
         return Advice(Verdict.APPROVE, "Approve with a condition", ground, cost)

@@ -1,8 +1,8 @@
 """Reading a TOML file against a schema, with errors that name the file, the key and the likely fix."""
 
-import json
 import tomllib
 from collections.abc import Iterator
+from datetime import date
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
@@ -52,10 +52,12 @@ def parse_toml(text: str, label: str) -> dict[str, Any]:
 
 
 def parse_settings(text: str, label: str) -> dict[str, Any]:
-    """A date is read as text, whether or not it is in quotes."""
-    said: dict[str, Any] = json.loads(
-        json.dumps(parse_toml(text, label), default=lambda date: date.isoformat())
-    )
+    """A deadline is the same with or without quotes, and the store keeps settings as JSON."""
+    said = parse_toml(text, label)
+    first_tasks = said.get("first_tasks")
+    for table in (said, *(first_tasks if isinstance(first_tasks, list) else [])):
+        if isinstance(table, dict) and isinstance(table.get("deadline"), date):
+            table["deadline"] = table["deadline"].isoformat()
     return said
 
 
