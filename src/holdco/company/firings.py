@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from holdco.company import chains, intake, settings, signals, tasks, triggers, working_hours
+from holdco.company import chains, drift, intake, settings, signals, tasks, triggers, working_hours
 from holdco.company.chains import Link
 from holdco.company.contracts import STEERING
 from holdco.company.events import Event, record
@@ -86,6 +86,8 @@ def _on_entries(tx: Tx, trigger: Trigger) -> None:
     for seq in tx.column(pending, trigger.id, MOST_AT_ONCE):
         if trigger.cause != Cause.METRIC:
             _on_entry(tx, trigger, seq)
+        elif share := _table(tx, trigger).drift:
+            _on_drift(tx, trigger, seq, share)
         elif crossing := _crossing(tx, trigger, seq):
             fire(tx, trigger, crossing)
         tx.run("DELETE FROM causes WHERE trigger_id = ? AND seq = ?", trigger.id, seq)
@@ -133,3 +135,14 @@ def _crossing(tx: Tx, trigger: Trigger, seq: int) -> Occurrence | None:
     label = f"{signal.metric} is {figure(signal.value)}"
     was = f" It was {figure(before.value)} on {before.date}." if before else ""
     return Occurrence(label, f"{label} on {signal.date}, which is {trigger.terms}.{was}")
+
+
+def _on_drift(tx: Tx, trigger: Trigger, seq: int, share: float) -> None:
+    signal = signals.get(tx, seq)
+    if signal.metric != trigger.subject or not (move := drift.find(tx, signal, share, trigger.last_task)):
+        return
+    if trigger.last_task and tasks.unfinished_among(tx, [trigger.last_task]):
+        still_open = f"for {move.label}, {task_label(trigger.last_task)} is still open"
+        note(tx, trigger, Event.TRIGGER_SKIPPED, still_open)
+    else:
+        fire(tx, trigger, Occurrence(move.label, move.sentence, attachments={"history.csv": move.history}))

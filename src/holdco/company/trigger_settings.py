@@ -59,6 +59,8 @@ def apply(tx: Tx, now: Settings, direction: str, before: Data | None) -> None:
 
 
 def _terms(table: TriggerTable, zone: str | None) -> str:
+    if table.drift is not None:
+        return f"{table.drift * 100:.12g}% or more from its recent median"
     for word, threshold in (("above", table.above), ("below", table.below)):
         if threshold is not None:
             return f"{word} {figure(threshold)}"

@@ -276,10 +276,13 @@ class TriggerTable(Table):
         None, description="Fires for each file that arrives in this folder, beside direction.toml"
     )
     metric: Annotated[str, AfterValidator(valid_metric)] | None = Field(
-        None, description="Fires when this signal crosses `above` or `below`"
+        None, description="Fires when this signal crosses `above` or `below`, or moves by `drift`"
     )
     above: FiniteFloat | None = Field(None, description="The metric's threshold, on the way up")
     below: FiniteFloat | None = Field(None, description="The metric's threshold, on the way down")
+    drift: Annotated[FiniteFloat, Field(gt=0)] | None = Field(
+        None, description="The share, such as 0.2, by which a new value differs from the recent median"
+    )
     team: str | None = Field(None, description="The team that gets the task, such as `engineering/web`")
     task: TaskOrder = Field(description="What it adds. The cause is appended to the title and the brief")
 
@@ -288,8 +291,12 @@ class TriggerTable(Table):
         causes = (self.task_done, self.event, self.schedule, self.inbox, self.metric)
         if sum(cause is not None for cause in causes) != 1:
             raise ValueError("give exactly one of task_done, event, schedule, inbox and metric")
-        if (self.above is not None) + (self.below is not None) != (self.metric is not None):
-            raise ValueError("a metric needs exactly one of above and below, and nothing else takes them")
+        if sum(each is not None for each in (self.above, self.below, self.drift)) != (
+            self.metric is not None
+        ):
+            raise ValueError(
+                "a metric needs exactly one of above and below, or drift instead, and nothing else takes them"
+            )
         if self.timezone and not self.schedule:
             raise ValueError("only a schedule takes a timezone")
         return self
