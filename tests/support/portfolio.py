@@ -82,3 +82,41 @@ class LedHolding:
 
     def stage(self, name):
         return self.holding.json("direction", "show", name)["stage"]
+
+    def refusals(self, *turns, also=()):
+        """What the lead is told of each call: its refusal, or None if it was taken."""
+        told = self.decides(*turns, also=also)[: len(turns)]
+        assert len(told) == len(turns)
+        return [text if is_error else None for text, is_error in told]
+
+    def does(self, *turns, also=()):
+        assert self.refusals(*turns, also=also) == [None] * len(turns)
+
+    def tests(self, name, idea="I-001", usd=5, **terms):
+        """Open it, and take it through the gate to an experiment."""
+        self.does(opens(name, idea, usd))
+        self.does(gate(name, experiment=experiment(**terms)))
+
+    def measures(self, name, value, *options, metric="readers"):
+        self.holding.cli("signal", "add", name, metric, value, *options)
+        self.holding.run()
+
+    def limits(self, *names):
+        return [self.holding.budget(name)["limit"] for name in names]
+
+
+def moves(source, target, usd):
+    return call("move_money", source=source, target=target, usd=usd, reason="It is better spent there.")
+
+
+def card_of(holding, kind):
+    (card,) = [each for each in holding.cards() if each["kind"] == kind]
+    return holding.json("card", "show", card["id"])
+
+
+def kinds(holding):
+    return sorted(each["kind"] for each in holding.cards())
+
+
+def outcomes(holding):
+    return [each["state"] for each in sorted(holding.json("experiment", "list"), key=lambda each: each["id"])]

@@ -93,9 +93,17 @@ def finish_closing(tx: Tx) -> None:
         returned = sum(max(0, account.remaining) for account in own if account.dimension == Dimension.USD)
         if own:
             grants.lower_for_good(tx, unit, {Dimension(each.dimension): each.committed for each in own})
-        if unit == direction_of(unit) and settings.current(tx).direction(unit).capabilities:
-            organisation.amend(tx, {(direction_file(unit), ("capabilities",)): []})
+        if unit == direction_of(unit):
+            _revoke(tx, unit)
         tx.run("UPDATE units SET renews_at = NULL WHERE name = ?", unit)
         units.move(tx, unit, UnitState.CLOSED, Event.UNIT_CLOSED, amount=returned)
         if unit == direction_of(unit):
             closings.finish(tx, unit, returned)
+
+
+def _revoke(tx: Tx, direction: str) -> None:
+    """Its teams' capabilities are cut down to its own, and go with them."""
+    file, path = settings.current(tx).direction(direction), direction_file(direction)
+    revoked: dict[str, object] = {"capabilities": [], "secrets": None}
+    if changes := {(path, (key,)): value for key, value in revoked.items() if getattr(file, key)}:
+        organisation.amend(tx, dict(changes.items()))

@@ -26,7 +26,10 @@ def begin(tx: Tx, now: Settings, direction: str) -> None:
         ideas.note_opened(tx, file.idea, direction)
     with tx.acting_as(file.opened_by or FOUNDER):
         if file.hypothesis:
-            lives.note(tx, direction, Event.DIRECTION_FOUNDED, file.hypothesis, amount=limit)
+            criteria = [*map(lives.fingerprint, file.stop_when)]
+            lives.note(
+                tx, direction, Event.DIRECTION_FOUNDED, file.hypothesis, amount=limit, criteria=criteria
+            )
         for text in file.memory:
             memory.add(tx, direction, None, text)
     if file.research:

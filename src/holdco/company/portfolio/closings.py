@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from holdco.company import action_records, settings, tasks
 from holdco.company.events import Event
-from holdco.company.portfolio import evidence, ideas, inquiries, lives, reports
+from holdco.company.portfolio import evidence, funding, ideas, inquiries, lives, reports
 from holdco.company.portfolio.lives import LifeStage
 from holdco.names import card_label
 from holdco.store.transaction import Tx
@@ -17,6 +17,8 @@ NO_REASON = "the founder closed it"
 def begin(tx: Tx, direction: str, reason: str) -> None:
     reason, file = reason.strip() or NO_REASON, settings.current(tx).direction(direction)
     evidence.withdraw(tx, direction, f"{direction} was closed")
+    funding.withdraw_requests(tx, direction, f"{direction} was closed")
+    inquiries.drop_designs(tx, direction)
     lives.note(tx, direction, Event.REVIEW_DECIDED, reason, decision="close")
     reason = one_line(tx.clean(reason), 2000)
     ended = {"review_at": None, "deadline_at": None, "has_stop_criteria": 0}

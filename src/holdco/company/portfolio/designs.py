@@ -63,14 +63,14 @@ def files_of(tx: Tx, direction: str, design: Data, author: str) -> dict[str, Dat
     now, files = settings.current(tx), dict[str, Data]()
     for name, role in design.get("roles", {}).items():
         path = f"directions/{direction}/roles/{name}.toml"
-        if name in (FOUNDER, RUNTIME, DEFAULT) or name in now.roles(HOLDING):
+        if name.casefold() in map(str.casefold, (FOUNDER, RUNTIME, DEFAULT, *now.roles(HOLDING))):
             raise invalid(path, f"{name} is already a role of the whole holding. Choose another name.")
         files[path] = (present := organisation.in_force(tx, path)) | role
         if present and present["duty"] != role["duty"]:
             raise invalid(path, f"duty: {name} must keep the duty {present['duty']}.")
     for name, workflow in design.get("workflows", {}).items():
         path = f"directions/{direction}/workflows/{name}.toml"
-        if name in now.workflows(HOLDING):
+        if name.casefold() in map(str.casefold, now.workflows(HOLDING)):
             raise invalid(path, f"{name} is already a workflow of the whole holding. Choose another name.")
         if any("command" in stage for stage in workflow.get("stages", [])):
             raise invalid(path, "only the founder gives a stage a command. Use a check, or a role.")
@@ -80,6 +80,8 @@ def files_of(tx: Tx, direction: str, design: Data, author: str) -> dict[str, Dat
     for path, data in files.items():
         coherence.check_path(path)
         validate(schema_of(path), data, path)
+    if design.get("lead") and design["lead"] == now.holding.lead:
+        raise invalid(direction_file(direction), "lead: the holding's lead would approve its own roadmap.")
     own = organisation.in_force(tx, direction_file(direction)) or {"goal": "To be set"}
     lead = {"lead": design["lead"]} if design.get("lead") else {}
     _check_together(now, direction, files | {direction_file(direction): own | lead})

@@ -10,6 +10,7 @@ from holdco.company.portfolio import (
     funding,
     ideas,
     inquiries,
+    lives,
     reports,
     thresholds,
     verdicts,
@@ -51,6 +52,8 @@ def approve(tx: Tx, card: Card) -> None:
             verdicts.close(tx, direction, reason)
         case Kind.FUNDING if terms["ends"]:
             funding.move(tx, terms["ends"][0], terms["ends"][1], terms["usd"], reason, is_asked=True)
+        case Kind.FUNDING if terms["stage"] != lives.get(tx, direction).topic:
+            funding.expand(tx, direction, terms["usd"], reason)  # it is no answer to a later review
         case "expand" | Kind.FUNDING:
             verdicts.expand(tx, direction, terms["usd"], reason)
         case Kind.VERSION:

@@ -36,7 +36,7 @@ def fix(tx: Tx, direction: str, terms: Terms) -> Experiment:
     if not isfinite(terms.at_least):
         raise Refusal("bad_value", f"A threshold must be a finite number, not {terms.at_least}.")
     if terms.reward is not None and not 0 <= terms.reward <= Dimension.USD.amount(10**12):
-        raise Refusal("bad_amount", "What success may add cannot be negative.")
+        raise Refusal("bad_amount", "What success may add is from nothing to a trillion dollars.")
     ends_at = read_deadline(terms.by, tx.now, now.holding.timezone)
     if thresholds.is_role(tx):
         _require_ambition(tx, direction, metric, terms.at_least)
@@ -73,8 +73,8 @@ def begin_window(tx: Tx, typed: str) -> Experiment:
 
 def _require_ambition(tx: Tx, direction: str, metric: str, at_least: float) -> None:
     """Or standing still would pass for success. Reopening under another name changes nothing."""
-    own = ideas.where(tx, "direction = ?", direction)
-    family = [direction, *(ideas.predecessors(tx, own[0]) if own else [])]
+    own = ideas.of_direction(tx, direction)
+    family = [direction, *(ideas.predecessors(tx, own) if own else [])]
     met = tx.column(
         f"SELECT at_least FROM experiments WHERE state = 'met' AND metric = ?"
         f" AND direction IN ({marks(family)})",

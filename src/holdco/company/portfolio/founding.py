@@ -19,6 +19,7 @@ def open_for_role(tx: Tx, wanted: Opening, reason: str) -> str:
     assert wanted.idea
     idea, usd = ideas.get_new(tx, wanted.idea), wanted.limits[Dimension.USD] or 0
     thresholds.require_not_asked(tx, idea.topic)
+    ideas.require_no_other(tx, idea, wanted.title or "", wanted.goal or "")
     _require_no_expansion(tx, idea, usd)
     wanted = replace(wanted, per="never", research=True, opened_by=tx.actor)
     new_kinds, held = _beyond_mandate(tx, wanted.capabilities or []), opening.rehearse(tx, wanted)

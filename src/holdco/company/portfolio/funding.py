@@ -24,7 +24,7 @@ def expand(tx: Tx, typed: str, usd: int, reason: str) -> str | None:
     _require_free(tx, HOLDING, usd)
     if thresholds.is_role(tx):
         thresholds.require_not_asked(tx, topic(life.direction))
-        if concerns := thresholds.on_money(tx, usd):
+        if concerns := _concerns(tx, life, usd, usd):
             facts = f"{success.label} is met: {success.result}."
             return _ask(
                 tx, f"Expand {life.direction} by {dollars(usd)}?", facts, None, life, usd, reason, concerns
@@ -51,7 +51,8 @@ def move(
     )
     if thresholds.is_role(tx):
         thresholds.require_not_asked(tx, topic(ends[1] if target else ends[0]))
-        concerns = thresholds.on_money(tx, usd) if target else []
+        fresh = usd - min(usd, source.unapproved if source else 0)  # the rest has been counted already
+        concerns = _concerns(tx, target, fresh, excess) if target else []
         concerns += [f"You opened {ends[0]} yourself."] if source and source.is_founders else []
         if concerns:
             question, subject = f"Move {dollars(usd)} from {ends[0]} to {ends[1]}?", target or source
@@ -67,6 +68,22 @@ def move(
     elif target:
         _set_limit(tx, target, usd)
     return None
+
+
+def _concerns(tx: Tx, target: Life, fresh: int, expansion: int) -> list[str]:
+    concerns = thresholds.on_money(tx, fresh) if fresh else []
+    if expansion and (per := tx.value("SELECT per FROM units WHERE name = ?", target.direction)):
+        concerns.append(
+            f"The budget of {target.direction} renews, so one success would add this every {per}."
+        )
+    return concerns
+
+
+def withdraw_requests(tx: Tx, direction: str, why: str) -> None:
+    """Those for money out of it, which are on another direction's card."""
+    for card in cards.all_open(tx):
+        if card.kind == Kind.FUNDING and direction in (cards.body_of(tx, card).terms["ends"] or ()):
+            cards.withdraw(tx, card.topic, why)
 
 
 def _funded(tx: Tx, typed: str, usd: int) -> Life:
@@ -113,7 +130,7 @@ def _ask(
     reason: str,
     concerns: list[str],
 ) -> str:
-    terms = {"ends": ends, "is_expansion": bool(facts)}
+    terms = {"ends": ends, "is_expansion": bool(facts), "stage": life.topic}
     body = Body(facts, question, "Exactly that amount moves.", "No money moves.", terms=terms)
     return thresholds.ask(
         tx, Kind.FUNDING, life.direction, topic(life.direction), body, reason, concerns, usd

@@ -2,12 +2,12 @@
 
 import json
 from dataclasses import asdict, dataclass, field
-from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
-from holdco.company import cards, memory_index, steps
+from holdco.company import cards, steps
 from holdco.company.events import Event, record
+from holdco.company.portfolio.likeness import are_one_idea, plain_source
 from holdco.names import HOLDING, RUNTIME, idea_label
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
@@ -15,8 +15,6 @@ from holdco.text import one_line
 
 RATED = ("demand", "competition", "cost")
 LONGEST_TITLE, LONGEST_CASE = 120, 20_000
-ALIKE = 0.6  # the share of their words that two wordings of one idea have in common
-SHORTEST_WORD = 3
 
 
 @dataclass(frozen=True)
@@ -141,7 +139,7 @@ def note_opened(tx: Tx, label: str, direction: str) -> None:
 
 def note_closed(tx: Tx, direction: str, title: str, hypothesis: str, reason: str) -> None:
     """A direction that came from no idea is remembered as one."""
-    if not where(tx, "direction = ?", direction):
+    if not of_direction(tx, direction):
         stored = tx.clean_json(asdict(Case(one_line(hypothesis, 2000))))
         row = {"title": one_line(tx.clean(title), LONGEST_TITLE), "stored_case": stored, "author": tx.actor}
         tx.insert("ideas", row | {"state": "closed", "direction": direction, "added_at": tx.now})
@@ -151,14 +149,22 @@ def note_closed(tx: Tx, direction: str, title: str, hypothesis: str, reason: str
 
 def predecessors(tx: Tx, idea: Idea) -> list[str]:
     """The closed directions that have tried it before, the latest first."""
-    return [each.direction for each in _lineage(tx, idea)[1:] if each.direction]
+    forms = reversed(_earlier_forms(tx, idea.title, idea.case, idea.id))
+    return [each.direction for each in forms if each.direction and each.state == "closed"]
 
 
-def _lineage(tx: Tx, idea: Idea) -> list[Idea]:
-    lineage = [idea]
-    while follows := lineage[-1].follows:
-        lineage.append(get(tx, follows))
-    return lineage
+def require_no_other(tx: Tx, own: Idea | None, title: str, hypothesis: str) -> None:
+    """So that an idea which was turned down is not tested under another's number."""
+    family = _earlier_forms(tx, own.title, own.case, own.id) if own else []
+    for each in _earlier_forms(tx, title, Case(hypothesis), None):
+        if each not in family and each.state != "new":
+            raise Refusal(
+                "repeated_idea", f"That is {each.label} ({each.title}), which was {each.fate.rstrip('.')}."
+            )
+
+
+def of_direction(tx: Tx, direction: str) -> Idea | None:
+    return next(iter(where(tx, "direction = ?", direction)), None)
 
 
 def _decide(tx: Tx, idea: Idea, changes: dict[str, Any]) -> None:
@@ -168,9 +174,11 @@ def _decide(tx: Tx, idea: Idea, changes: dict[str, Any]) -> None:
 
 def _earlier_forms(tx: Tx, title: str, case: Case, follows: int | None) -> list[Idea]:
     """With all that have come from them, so that one closed direction cannot be brought back twice."""
-    everything, wordings = where(tx, "1"), _wordings(title, case)
+    everything = where(tx, "1")
     family = {
-        each.id for each in everything if any(map(_are_alike, wordings, _wordings(each.title, each.case)))
+        each.id
+        for each in everything
+        if are_one_idea(title, case.hypothesis, each.title, each.case.hypothesis)
     }
     family |= {get(tx, follows).id} if follows else set()
     for each in reversed(everything):
@@ -183,32 +191,11 @@ def _earlier_forms(tx: Tx, title: str, case: Case, follows: int | None) -> list[
 def _require_new_evidence(earlier: list[Idea], case: Case) -> None:
     if twin := next((each for each in earlier if each.state in ("new", "opened")), None):
         raise Refusal("repeated_idea", f"That is {twin.label} ({twin.title}), which is {twin.fate}.")
-    known = {_plain(source) for each in earlier for source in each.case.sources}
-    if earlier and not {_plain(source) for source in case.sources if source.strip()} - known:
+    known = {plain_source(source) for each in earlier for source in each.case.sources}
+    if earlier and not {*map(plain_source, case.sources)} - known - {""}:
         last = earlier[-1]
         raise Refusal(
             "no_new_evidence",
             f"That is {last.label} ({last.title}), which was {last.fate.rstrip('.')}. "
             "It comes back only with a source that it did not have.",
         )
-
-
-def _wordings(title: str, case: Case) -> list[frozenset[str]]:
-    return [_words(title), _words(case.hypothesis)]
-
-
-@lru_cache(maxsize=8192)
-def _words(text: str) -> frozenset[str]:
-    stems = memory_index.stems(text)
-    return frozenset(
-        [each for each in stems if len(each) >= SHORTEST_WORD or not each.isascii() or each.isdigit()]
-        or stems
-    )
-
-
-def _are_alike(one: frozenset[str], other: frozenset[str]) -> bool:
-    return bool(one) and len(one & other) > ALIKE * len(one | other)
-
-
-def _plain(source: str) -> str:
-    return "".join(filter(str.isalnum, source.casefold()))

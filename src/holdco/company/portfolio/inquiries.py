@@ -128,8 +128,19 @@ def forget_outlook(tx: Tx, direction: str) -> None:
 
 
 def drop(tx: Tx, direction: str, *topics: str) -> None:
-    if waiting := [each for each in unfinished(tx, direction, *topics) if each.stage != Stage.LAND]:
-        endings.cancel(tx, waiting, "the holding decides without it", actor=RUNTIME)
+    _cancel(tx, unfinished(tx, direction, *topics), "the holding decides without it")
+
+
+def drop_designs(tx: Tx, subject: str) -> None:
+    its_own = tx.column("SELECT task FROM inquiries WHERE direction = ? AND subject = ?", HOLDING, subject)
+    _cancel(
+        tx, [each for each in unfinished(tx, HOLDING, DESIGN) if each.id in its_own], f"{subject} was closed"
+    )
+
+
+def _cancel(tx: Tx, under_way: list[Task], why: str) -> None:
+    if waiting := [each for each in under_way if each.stage != Stage.LAND]:
+        endings.cancel(tx, waiting, why, actor=RUNTIME)
 
 
 def scout(tx: Tx, focus: str = "") -> int:

@@ -4,7 +4,9 @@ research -> gate -> experiment -> report -> review -> working, another experimen
 The gate may send it back to research. One that tests nothing is simply working.
 """
 
+import json
 from enum import StrEnum
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 from holdco.company import cards
@@ -99,11 +101,27 @@ def ask_for_review(tx: Tx, direction: str, why: str) -> None:
     tx.stirred = True
 
 
+def fingerprint(criterion: str) -> str:
+    return sha256(criterion.encode()).hexdigest()[:12]
+
+
+def has_met_founders_criterion(tx: Tx, life: Life) -> bool:
+    """Each stop criterion is the founder's, except those that a role opened the direction with."""
+    if not (met := json.loads(life.met_criteria)) or life.is_founders:
+        return bool(met)
+    given = tx.value(
+        "SELECT json_extract(figures, '$.criteria') FROM timelines JOIN journal USING (seq)"
+        " WHERE direction = ? AND event = 'direction_founded'",
+        life.direction,
+    )
+    return not {*map(fingerprint, met)} <= {*json.loads(given or "[]")}
+
+
 def is_override(tx: Tx, unit: str, limit: int | None) -> bool:
     """Notes a unit's new dollar limit. One that the portfolio's rules did not set is the founder's."""
     return bool(
         tx.rows(
-            "UPDATE lives SET usd_limit = ?1, entitled = ?1"
+            "UPDATE lives SET usd_limit = ?1, entitled = ?1, unapproved = min(unapproved, coalesce(?1, 0))"
             " WHERE direction = ?2 AND stage != 'closed' AND usd_limit IS NOT ?1 RETURNING 1",
             *(limit, unit),
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from holdco.company import halting, organisation, settings, units
+from holdco.company import cards, halting, organisation, settings, units
 from holdco.company.cards import Body, Kind
 from holdco.company.events import Event
 from holdco.company.portfolio import (
@@ -10,6 +10,7 @@ from holdco.company.portfolio import (
     evidence,
     experiments,
     funding,
+    ideas,
     inquiries,
     lives,
     reports,
@@ -29,7 +30,8 @@ from holdco.workspace.layout import direction_file
 def find_no_grounds(tx: Tx, typed: str, reason: str) -> str | None:
     """Like each rule here that returns text, it returns what a role is told if it has to ask."""
     life = _at_gate(tx, typed)
-    lives.note(tx, life.direction, Event.GATE_DECIDED, reason, outcome="no grounds")
+    if not _must_ask_to_close(tx, life):
+        lives.note(tx, life.direction, Event.GATE_DECIDED, reason, outcome="no grounds")
     return close(tx, life.direction, f"No grounds at the gate. {reason}".strip())
 
 
@@ -49,6 +51,7 @@ def find_too_little_data(tx: Tx, typed: str, reason: str, questions: Mapping[str
     lives.note(tx, life.direction, Event.GATE_DECIDED, reason, outcome="too little data")
     life = lives.update(tx, life, why="", advice=_advice(tx, "more research", reason))
     _release(tx, life)
+    inquiries.drop(tx, life.direction, *inquiries.RESEARCHERS)
     inquiries.begin_research(tx, life, dict(questions) or dict.fromkeys(inquiries.RESEARCHERS, reason))
 
 
@@ -98,13 +101,15 @@ def change(tx: Tx, typed: str, reason: str, terms: Terms, hypothesis: str | None
     life = _past_gate(tx, typed)
     if thresholds.is_role(tx) and ((life.is_founders and hypothesis) or _runs_founders_experiment(tx, life)):
         raise Refusal("not_permitted", f"Only the founder changes what they set {life.direction} to test.")
+    if thresholds.is_role(tx) and hypothesis:
+        ideas.require_no_other(tx, ideas.of_direction(tx, life.direction), "", hypothesis)
     _restate(tx, life, hypothesis)
     experiments.fix(tx, life.direction, terms)
     _decide(tx, life, "change", reason)
 
 
 def expand(tx: Tx, typed: str, usd: int, reason: str = "") -> str | None:
-    told = funding.expand(tx, typed, usd, reason)
+    told = funding.expand(tx, _as_seen(tx, typed).direction, usd, reason)
     if not told:
         _decide(tx, lives.get(tx, units.find_direction(tx, typed)), "expand", reason)
     return told
@@ -113,7 +118,7 @@ def expand(tx: Tx, typed: str, usd: int, reason: str = "") -> str | None:
 def close(tx: Tx, typed: str, reason: str) -> str | None:
     life = _as_seen(tx, typed)
     direction = life.direction
-    if not (thresholds.is_role(tx) and life.is_founders):
+    if not _must_ask_to_close(tx, life):
         halting.close(tx, direction, reason)
         return None
     body = Body(
@@ -128,25 +133,33 @@ def close(tx: Tx, typed: str, reason: str) -> str | None:
 
 def pause(tx: Tx, typed: str, reason: str) -> None:
     """A role's pause, which lasts until someone decides the review that it calls."""
-    reviews.hold(tx, units.find_direction(tx, typed), reason)
+    reviews.hold(tx, _as_seen(tx, typed).direction, reason)
 
 
 def is_founders_to_decide(tx: Tx, life: Life) -> bool:
     """No role waives a stop criterion that the founder wrote."""
-    return life.is_founders and life.met_criteria != "[]" and reviews.is_held(tx, life.direction)
+    return lives.has_met_founders_criterion(tx, life) and units.state_of(tx, life.direction) != "active"
+
+
+def _must_ask_to_close(tx: Tx, life: Life) -> bool:
+    return thresholds.is_role(tx) and life.is_founders
 
 
 def _at_gate(tx: Tx, typed: str) -> Life:
-    life = lives.get(tx, units.find_direction(tx, typed))
+    life = _as_seen(tx, typed)
     if life.stage != LifeStage.GATE and (thresholds.is_role(tx) or life.stage != LifeStage.RESEARCH):
         raise Refusal("wrong_stage", f"{life.direction} is not at the gate. Its stage is `{life.stage}`.")
     return life
 
 
 def _as_seen(tx: Tx, typed: str) -> Life:
-    """A role does not decide on a brief that an experiment's outcome has overtaken."""
+    """No role decides on a brief that an experiment's outcome has overtaken, or against the founder."""
     life = lives.get(tx, units.find_direction(tx, typed))
-    if thresholds.is_role(tx) and tx.value(
+    if not thresholds.is_role(tx):
+        return life
+    if (card := cards.latest(tx, life.topic)) and card.state == "rejected":
+        raise Refusal("not_permitted", f"The founder keeps {life.direction} as it is: see {card.label}.")
+    if tx.value(
         "SELECT 1 FROM timelines JOIN journal USING (seq) WHERE direction = ? AND event = 'experiment_ended'"
         " AND seq > (SELECT told_seq FROM portfolio) AND json_extract(figures, '$.outcome') != 'withdrawn'",
         life.direction,
