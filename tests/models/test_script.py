@@ -69,6 +69,50 @@ async def test_the_first_entry_whose_keys_all_match_is_used(scripted, keys, occa
     assert (await ask(provider)).reply.text == "general"
 
 
+@pytest.mark.parametrize(
+    ("phrases", "fits"),
+    [
+        ('"shop (active): gate"', True),
+        ('["shop (active)", "[new] ideas"]', True),
+        ('["shop (active)", "review"]', False),
+        ('"shop * gate"', True),
+        ('"gate*ideas"', False),
+        ('"sh.p"', False),
+        ('["shop", "!review"]', True),
+        ('["shop", "!gate"]', False),
+        ('"Go on"', False),
+    ],
+)
+async def test_an_entry_can_ask_for_phrases_in_the_brief(scripted, phrases, fits):
+    provider = scripted(saying("particular", f"brief = {phrases}") + saying("general"))
+    answer = await ask(provider, Said("## shop (active): gate\n[new] ideas"), Said("Go on"))
+    assert answer.reply.text == ("particular" if fits else "general")
+
+
+async def test_one_run_plays_a_turn_for_each_matter_in_its_brief(scripted):
+    provider = scripted(
+        '[[run]]\nturns = [{ brief = "shop", text = "Shop" }, { brief = "blog", text = "Blog" },'
+        ' { brief = "maps", text = "Maps" }, { text = "End" }]'
+    )
+    messages = [Said("maps, shop")]
+    for _ in range(3):
+        messages += [(await ask(provider, *messages)).reply, Said("blog")]
+    assert [reply.text for reply in messages[1::2]] == ["Shop", "Maps", "End"]
+    with pytest.raises(ModelFault, match="has 3 turns for this brief, and turn 4"):
+        await ask(provider, *messages)
+
+
+async def test_a_blank_carries_a_word_from_the_brief_into_the_reply(scripted):
+    provider = scripted(
+        '[[run]]\nbrief = "reached {best}"\n[[run.turns]]\nbrief = "{idea} Maps"\ntext = "Only {best}"\n'
+        'tool = "open"\ninput = { ideas = ["{idea}"], code = "f\'{other}\'", usd = 2 }'
+    )
+    for label in ("I-002", "I-017"):
+        reply = (await ask(provider, Said(f"- I-001 Shop\n- {label} Maps\nIt reached 1,200.5."))).reply
+        assert reply.text == "Only 1,200.5"
+        assert reply.calls[0].input == {"ideas": [label], "code": "f'{other}'", "usd": 2}
+
+
 async def test_a_run_with_no_entry_or_no_turn_left_says_where_and_which(scripted):
     provider = scripted(saying("once", 'duty = "execute"'))
     with pytest.raises(
@@ -86,6 +130,8 @@ async def test_a_run_with_no_entry_or_no_turn_left_says_where_and_which(scripted
         (saying("a", "atempt = 1"), "unknown key run[1].atempt. Did you mean attempt?"),
         (saying("a", 'duty = "exeucte"'), "Did you mean execute?"),
         ('[[run]]\nturns = [{ tool = "a", imput = {} }]', "run[1].turns[1].imput. Did you mean input?"),
+        (saying("a", 'brief = ["gate", "!"]'), "a phrase cannot be empty"),
+        (saying("a", 'brief = "{a} or {a}"'), "each blank only once"),
         ("[[runs]]", "Did you mean run?"),
         ("[[run]]", "run[1].turns is missing"),
         ("[[run]]\nturns = [{}]", "a turn needs a tool, a text or both"),

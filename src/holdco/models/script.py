@@ -2,27 +2,31 @@
 
 import asyncio
 import json
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 from math import ceil
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from holdco.company.faults import Fault, FaultKind
 from holdco.models.port import Answer, ModelFault, Occasion, Request, Usage
 from holdco.models.prices import measure
 from holdco.refusal import Refusal
 from holdco.text import counted, one_line
-from holdco.transcript import Reply, Stop
+from holdco.transcript import Reply, Said, Stop
 from holdco.workspace.fields import Count, Duty, Positive, Table, ToolName
 from holdco.workspace.schema import Model
 from holdco.workspace.validation import parse_toml, read_text, validate
 
 CHARACTERS_PER_TOKEN = 4
 FRAGMENTS_PER_SECOND = 20
+BLANK = re.compile(r"\{([a-z][a-z_]*)\}")
+
+Words = dict[str, str]  # what stands in a brief where its phrases have blanks
 
 
 def _sendable(arguments: dict[str, Any]) -> dict[str, Any]:
@@ -33,7 +37,42 @@ def _sendable(arguments: dict[str, Any]) -> dict[str, Any]:
     return arguments
 
 
-class Turn(Table):
+def _pattern(phrase: str) -> str:
+    pieces = BLANK.split(phrase.removeprefix("!"))
+    return "".join(
+        rf"(?<![\w-])(?P<{piece}>[\w-]+(?:[.,]\d+)*)"
+        if place % 2
+        else ".*?".join(map(re.escape, piece.split("*")))
+        for place, piece in enumerate(pieces)
+    )
+
+
+def _usable(phrase: str) -> str:
+    if not phrase.removeprefix("!").strip():
+        raise ValueError("a phrase cannot be empty")
+    if len(blanks := BLANK.findall(phrase)) > len(set(blanks)):
+        raise ValueError("a phrase can have each blank only once")
+    return phrase
+
+
+class Cued(Table):
+    brief: Annotated[
+        list[Annotated[str, AfterValidator(_usable)]],
+        BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
+    ] = Field([], description="Phrases that the run's brief must contain, or after a `!` must not")
+
+    def words_in(self, brief: str) -> Words | None:
+        """None if the brief does not fit."""
+        words: Words = {}
+        for phrase in self.brief:
+            found = re.search(_pattern(phrase), brief)
+            if bool(found) == phrase.startswith("!"):
+                return None
+            words |= found.groupdict() if found else {}
+        return words
+
+
+class Turn(Cued):
     text: str | None = Field(None, description="What the model says")
     tool: ToolName | None = Field(None, description="The tool that it calls")
     input: Annotated[dict[str, Any], AfterValidator(_sendable)] = Field({}, description="Its arguments")
@@ -46,6 +85,13 @@ class Turn(Table):
             raise ValueError("a turn needs a tool, a text or both")
         return self
 
+    def filled(self, words: Words) -> "Turn":
+        if not words:
+            return self
+        # A word has no character that JSON escapes, so it can go into the arguments as text.
+        said = json.dumps({"text": self.text, "tool": self.tool, "input": self.input})
+        return Turn(**json.loads(BLANK.sub(lambda blank: words.get(blank[1], blank[0]), said)))
+
     @cached_property
     def input_json(self) -> str:
         return json.dumps(self.input, ensure_ascii=False)
@@ -56,7 +102,7 @@ class Turn(Table):
         return "\n".join(part for part in (self.text, call) if part)
 
 
-class Run(Table):
+class Run(Cued):
     duty: Literal[Duty, "steer", "govern", "decide"] | None = Field(None, description="The stage of work")
     role: str | None = Field(None, description="The role's name")
     direction: str | None = Field(None, description="The direction's name")
@@ -80,6 +126,11 @@ class Run(Table):
             )
         )
 
+    def turns_for(self, brief: str, words: Words) -> Iterator[tuple[Turn, Words]]:
+        for turn in self.turns:
+            if (own := turn.words_in(brief)) is not None:
+                yield turn, words | own
+
 
 class ScriptFile(Table):
     run: list[Run] = Field([], description="The first entry whose keys all match is used")
@@ -96,7 +147,8 @@ class ScriptProvider:
     async def call(self, request: Request, on_text: Callable[[str], None]) -> Answer:
         self._refresh()
         played = sum(isinstance(message, Reply) for message in request.messages)
-        turn = self._turn(request.occasion, played)
+        brief = next((message.text for message in request.messages if isinstance(message, Said)), "")
+        turn = self._turn(request.occasion, brief, played)
         await self._stream(turn.streamed, on_text)
 
         blocks: list[dict[str, Any]] = [{"type": "text", "text": turn.text}] if turn.text else []
@@ -133,13 +185,15 @@ class ScriptProvider:
         except Refusal as refusal:
             raise ModelFault(Fault(FaultKind.SETUP, refusal.sentence)) from None
 
-    def _turn(self, occasion: Occasion, played: int) -> Turn:
+    def _turn(self, occasion: Occasion, brief: str, played: int) -> Turn:
         for number, run in enumerate(self._runs, 1):
-            if not run.matches(occasion):
+            if not run.matches(occasion) or (words := run.words_in(brief)) is None:
                 continue
-            if played < len(run.turns):
-                return run.turns[played]
-            problem = f"run[{number}] has {counted(len(run.turns), 'turn')}, and turn {played + 1} is needed"
+            if played < len(turns := [*run.turns_for(brief, words)]):
+                turn, words = turns[played]
+                return turn.filled(words)
+            has = counted(len(turns), "turn") + " for this brief" * (len(turns) < len(run.turns))
+            problem = f"run[{number}] has {has}, and turn {played + 1} is needed"
             break
         else:
             problem = "no [[run]] has a reply"
