@@ -1,4 +1,4 @@
-"""Makes docs/cockpit.svg: the real cockpit on the sample, once some work has shipped and a card waits.
+"""Makes docs/cockpit.svg: the cockpit on the sample, midway: one direction closed, two on test, and a card.
 
 Run it from a checkout: python docs/make_picture.py
 """
@@ -21,7 +21,7 @@ PATIENCE_SECONDS = 120
 async def photograph(desk: Desk, host: Host) -> str:
     app = Cockpit(desk, host)
     async with app.run_test(size=SIZE) as pilot, asyncio.timeout(PATIENCE_SECONDS):
-        while not ((seen := app.board.overview) and seen.cards and seen.status.task_counts["done"] >= 2):
+        while not ((seen := app.board.overview) and seen.cards and seen.status.task_counts["active"]):
             await pilot.pause(0.05)
         await pilot.press("3", "G")
         await pilot.pause()

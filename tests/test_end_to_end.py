@@ -1,10 +1,12 @@
 """The whole product against a strict Messages API that keeps a bill of its own."""
 
+import json
 import re
 
 from holdco.workspace.starters import copy_sample
 from tests.support import messages_server as api
 from tests.support.holding import Holding, eventually
+from tests.support.portfolio import gate, idea, opens
 from tests.support.runtimes import hosted, micros, model_on
 
 HOLDING = """\
@@ -114,7 +116,23 @@ def test_thirty_tasks_on_a_small_budget_finish_a_few_and_the_rest_say_why(holdin
     assert [card["kind"] for card in holding.cards()] == ["budget"]
 
 
+def leading(body):
+    """A model with a story of its own: one idea, which it opens and then lets through the gate."""
+    brief, closing = json.dumps(body["messages"][0]), body["tools"][-1]
+    if closing["name"] == "submit_summary":
+        if len(body["messages"]) > 1:
+            return api.tool("submit_summary", summary="Decided.")
+        decided = gate("sums") if "sums (active): gate" in brief else opens("sums", template="calculators")
+        return api.tool(decided["tool"], **decided["input"])
+    if wanted := closing["input_schema"].get("$defs", {}).get("Outputs"):
+        known = {"leads": ["A lead"], "ideas": [idea("Tile calculator")], "finding": "People ask."}
+        outputs = {name: known.get(name, []) for name in wanted["properties"]}
+        return api.tool("submit_result", summary="Done.", outputs=outputs)
+    return api.cooperative(body)
+
+
 def test_the_sample_runs_on_another_model_after_changing_only_the_default(tmp_path, server):
+    server.respond = leading
     sample = Holding(copy_sample(tmp_path / "sample", paced=True).root)
     file = sample.root / "holding.toml"
     table = re.compile(r"(?m)^(\[models\.default\]\n)(?:\w.*\n)+")
@@ -123,6 +141,7 @@ def test_the_sample_runs_on_another_model_after_changing_only_the_default(tmp_pa
 
     status = sample.json("status")
     assert not status["scripted"]
+    assert [(each["name"], each["stage"]) for each in sample.json("portfolio")] == [("sums", "experiment")]
     assert set(sample.states()) == {"done"}
     assert micros(status["usd"]["spent"]) == server.micros
 

@@ -1,4 +1,4 @@
-"""The sample's `publish` action: copies the approved page into published/."""
+"""The sample's two actions: copies a page into published/test/ or published/live/."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 page = Path(json.load(sys.stdin)["page"])
-target = Path("published", os.environ["HOLDCO_DIRECTION"], page.name)
+target = Path("published", sys.argv[1], os.environ["HOLDCO_DIRECTION"], page.name)
 target.parent.mkdir(parents=True, exist_ok=True)
 target.write_bytes(page.read_bytes())
 print(f"Published as {target}")

@@ -94,11 +94,13 @@ def shutdown() -> None:
     say("The runtime has ended.")
 
 
-def run_headless(desk: Desk, until_idle: bool) -> None:
+def run_headless(desk: Desk, until_idle: bool) -> bool:
+    """Returns whether a signal, such as Ctrl-C, ended it."""
     import asyncio
 
     from holdco.company.arrivals import ask_for_look
     from holdco.runtime.dispatcher import Runtime
+    from holdco.runtime.services import Ports
     from holdco.tools.git import require_git
 
     require_git()
@@ -118,8 +120,8 @@ def run_headless(desk: Desk, until_idle: bool) -> None:
         wait_until(has_lock_or_is_idle, float("inf"))
     if not lock:
         desk.write_office()  # the other runtime may still be gathering changes
-        return
-    runtime = Runtime(desk.workspace)
+        return False
+    runtime = Runtime(desk.workspace, Ports(clock=desk.store.clock))
     signals_seen = 0
 
     def end() -> None:
@@ -137,12 +139,13 @@ def run_headless(desk: Desk, until_idle: bool) -> None:
 
     with lock:
         asyncio.run(serve())
+    return signals_seen > 0
 
 
 def print_status(desk: Desk, as_json: bool) -> None:
     now = desk.read(read_status)
     if as_json:
-        print_json(_as_data(now))
+        print_json(status_as_data(now))
         return
     runtime = f"runtime in process {now.runtime_pid}" if now.runtime_pid else "no runtime"
     limit = "" if now.usd_limit is None else f" of {dollars(now.usd_limit)}"
@@ -170,7 +173,7 @@ def print_status(desk: Desk, as_json: bool) -> None:
         section(state.capitalize(), [*shown, f"and {more:,} more" if more > 0 else ""])
 
 
-def _as_data(now: Status) -> dict[str, object]:
+def status_as_data(now: Status) -> dict[str, object]:
     return {
         "name": now.name,
         "state": now.state,

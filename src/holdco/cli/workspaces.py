@@ -5,13 +5,18 @@ from pathlib import Path
 
 import click
 
+from holdco.cli import portfolio
 from holdco.cli.context import find_workspace, named_folder, open_desk, show_cockpit
 from holdco.cli.output import json_option, print_json, say
-from holdco.cli.running import print_status, run_headless
+from holdco.cli.running import print_status, run_headless, status_as_data
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
-from holdco.views.portfolio import warnings
+from holdco.views.comparison import comparison
+from holdco.views.portfolio import status, warnings
 from holdco.workspace import starters
+from holdco.workspace.layout import Workspace
+
+STORY_SECONDS = 300  # the headless demo's clock starts this long ago, which leaves its story room
 
 folder_argument = click.argument(
     "folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path)
@@ -61,7 +66,7 @@ def check(as_json: bool) -> None:
 
 @click.command()
 @folder_argument
-@click.option("--headless", is_flag=True, help="Run it until idle, and print the status.")
+@click.option("--headless", is_flag=True, help="Play it without the waits, and print the outcome.")
 @json_option
 @click.pass_context
 def demo(context: click.Context, folder: Path | None, headless: bool, as_json: bool) -> None:
@@ -70,16 +75,31 @@ def demo(context: click.Context, folder: Path | None, headless: bool, as_json: b
     Without DIR, the copy is deleted afterwards.
     """
     place = folder or Path(context.with_resource(tempfile.TemporaryDirectory(prefix="holdco-demo-")))
+    if not headless:
+        show_cockpit(lambda: open_desk(starters.copy_sample(place, paced=True)))
+        return
+    workspace = starters.copy_sample(place, paced=False)
+    _play_without_waits(workspace)
+    desk = open_desk(workspace)
+    if as_json:
+        compared = [*map(portfolio.as_data, desk.read(comparison))]
+        print_json(status_as_data(desk.read(status)) | {"portfolio": compared})
+        return
+    print_status(desk, as_json=False)
+    say("")
+    context.find_root().obj = place  # as if it had been named with -w
+    context.invoke(portfolio.portfolio, as_json=False)
+    say("The businesses are made up, and their signals come from a sample file, signals.csv.")
 
-    def open_copy() -> Desk:
-        return open_desk(starters.copy_sample(place, paced=not headless))
 
-    if headless:
-        desk = open_copy()
-        run_headless(desk, until_idle=True)
-        print_status(desk, as_json)
-    else:
-        show_cockpit(open_copy)
+def _play_without_waits(workspace: Workspace) -> None:
+    from holdco.runtime.fast_forward import SkippingClock, next_for_experiments
+
+    clock = SkippingClock(STORY_SECONDS)
+    with Desk(workspace, clock) as desk:
+        while not run_headless(desk, until_idle=True):
+            if not ((due := desk.act(next_for_experiments)) and clock.skip_to(due)):
+                return
 
 
 @click.command()
