@@ -92,7 +92,10 @@ def reject(label: str, reason: str) -> None:
 @idea.command()
 @click.option("--focus", default="", help="Where to look.")
 def scout(focus: str) -> None:
-    """Have the scout and the analyst look for ideas now. Prints their task's id."""
+    """Have the scout and the analyst look for ideas now. Prints their task's id.
+
+    They read the evidence that you put in directions/holding/work/.
+    """
     from holdco.company.portfolio import inquiries
 
     desk = open_desk()

@@ -51,7 +51,7 @@ def open_new(name: str, limits: tuple[str, ...], as_json: bool, **given: Any) ->
     lacks = [f"{each}: the mandate in holding.toml allows less." for each in opened.narrowed]
     lacks += [
         f"{action}: holding.toml has no such action. Once it has, add it to the capabilities of the "
-        f"mandate and of {' and '.join(paths)}."
+        f"mandate and of {' and '.join(paths)}, and of each team that needs it."
         for action, paths in opened.left_out.items()
     ]
     lacks += secret_notes(desk, now, name)

@@ -53,10 +53,9 @@ def show(name: str, as_json: bool) -> None:
     say(f"{name}  {found[0].title}", f"Stage: {life.stage}. Opened by {life.opened_by}.")
     section("Hypothesis", [file.hypothesis])
     section("Why it was closed" if life.closed_at else "Why it is in review", [life.why])
-    section(
-        "It is reviewed",
-        [*[f"by {life.deadline}"] * bool(life.deadline), *(f"when {each}" for each in file.stop_when)],
-    )
+    if not life.closed_at:
+        deadline = [f"by {life.deadline}"] * bool(life.deadline)
+        section("It is reviewed", [*deadline, *(f"when {each}" for each in file.stop_when)])
     section("Research", map(str, findings))
     section("Figures", report.measured)
     section("Left open" if life.closed_at else "Its roles' view", report.opinions)
@@ -101,7 +100,7 @@ def review(name: str, reason: str) -> None:
     from holdco.company.portfolio import watch
 
     life = _desk_for_words().act(watch.call_review, name, reason)
-    say(f"The stage of {life.direction} is now `{life.stage}`. See `holdco direction show {life.direction}`.")
+    say(f"The stage of {life.direction} is `{life.stage}`. See `holdco direction show {life.direction}`.")
 
 
 @click.command("continue")
@@ -157,10 +156,14 @@ def design(brief: str, name: str | None) -> None:
 @reason_option
 def propose(name: str, task: str, reason: str) -> None:
     """Raise a card that shows a finished design as a new version of its organisation."""
+    from holdco.company import cards
     from holdco.company.portfolio import versions
 
-    _desk_for_words().act(versions.propose, name, task_number(task), reason)
-    say("Its diff is on a card: see `holdco card list`.")
+    desk = _desk_for_words()
+    desk.act(versions.propose, name, task_number(task), reason)
+    card = desk.act(cards.latest, versions.topic(find_unit(desk, name).name))
+    assert card
+    say(f"Its diff is on {card.label}: see `holdco card show {card.label}`.")
 
 
 def _desk_for_words() -> Desk:
@@ -171,7 +174,8 @@ def _desk_for_words() -> Desk:
 
 def _budget(desk: Desk, typed: str) -> str:
     unit = find_unit(desk, typed)
-    left = unit.budget[Dimension.USD].remaining
+    found = desk.read(comparison, unit.name)
+    left = found[0].figures.usd_remaining if found else unit.budget[Dimension.USD].remaining
     return "" if left is None else f"{unit.name} has {dollars(left)} left."
 
 

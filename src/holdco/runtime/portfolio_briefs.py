@@ -84,7 +84,7 @@ def _standing(now: Settings, each: Standing) -> str:
     life, report, file = each.life, each.report, now.direction(each.life.direction)
     rounds_left = now.holding.portfolio.more_research + 1 - life.rounds
     told = [
-        f"Hypothesis: {one_line(file.hypothesis or file.goal, 1500)}",
+        (tested := file.hypothesis or file.goal) and f"Hypothesis: {one_line(tested, 1500)}",
         f"Its lead is {file.lead}" if file.lead else "It has no lead, so an experiment needs a method",
         life.why and f"Called because {life.why}",
         *report.measured,

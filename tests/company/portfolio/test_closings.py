@@ -11,7 +11,7 @@ from tests.support.actions import World
 from tests.support.holding import FILES, call, eventually, result, run, write
 from tests.support.messages_server import cooperative, hang, held
 from tests.support.portfolio import INQUIRIES, card_of
-from tests.support.runtimes import hosted, micros, model_on
+from tests.support.runtimes import Calendar, hosted, micros, model_on
 
 KILLED_BEFORE = """
 import os, signal, sys
@@ -137,17 +137,19 @@ def test_the_closing_report_has_costs_reasons_untested_questions_and_what_still_
     assert "a.md" in standing
 
 
-def test_closing_revokes_grants_and_secrets_and_stops_triggers_and_designs(holding):
+def test_closing_revokes_grants_and_secrets_and_stops_triggers_and_designs(holding, monkeypatch):
+    calendar = Calendar(monkeypatch, "2030-03-04T12:00")
     fetched = holding.root.parent / "fetched"
     fetch = [sys.executable, "-c", f"open({str(fetched)!r}, 'w'); print('a-long-dummy-token')"]
     holding.direction(
         secrets={"SITE_TOKEN": {"command": fetch}},
         teams={"crew": {"capabilities": FILES}},
-        triggers={"tick": {"every": "1h", "title": "Tick"}},
+        triggers={"tick": {"schedule": "0 7 * * *", "task": {"title": "Tick"}}},
     )
     holding.cli("direction", "design", "Better", "--for", "site")
     holding.cli("direction", "close", "site", "--yes")
     fetched.unlink()
+    calendar.go_to("2030-03-05T07:00")
 
     holding.cli("idea", "add", "Another idea")
     holding.run()

@@ -76,10 +76,14 @@ def test_a_design_cannot_smuggle_in_what_is_the_founders(holding, design, cause)
 
 
 def test_a_designed_check_runs_no_command_that_the_direction_may_not(holding):
-    label = designed(holding, flow(checks=["touch ran"]))
+    label = designed(holding, flow(checks=["true"]))
     holding.cli("direction", "open", "a", "usd=1", "--design", label, "--capability", "write_file(**)")
 
-    assert "run_command" in holding.cli("task", "add", "a", "A post", "--route", "post", status=1)
+    task = holding.add("A post", "--route", "post", to="a")
+    holding.run()
+
+    assert holding.task(task)["state"] == "blocked"
+    assert "run_command" in card_of(holding, "stuck")["facts"]
 
 
 @pytest.fixture

@@ -276,3 +276,45 @@ def test_the_holdings_lead_decides_a_roadmap_or_it_goes_to_the_founder(holding, 
     assert kinds(holding) == ["roadmap"] * (approved is None)
     deciders = [each["actor"] for each in holding.events("card_approved" if approved else "card_rejected")]
     assert deciders == ["portfolio-lead"] * (approved is not None)
+
+
+def test_a_renewal_wakes_the_lead_only_if_others_have_spent(holding, calendar):
+    led = LedHolding(holding, model=PRICED, budget={"usd": 100, "per": "day"})
+    holding.direction("mine")
+    led.does()
+    wakes = []
+    for day in (5, 6, 7, 8):
+        calendar.go_to(f"2030-03-{day:02}T12:00")
+        holding.run()
+        wakes.append(len(titles(holding, "holding")))
+        if day == 6:
+            holding.add(to="mine")
+            holding.run()
+
+    assert wakes == [1, 1, 2, 2]
+
+
+def test_what_is_left_includes_what_its_teams_hold(holding):
+    teams = {"crew": {"budget": {"usd": 6}, "teams": {"web": {"budget": {"usd": 2}}}}}
+    holding.direction(teams=teams)
+    holding.direction("site-two", teams=teams)
+
+    assert [each["usd_remaining"] for each in holding.json("portfolio")] == [10, 10]
+    assert "Its teams hold $6" in holding.cli("direction", "move", "site", "holding", "usd=5", status=1)
+
+
+def test_an_expansion_does_not_swallow_the_review_of_a_later_outcome(holding, calendar):
+    led = LedHolding(holding)
+    led.tests("a")
+    led.measures("a", 100)
+    holding.cli("experiment", "add", "a", "--metric", "sales", "--at-least", 5, "--by", "1d")
+    holding.cli("direction", "pause", "a")
+    holding.cli("direction", "review", "a")  # which wakes the lead
+    label = f"T-{len(holding.states()):04}"
+    holding.script(governs(review("a", "expand", usd=1), task=label), governs())
+
+    calendar.go_to("2030-03-06T12:00")
+    holding.run()
+
+    assert "has just ended" in holding.tool_results(label)[0][0]
+    assert "E-002 is unmeasured" in card_of(holding, "review")["title"]

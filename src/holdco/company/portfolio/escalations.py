@@ -90,7 +90,7 @@ def _gate(tx: Tx, life: Life, why: str) -> Body:
         "\n".join(filter(None, facts)),
         f"Are there grounds to test {direction}?",
         "As your option says.",
-        f"It stays at the gate, and spends nothing, until `holdco direction gate {direction}`.",
+        f"It stays at the gate until `holdco direction gate {direction}`.",
         options=options,
         needs_option=True,
         terms={"advice": advice},

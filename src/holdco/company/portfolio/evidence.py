@@ -7,7 +7,7 @@ from holdco.company import cards
 from holdco.company.events import Event
 from holdco.company.portfolio import lives
 from holdco.deadlines import as_date
-from holdco.names import experiment_label
+from holdco.names import RUNTIME, experiment_label
 from holdco.store.transaction import Tx
 from holdco.text import figure
 
@@ -98,7 +98,8 @@ def withdraw(tx: Tx, direction: str, why: str) -> None:
 
 
 def _decide(tx: Tx, experiment: Experiment, outcome: str) -> None:
-    _end(tx, experiment, outcome, experiment.result)
+    with tx.acting_as(RUNTIME):  # not whoever brought the signal
+        _end(tx, experiment, outcome, experiment.result)
     lives.ask_for_review(tx, experiment.direction, f"{experiment.label} is {outcome}: {experiment.result}")
 
 

@@ -10,9 +10,13 @@ _TOTAL = (
     " {} ORDER BY seq DESC LIMIT 1), 0)"
 )
 SPENT_QUERY = f"SELECT {_TOTAL.format('')} FROM lives WHERE direction = ?"
+_LEFT_WITH_TEAMS = (
+    "coalesce((SELECT sum(max(0, cap - spent - reserved - delegated)) FROM budgets WHERE dimension = 'usd'"
+    " AND unit > lives.direction || '/' AND unit < lives.direction || '0'), 0)"
+)
 # ?1 is the present moment, and ?2 a direction, or NULL for all.
 QUERY = f"""
-SELECT lives.direction, cap, cap - spent - reserved - delegated, {_TOTAL.format("")},
+SELECT lives.direction, cap, cap - spent - reserved - delegated + {_LEFT_WITH_TEAMS}, {_TOTAL.format("")},
     {_TOTAL.format(f"AND at < ?1 - {RECENT_DAYS * DAY}")}, min(?1 - opened_at, {RECENT_DAYS * DAY}),
     count(id) FILTER (WHERE state = 'done'), count(id) FILTER (WHERE state = 'done' AND round = 0),
     count(id) FILTER (WHERE state = 'cancelled' AND started_at IS NOT NULL)
@@ -25,7 +29,7 @@ WHERE lives.direction BETWEEN coalesce(?2, '') AND coalesce(?2, char(1114111)) G
 class Figures(NamedTuple):
     direction: str
     usd_limit: int | None
-    usd_remaining: int | None
+    usd_remaining: int | None  # with what its teams have left
     usd_spent: int  # since it opened
     usd_spent_before: int  # the recent days
     recent_milliseconds: int

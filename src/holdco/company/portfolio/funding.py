@@ -5,7 +5,7 @@ from holdco.company import cards, grants, units
 from holdco.company.cards import Body, Kind
 from holdco.company.events import Event
 from holdco.company.ledger import Book
-from holdco.company.portfolio import evidence, lives, thresholds
+from holdco.company.portfolio import evidence, lives, reports, thresholds
 from holdco.company.portfolio.evidence import Experiment
 from holdco.company.portfolio.lives import Life
 from holdco.names import HOLDING
@@ -117,7 +117,11 @@ def _success_that_pays(tx: Tx, direction: str, usd: int) -> Experiment:
 def _require_free(tx: Tx, unit: str, usd: int) -> None:
     account = Book(tx).account(unit, Dimension.USD)
     if account.cap is not None and usd > account.remaining:
-        raise Refusal("over_budget", f"Only {dollars(max(0, account.remaining))} is free in {unit}.")
+        below = (
+            0 if unit == HOLDING else (reports.figures_of(tx, unit).usd_remaining or 0) - account.remaining
+        )
+        teams = f" Its teams hold {dollars(below)} more." * (below > 0)
+        raise Refusal("over_budget", f"Only {dollars(max(0, account.remaining))} is free in {unit}.{teams}")
 
 
 def _ask(

@@ -82,7 +82,7 @@ def follow_inquiries(tx: Tx) -> None:
 
 def reach_gate(tx: Tx, life: Life) -> Life:
     lives.note(tx, life.direction, Event.GATE_REACHED)
-    return lives.enter(tx, life, LifeStage.GATE)
+    return lives.enter(tx, life, LifeStage.GATE, advice="")
 
 
 def check_stop_criteria(tx: Tx, life: Life) -> None:

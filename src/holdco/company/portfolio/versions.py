@@ -15,6 +15,10 @@ from holdco.workspace.revisions import Data, patched, replace_file
 from holdco.workspace.validation import read_text
 
 
+def topic(direction: str) -> str:
+    return f"version:{direction}"
+
+
 def propose(tx: Tx, typed: str, design_task: int, reason: str) -> str:
     direction = units.find_direction(tx, typed)
     changes = _changes(tx, direction, design_task)
@@ -29,7 +33,7 @@ def propose(tx: Tx, typed: str, design_task: int, reason: str) -> str:
         terms={"design": design_task},
     )
     concerns = ["A new version of an organisation is yours to approve."]
-    return thresholds.ask(tx, Kind.VERSION, direction, f"version:{direction}", body, reason, concerns)
+    return thresholds.ask(tx, Kind.VERSION, direction, topic(direction), body, reason, concerns)
 
 
 def adopt(tx: Tx, card: Card) -> None:

@@ -112,8 +112,8 @@ def _follow(tx: Tx, now: Settings, scanned: int) -> None:
 
 def _news(tx: Tx, lead: str, scanned: int) -> set[News]:
     found = set()
-    for event, unit, actor, kind, topic in tx.rows(
-        "SELECT event, unit, actor, (SELECT kind FROM cards WHERE id = card),"
+    for seq, event, unit, actor, kind, topic in tx.rows(
+        "SELECT seq, event, unit, actor, (SELECT kind FROM cards WHERE id = card),"
         " (SELECT topic FROM inquiries WHERE inquiries.task = journal.task) FROM journal WHERE seq > ?"
         " AND actor != ? AND event IN ('idea_added', 'gate_reached', 'report_sent', 'card_raised',"
         " 'card_approved', 'card_rejected', 'task_done', 'task_cancelled', 'decision_kept', 'budget_set',"
@@ -127,10 +127,24 @@ def _news(tx: Tx, lead: str, scanned: int) -> set[News]:
             News.ANSWER: actor == FOUNDER and event.startswith("card_") and kind in agenda.REQUESTS,
             News.DESIGN: event.startswith("task_") and topic == inquiries.DESIGN,
             News.NOTE: event == "decision_kept" and unit == HOLDING and not kind,
-            News.MONEY: event.startswith("budget_") and (actor == FOUNDER or unit == HOLDING),
+            News.MONEY: (event == "budget_set" and actor == FOUNDER)
+            or (event == "budget_renewed" and unit == HOLDING and _frees_money(tx, seq, lead)),
         }
         found |= {news for news, holds in tests.items() if holds}
     return found
+
+
+def _frees_money(tx: Tx, renewal: int, lead: str) -> bool:
+    """Not if it renews only what the lead's own runs cost, or each waking would bring the next."""
+    of_dollars = "event = 'budget_renewed' AND unit = ?2 AND json_extract(figures, '$.dimension') = 'usd'"
+    return bool(
+        tx.value(
+            f"SELECT (SELECT event != 'budget_renewed' FROM journal WHERE seq < ?1 AND ({of_dollars}"
+            " OR event IN ('call_settled', 'call_failed') AND cost > 0 AND actor != ?3)"
+            f" ORDER BY seq DESC LIMIT 1) FROM journal WHERE seq = ?1 AND {of_dollars}",
+            *(renewal, HOLDING, lead),
+        )
+    )
 
 
 def _tell(tx: Tx, news: set[News]) -> None:
