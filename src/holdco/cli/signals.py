@@ -1,32 +1,119 @@
 """`holdco signal ...`"""
 
+from itertools import groupby
+from pathlib import Path
+from typing import IO, Any
+
 import click
 
+from holdco.cli.collectors import collector
 from holdco.cli.context import find_unit, open_desk
 from holdco.cli.output import iso, json_option, print_json, print_table, say
-from holdco.company import signals
+from holdco.company import signal_imports, signals
+from holdco.company.signal_imports import Imported
 from holdco.names import FOUNDER
-from holdco.text import figure
+from holdco.text import counted, figure
 from holdco.views.signals import signals as read_signals
+
+LEFT_OUT = {
+    "known": "already recorded",
+    "superseded": "recorded before and corrected since (`holdco signal add` puts one back)",
+    "closed": "for a closed direction",
+    "blank": "blank",
+}
+
+decimal_option = click.option(
+    "--decimal",
+    "decimal_mark",
+    type=click.Choice(["point", "comma"]),
+    callback=lambda _context, _option, word: {"point": ".", "comma": ","}.get(word),
+    help="The decimal mark, where 1,234 or 1.234 could mean two things.",
+)
+date_order_option = click.option(
+    "--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="Where 03/04/2030 could mean two things."
+)
 
 
 @click.group()
 def signal() -> None:
-    """Add and list measurements from outside."""
+    """Add, import and list measurements from outside."""
 
 
 @signal.command(context_settings={"ignore_unknown_options": True})  # so that -5 is a value
 @click.argument("direction")
 @click.argument("metric")
-@click.argument("value", type=float)
-@click.option("--date", "day", metavar="YYYY-MM-DD", help="The day that it measures. By default, today.")
+@click.argument("value")
+@click.option("--date", "day", metavar="DATE", help="The day that it measures. By default, today.")
 @click.option("--source", default=FOUNDER, help="Where the figure comes from.")
-def add(direction: str, metric: str, value: float, day: str | None, source: str) -> None:
+@decimal_option
+@date_order_option
+def add(direction: str, metric: str, value: str, day: str | None, source: str, **choices: Any) -> None:
     """Record a measurement, such as `site weekly_readers 420`."""
+    from holdco.runtime.imports.measurements import Choices, read_one
+
+    number, day = read_one(value, day, Choices(**choices))
     desk = open_desk()
     desk.learn_secrets()
-    added = desk.act(signals.get, desk.act(signals.add, direction, metric, value, day, source))
+    added = desk.act(signals.get, desk.act(signals.add, direction, metric, number, day, source))
     say(f"{added.direction}: {added.metric} is {figure(added.value)} on {added.date}.")
+
+
+@signal.command("import")
+@click.argument("file", type=click.File("rb"))
+@click.option("--direction", help="For rows that name none.")
+@click.option("--metric", help="For rows that name none, or the one column to take.")
+@click.option(
+    "--column", "columns", multiple=True, metavar="HEADING[=METRIC]", help="A column of values. Repeatable."
+)
+@click.option("--date-column", metavar="HEADING", help="The column of dates, if it has another name.")
+@click.option("--date", metavar="DATE", help="For rows that have none.")
+@date_order_option
+@decimal_option
+@click.option("--sheet", help="Which sheet of a workbook, if several would do.")
+@click.option("--source", help="Where the figures come from. By default, the file's name.")
+@click.option("--dry-run", is_flag=True, help="Say what would be added, and add nothing.")
+@json_option
+def import_file(file: IO[bytes], source: str | None, dry_run: bool, as_json: bool, **choices: Any) -> None:
+    """Record the measurements in a CSV, TSV, XLSX, Markdown or JSON table: all of them, or none.
+
+    Its columns are direction, metric, value and date; or date, and one for each metric.
+    """
+    from holdco.runtime.imports.measurements import LARGEST_FILE_BYTES, Choices, read_file
+
+    name = Path(getattr(file, "name", "<stdin>")).name
+    given, blanks = read_file(name, file.read(LARGEST_FILE_BYTES + 1), Choices(**choices))
+    desk = open_desk()
+    desk.learn_secrets()
+    imported = desk.act(signal_imports.import_signals, given, source or name, dry_run)
+    imported.left_out["blank"] = blanks
+    if as_json:
+        added = [each._asdict() for each in imported.added]
+        left_out = {why: imported.left_out[why] for why in LEFT_OUT}
+        print_json(
+            {"dry_run": dry_run, "added": added, "corrected": imported.corrected, "left_out": left_out}
+        )
+    else:
+        _print_summary(imported, dry_run)
+
+
+def _print_summary(imported: Imported, dry_run: bool) -> None:
+    rows = []
+    by_series = sorted(imported.added, key=lambda each: (each.direction, each.metric))
+    for series, members in groupby(by_series, lambda each: (each.direction, each.metric)):
+        own = list(members)
+        rows.append((*series, f"{len(own):,}", own[0].date, own[-1].date, figure(own[-1].value)))
+    if rows:
+        print_table(("direction", "metric", "values", "from", "to", "last value"), rows, "")
+    count = counted(len(imported.added), "signal")
+    count += f" ({counted(imported.corrected, 'correction')})" if imported.corrected else ""
+    say(
+        f"{count} would be added. Nothing was changed." if dry_run else f"Added {count}.",
+        *(
+            f"Left out: {imported.left_out[why]:,} {words}."
+            for why, words in LEFT_OUT.items()
+            if imported.left_out[why]
+        ),
+    )
 
 
 @signal.command("list")
@@ -52,4 +139,4 @@ def list_signals(direction: str | None, metric: str | None, as_json: bool) -> No
     )
 
 
-COMMANDS = [signal]
+COMMANDS = [signal, collector]

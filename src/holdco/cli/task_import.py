@@ -13,13 +13,18 @@ from holdco.text import counted
 @click.command("import")
 @click.argument("file", type=click.File("rb"))
 @click.option("--direction", help="For a brief, and for rows that name none.")
+@click.option("--sheet", help="Which sheet of a workbook, if several hold tasks.")
 @click.option("--dry-run", is_flag=True, help="Say what would be added, and add nothing.")
 @json_option
-def import_file(file: IO[bytes], direction: str | None, dry_run: bool, as_json: bool) -> None:
-    """Add the tasks in a CSV, TSV or Markdown table, or a TASK.md brief: all of them, or none."""
+def import_file(
+    file: IO[bytes], direction: str | None, sheet: str | None, dry_run: bool, as_json: bool
+) -> None:
+    """Add the tasks in a CSV, TSV, XLSX or Markdown table, or a TASK.md brief: all of them, or none."""
     from holdco.runtime.imports.importing import LARGEST_FILE_BYTES, import_tasks, read_drafts
 
-    drafts = read_drafts(Path(getattr(file, "name", "-")).name, file.read(LARGEST_FILE_BYTES + 1), direction)
+    drafts = read_drafts(
+        Path(getattr(file, "name", "-")).name, file.read(LARGEST_FILE_BYTES + 1), direction, sheet
+    )
     desk = open_desk()
     desk.learn_secrets()
     rows = [

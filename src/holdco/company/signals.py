@@ -29,9 +29,13 @@ class Signal(NamedTuple):
 
 def add(tx: Tx, typed: str, metric: str, value: float, day: str | None = None, source: str = FOUNDER) -> int:
     """`day` is an ISO date; today in the holding's time zone when left out."""
+    require_founder(tx)
+    return store(tx, typed, metric, value, day, source)
+
+
+def require_founder(tx: Tx) -> None:
     if tx.actor != FOUNDER:  # whatever a role does reaches the store as the runtime
         raise Refusal("not_permitted", "Only the founder can add a signal.")
-    return store(tx, typed, metric, value, day, source)
 
 
 def store(tx: Tx, typed: str, metric: str, value: float, day: str | None, source: str) -> int:

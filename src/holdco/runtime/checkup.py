@@ -18,6 +18,7 @@ from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
 from holdco.tools.git import require_git
 from holdco.tools.sandbox import NoSandbox, find_sandbox
+from holdco.views.collectors import collector_problems
 from holdco.views.lints import faults
 from holdco.workspace.layout import HOLDING_FILE, direction_file
 from holdco.workspace.skills import find_skill
@@ -45,9 +46,8 @@ def examine(desk: Desk) -> Checkup:
         except ModelFault as error:
             found.problems.append(f"{HOLDING_FILE}: models.{name}: {error}")
     for name, action in now.holding.actions.items():
-        program = action.command[0]
-        if not shutil.which(root / program if "/" in program else program):
-            found.notes.append(f"The action {name} cannot start: {program} is missing or not executable.")
+        found.notes.extend(_program_notes(desk, f"The action {name}", action.command[0]))
+    found.notes.extend(_collector_notes(desk, now))
     if now.holding.notify.urls and not find_spec("apprise"):
         found.notes.append("Nothing is sent to [notify] urls until you install Apprise: pip install apprise")
     for direction in now.directions:
@@ -72,6 +72,29 @@ def examine(desk: Desk) -> Checkup:
     found.problems.extend(desk.read(faults))
     found.notes.extend(filter(None, [desk.write_office()]))
     return found
+
+
+def _program_notes(desk: Desk, owner: str, program: str) -> list[str]:
+    if shutil.which(desk.workspace.root / program if "/" in program else program):
+        return []
+    return [f"{owner} cannot start: {program} is missing or not executable."]
+
+
+def _collector_notes(desk: Desk, now: Settings) -> list[str]:
+    notes = desk.read(collector_problems)
+    for name, collector in now.holding.collectors.items():
+        if collector.command:
+            notes += _program_notes(desk, f"The collector {name}", collector.command[0])
+        if not (now.holding.lead or any(map(collector.serves, now.directions))):
+            notes.append(
+                f"The collector {name} serves no direction: none fits {', '.join(collector.directions)}."
+            )
+        for variable, secret in collector.secrets.items():
+            try:
+                desk.vault.reveal(variable, secret)
+            except Refusal as refusal:
+                notes.append(f"The collector {name} cannot run. {refusal.sentence}")
+    return notes
 
 
 def _sandbox_notes(desk: Desk, now: Settings) -> list[str]:

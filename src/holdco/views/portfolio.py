@@ -9,6 +9,7 @@ from holdco.company.periods import day_of
 from holdco.names import BELL, HOLDING, is_temporary, lineage
 from holdco.views.attention import Attention, attention
 from holdco.views.cards import places
+from holdco.views.collectors import collector_problems
 from holdco.views.reading import Reader
 
 
@@ -70,7 +71,7 @@ class Status:
     task_counts: Counter[str]
     warnings: list[str]  # edits that are not in force
     attention: Attention
-    notification_problems: list[str]
+    notification_problems: list[str]  # and those of collectors
     bell_rings: int
 
 
@@ -103,7 +104,8 @@ async def status(reader: Reader) -> Status:
         warnings=await warnings(reader),
         attention=await attention(reader, zone),
         notification_problems=[
-            f"Could not notify {name}: {problem}" for name, _, problem in channels if problem
+            *(f"Could not notify {name}: {problem}" for name, _, problem in channels if problem),
+            *await collector_problems(reader),
         ],
         bell_rings=sum(count for name, count, _ in channels if name == BELL),
     )

@@ -14,6 +14,7 @@ from holdco.runtime.imports.orders import order_of, pieces
 from holdco.store.transaction import Tx
 from holdco.tools.judging import tables
 from holdco.tools.judging.documents import Document, Failed
+from holdco.tools.judging.workbooks import is_workbook
 
 LARGEST_FILE_BYTES = 5_000_000
 MOST_TASKS = 5000
@@ -43,13 +44,16 @@ class _OnlyTried(Exception):
     pass
 
 
-def read_drafts(name: str, raw: bytes, direction: str | None) -> list[Draft]:
+def read_drafts(name: str, raw: bytes, direction: str | None, sheet: str | None = None) -> list[Draft]:
     if len(raw) > LARGEST_FILE_BYTES:
         raise refused(f"{name} is larger than the limit of {LARGEST_FILE_BYTES:,} bytes.")
-    if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise refused(f"{name} is a workbook or an archive. Save it as CSV.")
     try:
-        drafts = _drafts(Document.of(name, raw))
+        if is_workbook(raw):
+            drafts = sheets.drafts_in(
+                tables.table(name, raw, _is_field, MOST_TASKS, sheet), is_markdown=False
+            )
+        else:
+            drafts = _drafts(Document.of(name, raw))
     except Failed as failure:
         raise refused(str(failure)) from None
     if not 0 < len(drafts) <= MOST_TASKS:

@@ -1,18 +1,16 @@
 """From what was typed in each field to an order."""
 
 import re
-from contextlib import suppress
-from datetime import datetime
 from typing import Any
 
 from holdco.amounts import Dimension
 from holdco.refusal import Refusal
 from holdco.runtime.imports.drafts import LISTS, Draft
+from holdco.tools.judging.days import readings
 from holdco.workspace.schema import TaskOrder
 from holdco.workspace.validation import validate
 
 YES, NO = ("yes", "y", "true", "1", "x"), ("no", "n", "false", "0")
-DATES = ("%d %m %Y", "%m %d %Y", "%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 
 
 def order_of(draft: Draft) -> TaskOrder:
@@ -60,10 +58,7 @@ def _value(name: str, values: list[str], is_split: bool) -> Any:
 
 def _deadline(typed: str) -> str:
     """A spreadsheet respells dates. Anything else is left for the rule to read."""
-    words, dates = " ".join(re.split(r"[\s./,-]+", typed)).strip(), set()
-    for spelling in DATES:
-        with suppress(ValueError):
-            dates.add(datetime.strptime(words, spelling).date().isoformat())
+    dates = set() if ":" in typed else set(readings(typed).values())  # a time of day must not be lost
     if len(dates) > 1:
         raise Refusal("bad_import", f"{typed!r} can be read in two ways. Write {' or '.join(sorted(dates))}.")
     return dates.pop() if dates else typed

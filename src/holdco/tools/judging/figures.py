@@ -20,6 +20,7 @@ _BY_DECIMAL_MARK = {
     for mark, gaps, lakhs in ((".", ",' ", "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"), (",", ".' ", ""))
 }
 _MULTIPLIER = re.compile(r"k|m{1,2}|mn|bn?|к|тыс\w*|млн|млрд|thousands?|[mb]illions?")
+_SCIENTIFIC = re.compile(r"[-+]?[0-9]+(?:(?P<mark>[.,])[0-9]+)?[eE][-+]?[0-9]{1,3}")
 _VARIANTS = str.maketrans("\u2212\u2013\u2019", "--'")
 
 
@@ -33,10 +34,34 @@ class _Figure:
 def numbers(cells: list[Cell]) -> dict[Cell, Decimal]:
     figures = [_figure(cell) for cell in cells]
     _require_one_unit(figures)
+    return _settled(figures)
+
+
+def quantities(series: list[list[Cell]], mark: str | None = None, remedy: str = "") -> dict[Cell, Decimal]:
+    """Values that are kept without their unit. Each series has one unit, and all share a decimal mark."""
+    figures = []
+    for cells in series:
+        _require_one_unit(own := [_in_powers_of_ten(cell) or _figure(cell) for cell in cells])
+        figures += own
+    for figure in figures:
+        if figure.unit and _MULTIPLIER.fullmatch(figure.unit.split()[-1]):
+            raise Failed(f"{figure.cell} is abbreviated. Write the number in full")
+        if mark and mark not in figure.readings:
+            raise Failed(f"{figure.cell} is not a number with the decimal mark {mark!r}")
+    return {each.cell: each.readings[mark] for each in figures} if mark else _settled(figures, remedy)
+
+
+def _settled(figures: list[_Figure], remedy: str = "") -> dict[Cell, Decimal]:
     marks = {mark for figure in figures if len(figure.readings) == 1 for mark in figure.readings}
     if not marks and any(figure.unit in ("$", "£") for figure in figures):
         marks = {"."}
-    return {figure.cell: _value(figure, marks) for figure in figures}
+    return {figure.cell: _value(figure, marks, remedy) for figure in figures}
+
+
+def _in_powers_of_ten(cell: Cell) -> _Figure | None:
+    if found := _SCIENTIFIC.fullmatch(text := str(cell.value).strip()):
+        return _Figure(cell, dict.fromkeys(found["mark"] or ".,", Decimal(text.replace(",", "."))))
+    return None
 
 
 def _figure(cell: Cell) -> _Figure:
@@ -68,10 +93,10 @@ def _require_one_unit(figures: list[_Figure]) -> None:
             raise Failed(f"{first.cell} and {figure.cell} are in different units. Use one throughout")
 
 
-def _value(figure: _Figure, marks: set[str]) -> Decimal:
+def _value(figure: _Figure, marks: set[str], remedy: str) -> Decimal:
     if len(values := set(figure.readings.values())) == 1:
         return values.pop()
     if len(marks) == 1:
         return figure.readings[next(iter(marks))]
     small, large = sorted(values, key=abs)
-    raise Failed(f"{figure.cell} is ambiguous. Write {large} or {small}0, whichever is meant")
+    raise Failed(f"{figure.cell} is ambiguous. Write {large} or {small}0, whichever is meant{remedy}")

@@ -1,21 +1,24 @@
-"""Reading a table, or one column of it, in CSV, TSV, Markdown or a JSON list of objects."""
+"""Reading a table, or one column of it, in CSV, TSV, Markdown, XLSX or a JSON list of objects."""
 
 import csv
 import io
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 from markdown_it.rules_block.table import escapedSplit
 
 from holdco.refusal import nearest
-from holdco.tools.judging import markdown
+from holdco.text import listed
+from holdco.tools.judging import markdown, workbooks
 from holdco.tools.judging.documents import Document, Failed
 
 Grid = list[tuple[int, list[str]]]  # each row with its line
 _DELIMITERS = "\t;,|"
-_TITLE_ROWS = 20  # how far down a spreadsheet's header may be
+_TITLE_ROWS = 40  # how far down a spreadsheet's header may be
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,23 +53,82 @@ def columns(subject: Document, name: str) -> list[list[Cell]]:
     return [_from_grid(subject, grid, name) for grid in found]
 
 
+def table(
+    name: str, raw: bytes, is_heading: Callable[[str], bool], most_rows: int, sheet_name: str | None = None
+) -> Grid:
+    """A file's one table, in whichever format, from its header on."""
+    most_lines = most_rows + _TITLE_ROWS
+    if workbooks.is_workbook(raw):
+        return _one_of(name, workbooks.sheets(name, raw, most_lines), is_heading, sheet_name)
+    subject = Document.of(name, raw)
+    if (data := subject.structure()) is not None:
+        return _json_grid(subject, data)
+    if next(islice(re.finditer(r"(?m)^.*\w", subject.text), most_lines, None), None):
+        raise Failed(f"{name} has more than the limit of {most_rows:,} rows.")
+    if not name.lower().endswith((".csv", ".tsv")) and (grids := markdown_grids(subject.text)):
+        return _one_of(name, {str(at): grid for at, grid in enumerate(grids, 1)}, is_heading, sheet_name)
+    if not (grid := sheet(subject, is_heading)):
+        raise Failed(f"{name} is empty.")
+    return grid
+
+
 def sheet(subject: Document, is_heading: Callable[[str], bool]) -> Grid:
     """From the row with the most known headings on. Rows are numbered as a spreadsheet shows them."""
     grids = [_delimited(subject.text, delimiter, by_line=False) for delimiter in _DELIMITERS]
+    known, grid = _below_titles(grids, is_heading)
+    if not (known or all(grids)):
+        raise Failed(
+            f"{subject.name} cannot be read as a table. "
+            "Check its header, and that each quotation mark is closed at the end of its cell."
+        )
+    return grid  # with no known heading, whoever asked says which is wrong
+
+
+def _below_titles(grids: list[Grid], is_heading: Callable[[str], bool]) -> tuple[int, Grid]:
+    """Also returns how many known headings it has."""
     tops = [
         ((sum(map(is_heading, row)), sum(bool(cell.strip()) for cell in row)), grid, at)
         for grid in grids
         for at, (_, row) in enumerate(grid[:_TITLE_ROWS])
     ]
     (known, width), grid, at = max(tops, key=lambda top: top[0], default=((0, 0), [], 0))
-    if known:
-        return grid[at:]
-    if not all(grids):
+    return known, grid[at:] if known or width > 1 else grid
+
+
+def _one_of(
+    name: str, sheets: dict[str, Grid], is_heading: Callable[[str], bool], chosen: str | None
+) -> Grid:
+    found = {
+        title: _below_titles([grid], is_heading)
+        for title, grid in sheets.items()
+        if grid and (chosen is None or _plain(chosen) == _plain(title))
+    }
+    if not found:
         raise Failed(
-            f"{subject.name} cannot be read as a table. "
-            "Check its header, and that each quotation mark is closed at the end of its cell."
+            f"{name} has no table in {chosen!r}. It has {listed(list(sheets))}."
+            if chosen
+            else f"{name} is empty."
         )
-    return grid[at:] if width > 1 else grid  # whoever asked says which heading is wrong
+    fitting = [title for title, (known, _) in found.items() if known] or list(found)
+    if len(fitting) > 1:
+        raise Failed(f"{name} has several tables. Choose one with --sheet: {listed(fitting)}.")
+    return found[fitting[0]][1]
+
+
+def _json_grid(subject: Document, data: Any) -> Grid:
+    """Its items are numbered from 1."""
+    if not (isinstance(data, list) and data and all(isinstance(item, dict) for item in data)):
+        raise Failed(f"{subject.name} must be a JSON list of objects.")
+    header = list(dict.fromkeys(key for item in data for key in item))
+    if len(header) * len(data) > workbooks.MOST_CELLS:
+        raise Failed(f"{subject.name} is over the limit of {workbooks.MOST_CELLS:,} cells.")
+    return list(enumerate([header, *([_json_text(item.get(key)) for key in header] for item in data)]))
+
+
+def _json_text(value: Any) -> str:
+    if isinstance(value, int | Decimal) and not isinstance(value, bool):
+        return workbooks.Numeral(value)
+    return "" if value is None else str(value)
 
 
 def _plain(heading: str) -> str:

@@ -1,0 +1,208 @@
+"""Signals from the rows of a table: a value in each row, or a metric in each column."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from decimal import Decimal
+
+from holdco.company.signal_imports import MOST_VALUES, Measurement
+from holdco.refusal import Refusal, nearest
+from holdco.runtime.imports.drafts import plain, refused
+from holdco.text import listed
+from holdco.tools.judging import tables
+from holdco.tools.judging.days import days
+from holdco.tools.judging.documents import Failed
+from holdco.tools.judging.figures import quantities
+from holdco.tools.judging.tables import Cell, Grid
+from holdco.tools.judging.workbooks import Numeral
+
+LARGEST_FILE_BYTES = 10_000_000
+
+_FIELDS = {
+    heading: field
+    for field, headings in {
+        "direction": ["направление"],
+        "metric": ["метрика", "показатель"],
+        "value": ["значение"],
+        "date": ["day", "timestamp", "datetime", "дата", "день"],
+    }.items()
+    for heading in (field, *headings)
+}
+_SUMMARY = re.compile(r"\W*(?:(?:grand |sub ?)?totals?|sum|average|mean|итого?|всего|общий итог|среднее)\b")
+_NO_VALUE = ("", "-", "--", "\u2013", "\u2014", "n/a", "#n/a", "na", "nan", "null", "none")
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the file itself does not say."""
+
+    direction: str | None = None
+    metric: str | None = None
+    columns: tuple[str, ...] = ()  # HEADING, or HEADING=METRIC
+    date: str | None = None
+    date_column: str | None = None
+    date_order: str | None = None
+    decimal_mark: str | None = None
+    sheet: str | None = None
+
+
+@dataclass(frozen=True)
+class _Found:
+    row: int
+    direction: str
+    metric: str
+    value: Cell
+    date: Cell
+
+
+def read_one(value: str, day: str | None, choices: Choices) -> tuple[float, str | None]:
+    """A value and a date that were typed."""
+    number, dates = Cell("The value", value), [] if day is None else [Cell("The date", day)]
+    try:
+        numbers, iso = _settle([[number]], dates, choices)
+    except Failed as failure:
+        raise Refusal("bad_value", f"{failure}.") from None
+    return float(numbers[number]), next(iter(iso.values()), None)
+
+
+def read_file(name: str, raw: bytes, choices: Choices) -> tuple[list[Measurement], int]:
+    """Also returns how many cells had no value."""
+    if len(raw) > LARGEST_FILE_BYTES:
+        raise refused(f"{name} is larger than the limit of {LARGEST_FILE_BYTES:,} bytes.")
+    chosen = (choices.date_column or "date", *(each.split("=")[0] for each in choices.columns))
+    known = {*_FIELDS, *map(plain, chosen)}
+    try:
+        grid = tables.table(name, raw, lambda heading: plain(heading) in known, MOST_VALUES, choices.sheet)
+        found, blanks = _Layout(grid[0], choices).find(grid[1:])
+        if not found:
+            raise Failed(f"{name} has no values.")
+        series = defaultdict(list)
+        for each in found:
+            series[each.direction, each.metric].append(each.value)
+        numbers, iso = _settle(list(series.values()), [each.date for each in found], choices)
+    except Failed as failure:
+        raise refused(f"{str(failure).removesuffix('.')}.") from None
+    return [
+        Measurement(each.row, each.direction, each.metric, float(numbers[each.value]), iso[each.date])
+        for each in found
+    ], blanks
+
+
+def _settle(
+    series: list[list[Cell]], dates: list[Cell], choices: Choices
+) -> tuple[dict[Cell, Decimal], dict[Cell, str]]:
+    return (
+        quantities(series, choices.decimal_mark, ", or give --decimal point or --decimal comma"),
+        days(dates, choices.date_order, ", or give --date-order"),
+    )
+
+
+class _Layout:
+    def __init__(self, top: tuple[int, list[str]], choices: Choices) -> None:
+        self._top, self._choices = top[0], choices
+        self._header = [heading.strip() for heading in top[1]]
+        self._plain = [plain(heading) for heading in self._header]
+        self._has = f"Its columns are {listed([each[:40] for each in self._header if each])}."
+        self._direction, self._metric = self._field("direction"), self._field("metric")
+        self._date = self._named(choices.date_column) if choices.date_column else self._field("date")
+        if self._date is None and not choices.date:
+            raise Failed(f"There is no column date. Give --date-column, or --date for all rows. {self._has}")
+        if self._direction is None and not choices.direction:
+            raise Failed(f"There is no column direction. Give --direction. {self._has}")
+        self._values = self._value_columns()
+
+    def _field(self, field: str) -> int | None:
+        places = [at for at, name in enumerate(self._plain) if name == field]
+        return self._only(places or [at for at, name in enumerate(self._plain) if _FIELDS.get(name) == field])
+
+    def _named(self, heading: str) -> int:
+        if (at := self._only([at for at, name in enumerate(self._plain) if name == plain(heading)])) is None:
+            raise Failed(f"There is no column {heading!r}.{nearest(heading, self._header)} {self._has}")
+        return at
+
+    def _only(self, places: list[int]) -> int | None:
+        if len(places) > 1:
+            raise Failed(f"Row {self._top}: two columns give the {self._header[places[0]]}. Keep one.")
+        return next(iter(places), None)
+
+    def _value_columns(self) -> list[tuple[int, str]]:
+        """Each with its metric, which is empty where the rows name it."""
+        metric, taken = self._choices.metric, (self._direction, self._metric, self._date)
+        if self._choices.columns:
+            pairs = (each.partition("=") for each in self._choices.columns)
+            chosen = [(self._named(heading), name.strip()) for heading, _, name in pairs]
+        elif (at := self._field("value")) is not None:
+            if self._metric is None and not metric:
+                raise Failed(f"There is no column metric. Give --metric. {self._has}")
+            chosen = [(at, "")]
+        elif metric and plain(metric) in self._plain:
+            chosen = [(self._named(metric), "")]
+        else:
+            chosen = [(at, "") for at, name in enumerate(self._plain) if at not in taken and _metric_of(name)]
+        if metric or self._metric is not None:
+            if sum(not name for _, name in chosen) > 1:
+                raise Failed(f"Say which column holds the values, with --column. {self._has}")
+            return chosen
+        return [(at, name or _metric_of(self._header[at])) for at, name in chosen]
+
+    def find(self, rows: Grid) -> tuple[list[_Found], int]:
+        found, blanks, choices = [], 0, self._choices
+        while rows and _is_note(rows[-1][1]):
+            rows = rows[:-1]
+        for row, cells in rows:
+            if not self._is_data(row, cells):
+                continue
+            date = Cell("--date", choices.date) if choices.date and not _at(cells, self._date) else None
+            date = date or self._cell(row, cells, self._date or 0)
+            direction = _at(cells, self._direction) or choices.direction
+            named = "_".join(_at(cells, self._metric).lower().split()) or choices.metric
+            for at, own in self._values:
+                if _at(cells, at).casefold() in _NO_VALUE:
+                    blanks += 1
+                elif not (direction and (metric := own or named)):
+                    missing = "metric" if direction else "direction"
+                    raise Failed(f"Row {row} names no {missing}. Add one, or give --{missing}.")
+                else:
+                    found.append(_Found(row, direction, metric, self._cell(row, cells, at), date))
+            if len(found) > MOST_VALUES:
+                raise Failed(
+                    f"An import takes up to {MOST_VALUES:,} values. Split the file, or use --column."
+                )
+        return found, blanks
+
+    def _is_data(self, row: int, cells: list[str]) -> bool:
+        date, width = _at(cells, self._date), len(self._header)
+        if not any(map(str.strip, cells)) or cells[0].lstrip().startswith("# "):
+            return False
+        if not date[:1].isdigit():
+            labels = [date] if date else cells if self._date is not None else cells[:1]
+            if any(_SUMMARY.match(label.casefold()) for label in labels):
+                return False
+            if [plain(cell) for cell in cells] == self._plain:  # exports can repeat the header
+                return False
+        if any(map(str.strip, cells[width:])):
+            raise Failed(
+                f"Row {row} has {len(cells)} cells, and the header has {width}. "
+                "Put double quotes around a cell that holds the separator."
+            )
+        if any(len(cells) <= at for at, _ in self._values):
+            raise Failed(f"Row {row} has too few cells: {len(cells)}, and the header has {width}.")
+        return True
+
+    def _cell(self, row: int, cells: list[str], at: int) -> Cell:
+        text, place = _at(cells, at), f"Row {row}, column {self._header[at]}"
+        is_exact = at < len(cells) and isinstance(cells[at], Numeral)
+        return Cell(place, Decimal(text.removesuffix("%")) if is_exact else text)
+
+
+def _at(cells: list[str], at: int | None) -> str:
+    return cells[at].strip() if at is not None and at < len(cells) else ""
+
+
+def _is_note(cells: list[str]) -> bool:
+    """Words below the table, such as who exported it."""
+    return not any(map(str.strip, cells[1:])) and bool(re.match(r"\W*[^\W\d]+:? ", cells[0]))
+
+
+def _metric_of(heading: str) -> str:
+    return "_".join(re.findall(r"\w+(?:[.-]\w+)*", heading.lower()))
