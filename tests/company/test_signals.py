@@ -7,6 +7,7 @@ from tests.support.stepping import stepping
 
 
 def test_a_signal_is_listed_and_journalled_with_its_time_and_source(holding):
+    holding.mandate(top={"timezone": "UTC"})
     holding.cli("signal", "add", "site", "margin", "-1.5", "--date", "2024-02-29", "--source", "the books")
     (signal,) = holding.json("signal", "list")
     (entry,) = holding.events("signal_added")
@@ -18,6 +19,7 @@ def test_a_signal_is_listed_and_journalled_with_its_time_and_source(holding):
         "date": "2024-02-29",
         "added_at": entry["at"],
         "source": "the books",
+        "measured_at": "2024-02-29T23:59:59.999+00:00",
     }
     assert entry["sentence"] == "measured margin at -1.5 on 2024-02-29"
     assert holding.json("signal", "list", "--metric", "readers") == []
@@ -42,12 +44,12 @@ def test_the_latest_value_is_that_of_the_latest_day_in_its_own_direction(holding
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        (["site", "readers", "nan"], "finite"),
+        (["site", "readers", "nan"], "is not a number"),
         (["site", "readers", "1e999"], "finite"),
         (["site", "two words", "1"], "cannot name a metric"),
         (["site", "readers", "1", "--date", "2026-02-30"], "is not a date"),
         (["site", "readers", "1", "--date", "2999-01-01"], "has not come yet"),
-        (["holding", "readers", "1"], "belongs to a direction"),
+        (["holding", "readers", "1"], "only for a direction"),
         (["sit", "readers", "1"], "Did you mean site?"),
     ],
 )

@@ -79,3 +79,17 @@ def test_a_halt_cuts_one_in_flight(holding, halt):
         holding.cli(*halt)
         eventually(lambda: not psutil.pid_exists(pid))
     assert (values(holding), holding.events("collector_failed")) == ([], [])
+
+
+def test_frequent_collectors_that_overlap_do_not_keep_an_idle_holding_alive(holding):
+    table = {"metric": "readers", "directions": ["*"], "every": "1s"}
+    scripts = {"quick": "echo ran >> runs; echo 1", "slow": "sleep 1.5; echo 2"}
+    holding.mandate(
+        top={
+            "collectors": {
+                name: table | {"command": ["sh", "-c", script]} for name, script in scripts.items()
+            }
+        }
+    )
+    holding.run()
+    assert (holding.root / "runs").read_text() == "ran\n"

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
+from unicodedata import normalize
 
 from holdco.company.signal_imports import MOST_VALUES, Measurement
 from holdco.refusal import Refusal, nearest
@@ -73,7 +74,7 @@ def read_file(name: str, raw: bytes, choices: Choices) -> tuple[list[Measurement
     known = {*_FIELDS, *map(plain, chosen)}
     try:
         grid = tables.table(name, raw, lambda heading: plain(heading) in known, MOST_VALUES, choices.sheet)
-        found, blanks = _Layout(grid[0], choices).find(grid[1:])
+        found, blanks = _Layout(grid, choices).find()
         if not found:
             raise Failed(f"{name} has no values.")
         series = defaultdict(list)
@@ -98,9 +99,11 @@ def _settle(
 
 
 class _Layout:
-    def __init__(self, top: tuple[int, list[str]], choices: Choices) -> None:
-        self._top, self._choices = top[0], choices
-        self._header = [heading.strip() for heading in top[1]]
+    def __init__(self, grid: Grid, choices: Choices) -> None:
+        (self._top, header), *self._rows = grid
+        while self._rows and _is_note(self._rows[-1][1]):
+            self._rows.pop()
+        self._header, self._choices = [heading.strip() for heading in header], choices
         self._plain = [plain(heading) for heading in self._header]
         self._has = f"Its columns are {listed([each[:40] for each in self._header if each])}."
         self._direction, self._metric = self._field("direction"), self._field("metric")
@@ -138,24 +141,29 @@ class _Layout:
         elif metric and plain(metric) in self._plain:
             chosen = [(self._named(metric), "")]
         else:
-            chosen = [(at, "") for at, name in enumerate(self._plain) if at not in taken and _metric_of(name)]
+            chosen = [
+                (at, "")
+                for at, name in enumerate(self._plain)
+                if at not in taken and _metric_of(name) and self._has_digits(at)
+            ]
         if metric or self._metric is not None:
             if sum(not name for _, name in chosen) > 1:
                 raise Failed(f"Say which column holds the values, with --column. {self._has}")
             return chosen
         return [(at, name or _metric_of(self._header[at])) for at, name in chosen]
 
-    def find(self, rows: Grid) -> tuple[list[_Found], int]:
+    def _has_digits(self, at: int) -> bool:
+        return any(re.search(r"\d", _at(cells, at)) for _, cells in self._rows)
+
+    def find(self) -> tuple[list[_Found], int]:
         found, blanks, choices = [], 0, self._choices
-        while rows and _is_note(rows[-1][1]):
-            rows = rows[:-1]
-        for row, cells in rows:
+        for row, cells in self._rows:
             if not self._is_data(row, cells):
                 continue
             date = Cell("--date", choices.date) if choices.date and not _at(cells, self._date) else None
             date = date or self._cell(row, cells, self._date or 0)
             direction = _at(cells, self._direction) or choices.direction
-            named = "_".join(_at(cells, self._metric).lower().split()) or choices.metric
+            named = _metric_of(_at(cells, self._metric)) or choices.metric
             for at, own in self._values:
                 if _at(cells, at).casefold() in _NO_VALUE:
                     blanks += 1
@@ -200,9 +208,9 @@ def _at(cells: list[str], at: int | None) -> str:
 
 
 def _is_note(cells: list[str]) -> bool:
-    """Words below the table, such as who exported it."""
-    return not any(map(str.strip, cells[1:])) and bool(re.match(r"\W*[^\W\d]+:? ", cells[0]))
+    """Words below the table, such as who exported it, or the end of a code fence."""
+    return not any(map(str.strip, cells[1:])) and bool(re.match(r"\W*[^\W\d]+:? |```", cells[0]))
 
 
 def _metric_of(heading: str) -> str:
-    return "_".join(re.findall(r"\w+(?:[.-]\w+)*", heading.lower()))
+    return "_".join(re.findall(r"\w+(?:[.-]\w+)*", normalize("NFKC", heading).lower()))

@@ -67,9 +67,7 @@ def table(
         raise Failed(f"{name} has more than the limit of {most_rows:,} rows.")
     if not name.lower().endswith((".csv", ".tsv")) and (grids := markdown_grids(subject.text)):
         return _one_of(name, {str(at): grid for at, grid in enumerate(grids, 1)}, is_heading, sheet_name)
-    if not (grid := sheet(subject, is_heading)):
-        raise Failed(f"{name} is empty.")
-    return grid
+    return sheet(subject, is_heading)
 
 
 def sheet(subject: Document, is_heading: Callable[[str], bool]) -> Grid:
