@@ -112,6 +112,14 @@ def test_options_settle_what_is_ambiguous_in_a_file_or_typed(holding):
     assert recorded(holding) == [("a", "2024-04-03", 1.234), ("b", "2024-03-04", 1234)]
 
 
+def test_a_metric_is_never_named_by_a_guessed_encoding(holding):
+    content = (HEADER + "site,читатели,5,2024-03-01").encode("cp1251")
+    assert "Give --encoding" in load(holding, content, status=1)
+    assert "unknown encoding" in load(holding, content, "--encoding", "russian", status=1)
+    load(holding, content, "--encoding", "windows-1251")
+    assert recorded(holding) == [("читатели", "2024-03-01", 5)]
+
+
 def test_rows_of_a_closed_direction_are_left_out(holding):
     holding.direction("shop")
     holding.cli("direction", "close", "shop", "--yes")

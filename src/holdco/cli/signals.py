@@ -69,6 +69,7 @@ def add(direction: str, metric: str, value: str, day: str | None, source: str, *
 @click.option("--date", metavar="DATE", help="For rows that have none.")
 @date_order_option
 @decimal_option
+@click.option("--encoding", help="Such as windows-1251, where the file has too few letters to show it.")
 @click.option("--sheet", help="Which sheet of a workbook, if several would do.")
 @click.option("--source", help="Where the figures come from. By default, the file's name.")
 @click.option("--dry-run", is_flag=True, help="Say what would be added, and add nothing.")

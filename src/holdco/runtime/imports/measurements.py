@@ -15,7 +15,7 @@ from holdco.tools.judging.days import days
 from holdco.tools.judging.documents import Failed
 from holdco.tools.judging.figures import quantities
 from holdco.tools.judging.tables import Cell, Grid
-from holdco.tools.judging.workbooks import Numeral
+from holdco.tools.judging.workbooks import Numeral, is_workbook
 
 LARGEST_FILE_BYTES = 10_000_000
 
@@ -45,6 +45,7 @@ class Choices:
     date_order: str | None = None
     decimal_mark: str | None = None
     sheet: str | None = None
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)
@@ -72,11 +73,19 @@ def read_file(name: str, raw: bytes, choices: Choices) -> tuple[list[Measurement
         raise refused(f"{name} is larger than the limit of {LARGEST_FILE_BYTES:,} bytes.")
     chosen = (choices.date_column or "date", *(each.split("=")[0] for each in choices.columns))
     known = {*_FIELDS, *map(plain, chosen)}
+    if choices.encoding and not is_workbook(raw):
+        try:
+            raw = raw.decode(choices.encoding).encode()
+        except (LookupError, ValueError) as error:
+            raise refused(f"{name} cannot be read as {choices.encoding}: {error}.") from None
     try:
         grid = tables.table(name, raw, lambda heading: plain(heading) in known, MOST_VALUES, choices.sheet)
         found, blanks = _Layout(grid, choices).find()
         if not found:
             raise Failed(f"{name} has no values.")
+        # A known heading that is not ASCII shows that the encoding was guessed right.
+        if not any(plain(heading) in known for heading in grid[0][1] if not heading.isascii()):
+            _require_sure_names(raw, found, choices)
         series = defaultdict(list)
         for each in found:
             series[each.direction, each.metric].append(each.value)
@@ -87,6 +96,18 @@ def read_file(name: str, raw: bytes, choices: Choices) -> tuple[list[Measurement
         Measurement(each.row, each.direction, each.metric, float(numbers[each.value]), iso[each.date])
         for each in found
     ], blanks
+
+
+def _require_sure_names(raw: bytes, found: list[_Found], choices: Choices) -> None:
+    """A few letters do not show their encoding, and a misread name would be recorded for good."""
+    typed = {choices.metric, *(each.partition("=")[2].strip() for each in choices.columns)}
+    unsure = next((each for each in found if not (each.metric.isascii() or each.metric in typed)), None)
+    is_unicode = is_workbook(raw) or b"\0" in raw or raw.decode(errors="ignore").encode() == raw
+    if unsure and not is_unicode:
+        raise Failed(
+            f"Row {unsure.row}: the metric reads as {unsure.metric!r}, but the file does not show its "
+            "encoding. Give --encoding, such as windows-1251, or save it as UTF-8."
+        )
 
 
 def _settle(
