@@ -9,7 +9,7 @@ from holdco.company import memory_index, units
 from holdco.company.events import Event, record
 from holdco.company.memory_index import Scope
 from holdco.company.tasks import Task
-from holdco.names import FOUNDER, direction_of, lineage, task_label
+from holdco.names import direction_of, lineage, task_label
 from holdco.refusal import Refusal, nearest
 from holdco.store.transaction import Tx, marks
 from holdco.text import cut_middle
@@ -108,7 +108,7 @@ def get(tx: Tx, memory_id: int) -> Memory:
 
 
 def add(tx: Tx, typed_unit: str, role: str | None, text: str) -> Memory:
-    """The founder's own entry. If the scope already holds that text, the entry that has it."""
+    """The founder's entry, or a direction's starting one. If the scope already holds that text, the entry that has it."""
     from holdco.company import settings
 
     unit = units.find_open(tx, typed_unit)
@@ -116,7 +116,7 @@ def add(tx: Tx, typed_unit: str, role: str | None, text: str) -> Memory:
         raise Refusal("bad_memory", f"A role's memory belongs to a direction. Name {direction_of(unit)}.")
     if role and role not in (known := settings.current(tx).roles(unit)):
         raise Refusal("unknown_role", f"{unit} has no role {role!r}.{nearest(role, sorted(known))}")
-    return get(tx, _remember(tx, Scope(unit, role or ""), _founders_text(tx, text), FOUNDER, None, None))
+    return get(tx, _remember(tx, Scope(unit, role or ""), _founders_text(tx, text), tx.actor, None, None))
 
 
 def correct(tx: Tx, memory_id: int, text: str) -> Memory:

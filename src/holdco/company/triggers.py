@@ -1,4 +1,4 @@
-"""A trigger's row. It can fire only while its unit, and everything above that, is active."""
+"""A trigger's row. It can fire only past the gate, and while its unit and all above are active."""
 
 import json
 from enum import StrEnum
@@ -9,6 +9,7 @@ from holdco.store.transaction import Tx
 IS_LIVE = (
     "NOT EXISTS (SELECT 1 FROM json_each(lineage) CROSS JOIN units"
     " ON units.name = value WHERE +units.state != 'active')"
+    " AND (SELECT stage FROM lives WHERE lives.direction = triggers.direction) NOT IN ('research', 'gate')"
 )
 
 
