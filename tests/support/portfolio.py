@@ -1,5 +1,9 @@
 """Script entries for the holding's own roles, and a holding that they lead."""
 
+import signal
+import subprocess
+import sys
+
 from tests.support.holding import call, run
 from tests.support.leads import hand_in
 
@@ -120,3 +124,19 @@ def kinds(holding):
 
 def outcomes(holding):
     return [each["state"] for each in sorted(holding.json("experiment", "list"), key=lambda each: each["id"])]
+
+
+KILLED_BEFORE = """
+import os, signal, sys
+from pkgutil import resolve_name
+from holdco.cli.main import holdco
+module, name = sys.argv.pop(1).split(":")
+setattr(resolve_name(module), name, lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL))
+holdco()
+"""
+
+
+def killed_before(function, holding, *words):
+    """Run a command in a process that dies where it would call `module:function`."""
+    ended = subprocess.run([sys.executable, "-c", KILLED_BEFORE, function, "-w", holding.root, *words])
+    assert ended.returncode == -signal.SIGKILL

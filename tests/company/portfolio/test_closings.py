@@ -2,7 +2,6 @@
 
 import json
 import signal
-import subprocess
 import sys
 
 import pytest
@@ -10,17 +9,8 @@ import pytest
 from tests.support.actions import World
 from tests.support.holding import FILES, call, eventually, result, run, write
 from tests.support.messages_server import cooperative, hang, held
-from tests.support.portfolio import INQUIRIES, card_of
+from tests.support.portfolio import INQUIRIES, card_of, killed_before
 from tests.support.runtimes import Calendar, hosted, micros, model_on
-
-KILLED_BEFORE = """
-import os, signal, sys
-from pkgutil import resolve_name
-from holdco.cli.main import holdco
-module, name = sys.argv.pop(1).split(":")
-setattr(resolve_name(module), name, lambda *_: os.kill(os.getpid(), signal.SIGKILL))
-holdco()
-"""
 
 
 def shown(holding):
@@ -101,11 +91,9 @@ def test_a_runtime_killed_while_it_closes_leaves_the_closing_to_the_next_command
 )
 def test_a_command_killed_while_it_closes_leaves_all_of_it_or_none(holding, moment, state, free):
     holding.add()
-    words = ["-w", holding.root, "direction", "close", "site", "--yes"]
 
-    killed = subprocess.run([sys.executable, "-c", KILLED_BEFORE, moment, *words])
+    killed_before(moment, holding, "direction", "close", "site", "--yes")
 
-    assert killed.returncode == -signal.SIGKILL
     assert (shown(holding)["state"], holding.budget("holding")["remaining"]) == (state, free)
     assert holding.states() == ["queued" if state == "active" else "cancelled"]
     holding.cli("check")

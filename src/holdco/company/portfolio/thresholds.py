@@ -14,6 +14,7 @@ from holdco.store.transaction import Tx
 from holdco.text import counted, one_line, quoted
 
 Concerns = list[str]
+_RESTARTS = " Approving starts that count again."
 
 
 def is_role(tx: Tx) -> bool:
@@ -38,7 +39,7 @@ def on_money(tx: Tx, usd: int) -> Concerns:
     earlier = f", on top of {dollars(granted)} that roles have granted without you" * bool(granted)
     return [
         f"It commits {dollars(usd)}{earlier}. The mandate's threshold is {dollars(left + granted)} "
-        f"(escalate_above).{' Approving starts that count again.' * bool(granted)}"
+        f"(escalate_above).{_RESTARTS * bool(granted)}"
     ]
 
 
@@ -57,7 +58,7 @@ def ask(
 ) -> str:
     """Returns what the role is told. It goes on meanwhile, so the card holds up nothing else."""
     require_not_asked(tx, topic)
-    shown = unapproved(tx) if usd and on_money(tx, usd) else {}
+    shown = unapproved(tx) if any(_RESTARTS in each for each in concerns) else {}
     terms: dict[str, Any] = body.terms | {
         "asker": tx.actor,
         "reason": reason,
