@@ -30,6 +30,7 @@ from holdco.company import (
 from holdco.company.faults import Fault, FaultKind
 from holdco.company.ledger import Book
 from holdco.views.cards import open_cards
+from tests.cockpit import ventures
 from tests.support.holding import FILES
 
 MILESTONES = [
@@ -239,4 +240,4 @@ BY_KIND = {
     "canon": changed_canon,
     "checkpoint": checkpoint,
     "promotion": promotion,
-}
+} | ventures.CARDS

@@ -12,6 +12,7 @@ from textual import events
 from textual.app import App
 
 from holdco.cockpit.board import Board
+from holdco.cockpit.footer import Footer
 from holdco.cockpit.presence import Presence
 from holdco.cockpit.themes import DEFAULT_THEME, shipped_themes
 from holdco.refusal import Refusal
@@ -24,12 +25,18 @@ from holdco.views.background import BackgroundReader
 
 POLL_SECONDS = 0.25
 RETRY_SECONDS = 2
+MINUTE = 60_000
 
 
 @runtime_checkable
 class Live(Protocol):
     async def reload(self) -> None:
         """Read the store again. An error is shown, never raised."""
+
+
+@runtime_checkable
+class Footed(Protocol):
+    footer: Footer
 
 
 class Cockpit(App[None], inherit_bindings=False):
@@ -59,6 +66,11 @@ class Cockpit(App[None], inherit_bindings=False):
             self.register_theme(theme)
         self.theme = DEFAULT_THEME
 
+    @property
+    def footer(self) -> Footer:
+        """The one in view, behind any dialog."""
+        return next(each.footer for each in reversed(self.screen_stack) if isinstance(each, Footed))
+
     async def on_load(self) -> None:
         self.reader = await BackgroundReader.open(self.desk.workspace.store, self.desk.store.clock)
         self._running_loop = asyncio.get_running_loop()
@@ -85,7 +97,7 @@ class Cockpit(App[None], inherit_bindings=False):
         is_new_key = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
         if is_new_key:
             self.previous_key_time, self.key_time = self.key_time, event.time
-            self.board.footer.hush()
+            self.footer.hush()
             if not self.presence.admits(event):
                 return
         await super().on_event(event)
@@ -109,9 +121,20 @@ class Cockpit(App[None], inherit_bindings=False):
         **kwargs: Arguments.kwargs,
     ) -> Result:
         """Run a rule as the founder, and show what it changed."""
-        result = await _in_thread(lambda: self.desk.act(rule, *args, **kwargs))
-        await self.board.reload()
+        result = await self.consult(rule, *args, **kwargs)
+        for screen in self.screen_stack:
+            if isinstance(screen, Live) and not screen.is_modal:
+                await screen.reload()
         return result
+
+    async def consult(
+        self,
+        rule: Callable[Concatenate[Tx, Arguments], Result],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        """Run a rule that changes nothing, for what it knows."""
+        return await _in_thread(lambda: self.desk.act(rule, *args, **kwargs))
 
     async def learn_secrets(self) -> None:
         """Before storing typed text, so that a secret in it is masked."""
@@ -142,8 +165,10 @@ class Cockpit(App[None], inherit_bindings=False):
             version = await self.reader.version()
         except sqlite3.Error:
             return object()  # the reload that follows shows the error
-        minute = self.desk.store.clock() // 60_000
-        return version, minute, self.size, self.host and (self.host.is_hosting, self.host.trouble)
+        trials = self.board.overview.trials.values() if self.board.overview else ()
+        counts_seconds = any(0 < (each.milliseconds_left or 0) < 2 * MINUTE for each in trials)
+        moment = self.desk.store.clock() // (1000 if counts_seconds else MINUTE)
+        return version, moment, self.size, self.host and (self.host.is_hosting, self.host.trouble)
 
     def _fatal_error(self) -> None:
         """Textual's own report prints local variables, which may hold secrets."""

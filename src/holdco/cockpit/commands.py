@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from holdco.cockpit import keys, steering
 from holdco.cockpit.drawing import Hint
 from holdco.cockpit.panes.pane import unreadable
 from holdco.cockpit.wording import is_open
 from holdco.company.cards import Card
 from holdco.company.tasks import FINISHED, Task
 from holdco.company.units import UnitState
-from holdco.names import HOLDING
+from holdco.names import HOLDING, direction_of
 from holdco.refusal import Refusal
 from holdco.views.cards import card_files, card_outline
 from holdco.views.portfolio import Unit
@@ -35,6 +36,7 @@ class Commands:
     def __init__(self, board: "Board") -> None:
         self._board = board
         self._app = board.cockpit
+        self.steering = steering.Steering(self._app)
 
     async def run(self, name: str) -> None:
         await self.attempt(getattr(self, name))
@@ -43,13 +45,14 @@ class Commands:
         try:
             await command()
         except Refusal as refusal:
-            self._board.footer.refuse(refusal.sentence)
+            self._app.footer.refuse(refusal.sentence)
 
     def hints(self) -> tuple[list[Hint], list[Hint]]:
         """The keys that decide a card, and the others that would do something now."""
         if not (overview := self._board.overview) or not (unit := self._selected_unit()):
             return [], []
         others = {
+            ("v", "portfolio"): True,
             ("n", "new"): any(map(is_open, overview.directions)),
             ("b", "budget"): is_open(unit),
             ("x", "close"): is_open(unit) and unit.name != HOLDING,
@@ -93,14 +96,16 @@ class Commands:
             raise Refusal(
                 "not_a_direction", "Select a direction to close. The holding itself can be stopped."
             )
-        await self._app.push_screen(ClosingDialog(self._app, name))
+        dialog = ClosingDialog(self._app, name)
+        await dialog.read()
+        await self._app.push_screen(dialog)
 
     async def new_task(self) -> None:
         from holdco.cockpit.dialogs.new_task import NewTaskDialog, routes_by_unit
 
         units = self._board.overview.units.values() if self._board.overview else ()
         if not (names := [unit.name for unit in units if unit.parent and is_open(unit)]):
-            raise Refusal("no_direction", "A task needs a direction: add directions/NAME/direction.toml.")
+            raise Refusal("no_direction", "A task needs a direction. To open one, press v and then o.")
         selected = self._selected_unit()
         offered = await self._read(routes_by_unit, [*names, HOLDING])
         first = selected.name if selected and selected.parent else ""
@@ -108,7 +113,7 @@ class Commands:
 
     async def pause(self) -> None:
         if overview := self._board.overview:
-            await self._switch("pause" if overview.status.state == UnitState.ACTIVE else "resume", HOLDING)
+            await self.switch("pause" if overview.status.state == UnitState.ACTIVE else "resume", HOLDING)
 
     async def watch(self, task: int) -> None:
         from holdco.cockpit.output import Output
@@ -120,6 +125,18 @@ class Commands:
 
         await self._app.push_screen(AutonomyScreen(self._app))
 
+    async def portfolio(self) -> None:
+        from holdco.cockpit.holding.screen import PortfolioScreen
+
+        await self._app.push_screen(PortfolioScreen(self._app, self._chosen().direction))
+
+    def moves(self, chosen: steering.Chosen, with_keys: bool) -> Iterator[Command]:
+        """Their keys are those of the portfolio view."""
+        for title, move in steering.offered(chosen):
+            yield Command(
+                title, move.key * with_keys, partial(self.steering.begin, move, chosen, by_enter=True)
+            )
+
     async def palette(self) -> None:
         from holdco.cockpit.dialogs.palette import Palette
 
@@ -128,7 +145,7 @@ class Commands:
     async def help(self) -> None:
         from holdco.cockpit.dialogs.help import Help
 
-        await self._app.push_screen(Help(self._app))
+        await self._app.push_screen(Help(self._app, keys.ACTING, keys.LOOKING))
 
     async def quit(self) -> None:
         overview, host = self._board.overview, self._app.host
@@ -159,8 +176,10 @@ class Commands:
                 yield Command(f"Change the budget of {unit.name}", "b", partial(self.budget, unit.name))
                 yield Command(f"Close {unit.name}", "x", partial(self.close, unit.name))
             yield Command("Read the detail of the selection", "d", self._board.action_detail)
+        yield Command("Portfolio: compare the directions, and see the ideas", "v", self.portfolio)
         yield Command("Autonomy of each role", "u", self.autonomy)
         yield Command("Digest since your last visit", "", self._app.presence.open_digest)
+        yield from self.moves(self._chosen(), with_keys=False)
         for name in self._app.theme_names:
             yield Command(f"Theme: {name}", "", partial(self._use_theme, name))
         yield Command("Help", "?", self.help)
@@ -171,27 +190,27 @@ class Commands:
     def _switches(self, unit: Unit) -> Iterator[Command]:
         name, key = ("the holding", "p") if unit.name == HOLDING else (unit.name, "")
         if unit.state == UnitState.ACTIVE:
-            yield Command(f"Pause {name}", key, partial(self._switch, "pause", unit.name))
+            yield Command(f"Pause {name}", key, partial(self.switch, "pause", unit.name))
         else:
-            yield Command(f"Resume {name}", key, partial(self._switch, "resume", unit.name))
+            yield Command(f"Resume {name}", key, partial(self.switch, "resume", unit.name))
         if unit.state != UnitState.STOPPED:
             yield Command(
-                f"Stop {name}, cutting calls in flight", "", partial(self._switch, "stop", unit.name)
+                f"Stop {name}, cutting calls in flight", "", partial(self.switch, "stop", unit.name)
             )
 
-    async def _switch(self, verb: str, unit: str) -> None:
+    async def switch(self, verb: str, unit: str) -> None:
         from holdco.company import halting, units
 
         name = "The holding" if unit == HOLDING else unit
         if verb == "pause":
             await self._app.act(units.pause, unit)
-            self._board.footer.say(f"{name} is paused. Calls in flight finish, and nothing new begins.")
+            self._app.footer.say(f"{name} is paused. Calls in flight finish, and nothing new begins.")
         elif verb == "stop":
             await self._app.act(units.stop, unit)
-            self._board.footer.say(f"{name} is stopped, and its calls in flight are cut.")
+            self._app.footer.say(f"{name} is stopped, and its calls in flight are cut.")
         else:
             await self._app.act(halting.resume, unit)
-            self._board.footer.say(f"{name} has resumed.")
+            self._app.footer.say(f"{name} has resumed.")
 
     async def _decide(self, approves: bool) -> None:
         from holdco.cockpit.dialogs.decision import DecisionDialog
@@ -235,6 +254,12 @@ class Commands:
         if not subject or not overview:
             return None
         return overview.units.get(subject.name if isinstance(subject, Unit) else subject.unit)
+
+    def _chosen(self) -> steering.Chosen:
+        unit, overview = self._selected_unit(), self._board.overview
+        if not unit or not overview or not (stage := overview.stages.get(name := direction_of(unit.name))):
+            return steering.Chosen()
+        return steering.Chosen(direction=name, stage=stage, trial=overview.trials.get(name))
 
     def _open_unit(self) -> Unit:
         if not (unit := self._selected_unit()):

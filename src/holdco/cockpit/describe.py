@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from holdco.amounts import Dimension, dollars
+from holdco.cockpit import trials
 from holdco.cockpit.calls import as_typed
 from holdco.cockpit.drawing import ACCENT, GOOD, MUTED, STRONG, WARNING
 from holdco.cockpit.widgets.paragraphs import Block, Heading, Paragraph, Verbatim
@@ -13,19 +14,27 @@ from holdco.company.tasks import FINISHED
 from holdco.names import card_label, task_label
 from holdco.text import cut_middle
 from holdco.views.journal import Entry
-from holdco.views.overview import UnitWork
+from holdco.views.overview import Overview, UnitWork
 from holdco.views.portfolio import Balance, Unit
 from holdco.views.tasks import TaskDetail
 
 LONGEST_TEXT = 20_000  # of anything but a card, which is never cut
 
 
-def describe_unit(unit: Unit, work: UnitWork, now: int, zone: str | None) -> list[Block]:
+def describe_unit(unit: Unit, work: UnitWork, overview: Overview) -> list[Block]:
+    now, zone = overview.now, overview.status.timezone
     blocks: list[Block] = [Paragraph(unit.title or unit.name, STRONG)]
     blocks += _fields({unit.state.capitalize(): unit.reason}, UNIT_MARKS[unit.state][1])
+    if trial := overview.trials.get(unit.name):
+        experiment = trial.experiment
+        signal = f"{experiment.metric} {trials.source(trial)}: {trial.progress}, {trial.time_left}"
+        blocks += _fields({"Signal": signal, experiment.label: experiment.criterion(zone)})
+    if not unit.parent and (sources := {each.source for each in overview.trials.values() if each.source}):
+        blocks += _fields({"Signals": f"from {', '.join(sorted(sources))}"})
     blocks += _fields(
         {
             "Goal": unit.goal,
+            "Stage": overview.stages.get(unit.name),
             "Lead": work.lead,
             "Tasks": ", ".join(text for text, _ in tally(unit.task_counts)),
         }

@@ -8,6 +8,7 @@ from holdco.company.portfolio.evidence import Experiment
 from holdco.company.portfolio.figures import Figures
 from holdco.company.portfolio.lives import Life
 from holdco.text import figure
+from holdco.views.portfolio import all_units
 from holdco.views.reading import Reader
 
 TREND_VALUES = 12
@@ -46,6 +47,7 @@ class Compared:
     state: str
     figures: Figures
     trial: Trial | None
+    usd_spent_of_limit: int  # by it and its teams, in its budget's present period
 
 
 async def stages(reader: Reader) -> dict[str, str]:
@@ -72,17 +74,20 @@ async def comparison(reader: Reader, direction: str | None = None) -> list[Compa
     """The open ones first."""
     measured = {row[0]: Figures._make(row) for row in await reader.rows(figures.QUERY, reader.now, direction)}
     tried = await trials(reader)
+    spent = {unit.name: unit.usd_spent_with_teams for unit in await all_units(reader)}
     rows = await reader.rows(
         "SELECT title, state, lives.* FROM lives JOIN units ON name = direction"
         " WHERE direction = coalesce(?, direction) ORDER BY stage = 'closed', direction",
         direction,
     )
     return [
-        Compared(Life._make(life), title, state, measured[life[0]], tried.get(life[0]))
+        Compared(Life._make(life), title, state, measured[life[0]], tried.get(life[0]), spent[life[0]])
         for title, state, *life in rows
     ]
 
 
 async def experiments(reader: Reader, direction: str | None = None) -> list[Experiment]:
-    rows = await reader.rows("SELECT * FROM experiments WHERE direction = coalesce(?, direction)", direction)
+    rows = await reader.rows(
+        "SELECT * FROM experiments WHERE direction = coalesce(?, direction) ORDER BY id", direction
+    )
     return [*map(Experiment._make, rows)]

@@ -13,6 +13,7 @@ from holdco.company.tasks import State, Task
 from holdco.names import HOLDING, direction_of, lineage
 from holdco.store.transaction import marks
 from holdco.views.cards import card_caps, open_cards, shown_by_lane
+from holdco.views.comparison import Trial, stages, trials
 from holdco.views.portfolio import Balance, Status, Unit, all_units, funder, status
 from holdco.views.reading import Reader
 from holdco.views.tasks import UNFINISHED, TaskLine, in_slots, in_state, last_finished
@@ -20,6 +21,7 @@ from holdco.views.tasks import UNFINISHED, TaskLine, in_slots, in_state, last_fi
 MOST_CARDS = 500
 MOST_WAITING = 30
 MOST_SHIPPED = 5
+MOST_IDEAS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +35,11 @@ class Overview:
     at_work: list[TaskLine]
     blocked: list[TaskLine]  # the first few
     queued: list[TaskLine]  # likewise
+    stages: dict[str, str]  # by direction
+    trials: dict[str, Trial]  # likewise
+    new_ideas: list[tuple[int, str]]  # the first few that are undecided, each with its title
+    new_idea_count: int
+    lead: str | None  # of the holding
 
     @property
     def directions(self) -> list[Unit]:
@@ -43,12 +50,18 @@ class Overview:
 class UnitWork:
     shipped: list[Task]  # newest first
     blocked: list[TaskLine]
-    lead: str | None  # of a direction
+    lead: str | None  # of a direction, or of the holding
     milestones: list[dict[str, Any]]  # its roadmap, with the fields of a Milestone
 
 
 async def overview(reader: Reader) -> Overview:
     units = await all_units(reader)
+    ideas = await reader.rows(
+        "SELECT id, title, count(*) OVER () FROM ideas WHERE state = 'new' ORDER BY id LIMIT ?", MOST_IDEAS
+    )
+    ((lead,),) = await reader.rows(
+        "SELECT (SELECT json_extract(in_force, '$.lead') FROM settings_files WHERE path = 'holding.toml')"
+    )
     return Overview(
         now=reader.now,
         status=await status(reader),
@@ -59,6 +72,11 @@ async def overview(reader: Reader) -> Overview:
         at_work=await in_slots(reader),
         blocked=await in_state(reader, State.BLOCKED, MOST_WAITING),
         queued=await in_state(reader, State.QUEUED, MOST_WAITING),
+        stages=await stages(reader),
+        trials=await trials(reader),
+        new_ideas=[(number, title) for number, title, _ in ideas],
+        new_idea_count=ideas[0][2] if ideas else 0,
+        lead=lead,
     )
 
 
@@ -73,7 +91,7 @@ async def unit_work(reader: Reader, unit: str) -> UnitWork:
     ((lead, roadmap),) = await reader.rows(
         "SELECT (SELECT json_extract(in_force, '$.lead') FROM settings_files WHERE path = ?),"
         " (SELECT roadmap FROM leads WHERE direction = ?)",
-        *(f"directions/{unit}/direction.toml", unit),
+        *("holding.toml" if unit == HOLDING else f"directions/{unit}/direction.toml", unit),
     )
     return UnitWork(
         [task for task in shipped if unit in lineage(task.unit)],

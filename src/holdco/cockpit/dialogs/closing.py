@@ -1,52 +1,86 @@
 """Closing a direction or a team for good, after seeing what stops and typing its name."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 
 from holdco.amounts import dollars
 from holdco.cockpit.dialogs.dialog import Dialog
 from holdco.cockpit.drawing import STRONG
+from holdco.cockpit.keys import bind
+from holdco.cockpit.panes.pane import unreadable
 from holdco.cockpit.widgets.document import Passage
 from holdco.cockpit.widgets.fields import LineField, labelled
 from holdco.cockpit.widgets.paragraphs import BLANK, Block, Paragraph
+from holdco.cockpit.widgets.scrolling import Scrolling
 from holdco.cockpit.wording import tally
-from holdco.company import halting
+from holdco.company import halting, settings
 from holdco.company.cards import Kind
+from holdco.company.portfolio import closings
 from holdco.company.tasks import FINISHED
-from holdco.names import lineage
+from holdco.names import direction_of, lineage
 from holdco.refusal import Refusal
+from holdco.store.transaction import Tx
 from holdco.text import counted, one_line
+from holdco.views.closing import Underway, underway
 from holdco.views.portfolio import usd_returned_by_closing
 
 if TYPE_CHECKING:
     from holdco.cockpit.app import Cockpit
 
 
-class ClosingDialog(Dialog):
+KEEPS = {
+    "keep": "Its accepted files, and its journal",
+    "archive": "Its journal. Its files are archived",
+    "purge": "Its figures and its closing report. Its files and text are erased after {days}",
+}
+
+
+class ClosingDialog(Scrolling, Dialog):
+    BINDINGS: ClassVar = bind(
+        {"tab": "field(1)", "shift+tab": "field(-1)", "down": "move(1)", "up": "move(-1)"}
+        | {"pagedown": "page(1)", "pageup": "page(-1)"}
+    )
     AUTO_FOCUS = "LineField"
 
     def __init__(self, cockpit: "Cockpit", unit: str) -> None:
-        super().__init__(cockpit, f"Close {unit}", [("enter", "close it"), ("esc", "back")])
+        keys = [("enter", "close it"), *[("tab", "reason")] * (unit == direction_of(unit))]
+        super().__init__(cockpit, f"Close {unit}", [*keys, ("↓ ↑", "scroll"), ("esc", "back")])
         self.add_class("reject")
         self._unit = unit
+        self._is_direction = unit == direction_of(unit)
         self._typed = LineField(f"type {unit} to confirm")
-        self._consequences = Passage(self._describe())
+        self._reason = LineField("remembered, so that it is not tried again for nothing")
+        self.document = Passage()
 
     def compose_body(self) -> ComposeResult:
-        yield self._consequences
+        yield self.document
         yield labelled("Its name", self._typed)
+        if self._is_direction:
+            yield labelled("Reason", self._reason)
+
+    async def read(self) -> None:
+        try:
+            stopping = await self.cockpit.reader.read(underway, self._unit)
+        except Exception as error:
+            raise Refusal("unreadable", unreadable(error)) from error
+        left = await self.cockpit.consult(_what_is_left, self._unit) if self._is_direction else {}
+        self.document.show(self._describe(stopping, left))
 
     async def reload(self) -> None:
-        self._consequences.show(self._describe())
+        try:
+            await self.read()
+        except Refusal as refusal:
+            self.refuse(refusal.sentence)
 
     async def confirm(self) -> str:
         if self._typed.value.strip() != self._unit:
             raise Refusal("not_confirmed", f"Type {self._unit} to close it.")
-        await self.cockpit.act(halting.close, self._unit)
+        await self.cockpit.learn_secrets()
+        await self.cockpit.act(halting.close, self._unit, self._reason.value)
         return f"{self._unit} is {self.overview.units[self._unit].state}."
 
-    def _describe(self) -> list[Block]:
+    def _describe(self, stopping: Underway, left: dict[str, str]) -> list[Block]:
         unit = self.overview.units[self._unit]
         unfinished = unit.task_counts.copy()
         for state in FINISHED:
@@ -59,17 +93,33 @@ class ClosingDialog(Dialog):
             if unit.name in lineage(card.unit) and card.kind != Kind.UNKNOWN_OUTCOME
         ]
         returned = usd_returned_by_closing(unit)
+        in_flight = (
+            f"{counted(stopping.calls, 'call')} in flight, with {dollars(stopping.usd_reserved)} reserved"
+        )
+        if experiment := stopping.experiment:
+            cards.append(f"{experiment.label} ({experiment.criterion(self.overview.status.timezone)})")
         facts = {
             "Cancels": f"{counted(unfinished.total(), 'task')}: {counts}" if counts else "No task",
-            "Withdraws": one_line(", ".join(cards)),
+            "Cuts": in_flight if stopping.calls else "No call is in flight",
+            "Ends": stopping.triggers
+            and f"{counted(len(stopping.triggers), 'trigger')}: {', '.join(stopping.triggers)}",
+            "Withdraws": ", ".join(cards),
             "Closes": one_line(", ".join(teams)),
             "Returns": "Nothing: it has no dollar limit of its own"
             if returned is None
             else f"Up to {dollars(returned)} to {unit.parent}. A call that is cut is charged in full",
-            "Keeps": "Its accepted files, and its journal",
-        }
+            "Keeps": KEEPS["keep"],
+        } | left
         return [
             Paragraph(f"{one_line(unit.title) or unit.name} stops now, and cannot be reopened.", STRONG),
             BLANK,
-            *(Paragraph(text, label=label, indent=11) for label, text in facts.items() if text),
+            *(Paragraph(str(text), label=label, indent=11) for label, text in facts.items() if text),
         ]
+
+
+def _what_is_left(tx: Tx, direction: str) -> dict[str, str]:
+    now, standing = settings.current(tx), closings.standing_actions(tx, direction)
+    policy = now.direction(direction).retention or now.holding.portfolio.retention
+    kept = KEEPS[policy].format(days=counted(now.holding.portfolio.purge_after_days, "day"))
+    undone = "\n".join(["What it has done outside still stands:", *standing])
+    return {"Keeps": f"{kept} (retention: {policy})", "Leaves": undone if standing else "No outside action"}

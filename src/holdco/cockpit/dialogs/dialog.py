@@ -63,7 +63,7 @@ class Dialog(ModalScreen[None], inherit_bindings=False):
             return
         self.action_leave()
         if outcome:
-            self.cockpit.board.footer.say(outcome)
+            self.cockpit.footer.say(outcome)
 
     def action_field(self, way: int) -> None:
         if way > 0:

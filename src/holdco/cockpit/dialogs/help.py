@@ -1,5 +1,6 @@
 """The keys, and what the marks mean."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
@@ -19,10 +20,10 @@ if TYPE_CHECKING:
 class Help(Scrolling, Dialog):
     BINDINGS: ClassVar = [*keys.bind_keys(keys.MOVING), *keys.bind({"q ? enter": "leave"})]
 
-    def __init__(self, cockpit: "Cockpit") -> None:
+    def __init__(self, cockpit: "Cockpit", acting: Sequence[keys.Key], looking: Sequence[keys.Key]) -> None:
         super().__init__(cockpit, "Help", [("j k", "scroll"), ("esc", "back")])
         blocks: list[Block] = []
-        for heading, group in (("Act", keys.ACTING), ("Look", (*keys.LOOKING, *keys.MOVING))):
+        for heading, group in (("Act", acting), ("Look", (*looking, *keys.MOVING))):
             blocks.append(Heading(heading))
             blocks += [Paragraph(key.meaning, "", key.shown, f"bold {ACCENT}", 11) for key in group]
         marks = "  ".join(f"{mark} {state}" for state, (mark, _) in TASK_MARKS.items())

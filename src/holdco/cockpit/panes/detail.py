@@ -35,7 +35,7 @@ class Detail(Document, can_focus=True):
             case Unit():
                 work = await self._reader.read(unit_work, subject.name)
                 notices = [Paragraph(each, BAD, "▲", BAD, 2) for each in warnings if subject.name == HOLDING]
-                blocks = describe_unit(subject, work, overview.now, zone)
+                blocks = describe_unit(subject, work, overview)
                 self._show(f"{subject.name} · {subject.state}", [*notices, *blocks])
             case Task():
                 task = await self._reader.read(task_detail, subject.id)

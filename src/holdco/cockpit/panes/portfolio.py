@@ -4,25 +4,37 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from textual.content import Content
 
 from holdco.amounts import Dimension, dollars
-from holdco.cockpit.drawing import MUTED, STRONG, bar, line, spread
-from holdco.cockpit.panes.pane import Pane, Subject
+from holdco.cockpit import trials
+from holdco.cockpit.drawing import ACCENT, MUTED, STRONG, bar, fit, line, spread
+from holdco.cockpit.panes.pane import Pane, Subject, name_width
 from holdco.cockpit.widgets.rows import Row
 from holdco.cockpit.wording import UNIT_MARKS, is_open, round_dollars, tally, task_row
 from holdco.company.tasks import Task
 from holdco.company.units import UnitState
-from holdco.names import HOLDING, direction_of, is_temporary
+from holdco.names import HOLDING, direction_of, idea_label, is_temporary
 from holdco.text import counted
 from holdco.views.background import BackgroundReader
+from holdco.views.comparison import Trial
 from holdco.views.overview import Overview, last_shipped, tasks_of
 from holdco.views.portfolio import Unit
 
 MOST_UNFOLDED_AT_FIRST = 6
 TASKS_AT_A_TIME = 25
+OWN_TASKS = 2
+SHORTEST_BAR = 4
 LINES_PER_DIRECTION = 15  # of the screen, to have room for more than its last shipped task
+LINES_PER_EXPERIMENT = 10  # likewise, to have room for that task beside its experiment
+
+
+class Widths(NamedTuple):
+    name: int
+    stage: int
+    sums: int
 
 
 class Portfolio(Pane):
@@ -31,15 +43,21 @@ class Portfolio(Pane):
         self._unfolded: dict[str, bool] = {}
         self._listed: dict[str, int] = {}  # how many tasks of a direction are asked for
         self._directions = 0
+        self._is_comparing = False  # then experiments have the lines that shipped tasks would
 
     async def load(self, overview: Overview) -> None:
         self._directions = len(overview.directions)
+        self._is_comparing = bool(overview.trials) and self._directions > 1
         teams: dict[str, list[Unit]] = {}
         for unit in overview.units.values():
             if "/" in unit.name and (is_open(unit) or not is_temporary(unit.name)):
                 teams.setdefault(direction_of(unit.name), []).append(unit)
         holding = overview.units[HOLDING]
-        sums = max((len(_sums(unit)) for unit in overview.units.values() if unit.parent), default=0)
+        widths = Widths(
+            name_width(overview, 16),
+            max(map(len, overview.stages.values()), default=0),
+            max((len(_sums(unit)) for unit in overview.units.values() if unit.parent), default=0),
+        )
         rows: list[Row[Subject]] = [Row(HOLDING, holding, partial(_draw_holding, holding))]
         if own := holding.task_counts - sum(
             (unit.task_counts for unit in overview.directions), Counter[str]()
@@ -47,17 +65,18 @@ class Portfolio(Pane):
             rows += self._work_rows(
                 replace(holding, task_counts=own), await self._tasks(holding), overview.now
             )
-        if not self._directions:
-            advice = ("No directions yet. Describe one in", "directions/NAME/direction.toml")
-            rows += [Row(text, holding, partial(spread, (f"  {text}", MUTED), "")) for text in advice]
+        rows += _idea_rows(overview)
         for unit in sorted(overview.directions, key=lambda unit: not is_open(unit)):
             is_few = self._directions <= MOST_UNFOLDED_AT_FIRST
             is_unfolded = self._unfolded.setdefault(unit.name, is_few and is_open(unit))
-            rows.append(Row(unit.name, unit, partial(_draw_unit, unit, "▾" if is_unfolded else "▸", sums)))
+            branch, stage = "▾" if is_unfolded else "▸", overview.stages.get(unit.name, "")
+            rows.append(Row(unit.name, unit, partial(_draw_unit, unit, branch, stage, widths)))
             if is_unfolded:
+                if trial := overview.trials.get(unit.name):
+                    rows.append(Row(("trial", unit.name), unit, partial(_draw_trial, trial)))
                 for team in teams.get(unit.name, ()):
                     indent = "  " * team.name.count("/")
-                    rows.append(Row(team.name, team, partial(_draw_unit, team, f"{indent}└", sums)))
+                    rows.append(Row(team.name, team, partial(_draw_unit, team, f"{indent}└", "", widths)))
                 rows += self._work_rows(unit, await self._tasks(unit), overview.now)
         self.show(rows)
 
@@ -100,7 +119,11 @@ class Portfolio(Pane):
     async def _tasks(self, unit: Unit) -> list[Task]:
         if limit := self._listed.get(unit.name):
             return [each.task for each in await self.reader.read(tasks_of, unit.name, limit)]
+        if not self._directions:  # the holding's own work is all that there is to see
+            return [each.task for each in await self.reader.read(tasks_of, unit.name, OWN_TASKS)]
         has_room = self.app.size.height >= LINES_PER_DIRECTION * self._directions
+        if self._is_comparing and self.app.size.height < LINES_PER_EXPERIMENT * self._directions:
+            return []
         return await self.reader.read(last_shipped, [unit.name], 3 if has_room else 1)
 
     def _work_rows(self, unit: Unit, tasks: list[Task], now: int) -> Iterator[Row[Subject]]:
@@ -129,16 +152,42 @@ def _draw_holding(holding: Unit, width: int) -> Content:
     return spread((holding.title, STRONG), ("" if free is None else f"{dollars(free)} free", MUTED), width)
 
 
-def _draw_unit(unit: Unit, branch: str, sums_width: int, width: int) -> Content:
+def _idea_rows(overview: Overview) -> Iterator[Row[Subject]]:
+    """Each by name while there is no direction to take the room."""
+    holding, count = overview.units[HOLDING], overview.new_idea_count
+    lines = {"ideas": line((f"  {counted(count, 'new idea')}: v shows them", MUTED))} if count else {}
+    if not overview.directions:
+        for number, title in overview.new_ideas:
+            lines[idea_label(number)] = line("  ", ("◇ ", ACCENT), (idea_label(number), MUTED), " ", title)
+        advice = "Its lead opens one, or v and o do" if overview.lead else "Press v, and then o to open one"
+        lines |= {text: line((f"  {text}", MUTED)) for text in ("No directions yet.", advice)}
+    return (Row(("note", key), holding, partial(fit, text)) for key, text in lines.items())
+
+
+def _draw_unit(unit: Unit, branch: str, stage: str, widths: Widths, width: int) -> Content:
+    """The bar gives way to the name and the stage."""
     name = line((branch, MUTED), " ", (unit.name.rpartition("/")[2], STRONG if is_open(unit) else MUTED))
-    limit, bar_width = unit.budget[Dimension.USD].limit, 8 if width < 50 else 14
+    bar_width = min(8 if width < 50 else 14, width - sum(widths) - 5)
+    limit, has_bar = unit.budget[Dimension.USD].limit, bar_width >= SHORTEST_BAR
+    room = widths.stage + (bar_width + 1) * has_bar
     if unit.state != UnitState.ACTIVE:
         mark, style = UNIT_MARKS[unit.state]
-        gauge = line((f"{mark} {unit.state}".ljust(bar_width), style))
+        told = f"{mark} {unit.state}"
+        has_room = stage and is_open(unit) and len(f"{told}, {stage}") <= room
+        gauge = line(((f"{told}, {stage}" if has_room else told).ljust(room), style))
     else:
-        gauge = line() if limit is None else bar(unit.usd_spent_with_teams, limit, bar_width)
-    title = (f"  {unit.title}" if width >= 50 else "", MUTED)
-    return spread(line(name, title), line(gauge, " ", _sums(unit).rjust(sums_width)), width)
+        gauge = line((stage, trials.stage_style(stage)))
+        if has_bar and limit is not None:
+            gauge = line(fit(gauge, widths.stage), " ", bar(unit.usd_spent_with_teams, limit, bar_width))
+        gauge = fit(gauge, room)
+    title = (f"  {unit.title}" if width >= 50 and unit.title != unit.name else "", MUTED)
+    return spread(line(name, title), line(gauge, " ", _sums(unit).rjust(widths.sums)), width)
+
+
+def _draw_trial(trial: Trial, width: int) -> Content:
+    told = trials.in_one_line(trial, width - 2).pad_left(2)
+    in_full = line(told, (f", {trials.source(trial)}", MUTED))
+    return in_full if in_full.cell_length <= width else told
 
 
 def _draw_tally(unit: Unit, is_listed: bool, width: int) -> Content:

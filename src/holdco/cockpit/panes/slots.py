@@ -11,6 +11,7 @@ from holdco.cockpit.panes.pane import Pane, Subject, name_width
 from holdco.cockpit.widgets.rows import Row
 from holdco.cockpit.wording import TASK_MARKS, is_open, progress, span
 from holdco.company.tasks import AT_WORK, State
+from holdco.names import HOLDING
 from holdco.text import counted
 from holdco.views.background import BackgroundReader
 from holdco.views.overview import Overview
@@ -27,8 +28,10 @@ class Slots(Pane):
         self._summary = line()
 
     async def load(self, overview: Overview) -> None:
-        blocked, names = overview.blocked, name_width(overview, 12)
+        blocked = overview.blocked
         lines = [*blocked[:BLOCKED_ON_TOP], *overview.at_work, *blocked[BLOCKED_ON_TOP:], *overview.queued]
+        has_own = any(each.task.direction == HOLDING for each in lines)
+        names = max(name_width(overview, 12), len(HOLDING) * has_own)
         rows: list[Row[Subject]] = [
             Row(each.task.id, each.task, partial(_draw_task, each, overview.now, names)) for each in lines
         ]
@@ -41,11 +44,16 @@ class Slots(Pane):
                 if unit.slots > in_use[unit.name]
             ]
         counts = overview.status.task_counts
+        own, slots = in_use[HOLDING], sum(unit.slots for unit in directions)
+        used = [f"{len(overview.at_work) - own} of {slots} in use"] * bool(slots or not own)
+        used += [f"{own} for the holding"] * bool(own)
         self._summary = line(
             (f"{counts[State.BLOCKED]:,} blocked · " if counts[State.BLOCKED] else "", WARNING),
-            (f"{len(overview.at_work)} of {sum(unit.slots for unit in directions)} in use", MUTED),
+            (" · ".join(used), MUTED),
         )
         advice = "Press n to add a task." if directions else "Slots come with the first direction."
+        if overview.lead and not directions:
+            advice = f"{overview.lead} leads the holding, and is woken when there are ideas to choose from."
         self.show(rows, f"Nothing is at work or waiting. {advice}")
 
     def summary(self) -> Content:

@@ -37,7 +37,7 @@ class LineField(Input):
 class LinesField(TextArea):
     BINDINGS: ClassVar = _in_typing_order(TextArea.BINDINGS)
 
-    def __init__(self, placeholder: str, id: str) -> None:
+    def __init__(self, placeholder: str, id: str | None = None) -> None:
         super().__init__(placeholder=Content(placeholder), id=id, compact=True, highlight_cursor_line=False)
         self.cursor_blink = False
 

@@ -54,8 +54,11 @@ class TallRows(Rows[Subject]):
                 return min(place + 1, last)
         return 0
 
+    def _beneath(self, subject: Subject, width: int) -> list[Content]:
+        return self._particulars(subject).wrap(width)
+
     def _draw_whole(self, place: int, width: int) -> list[Content]:
-        wrapped = self._particulars(self.rows[place].subject).wrap(max(2, width - INDENT - 1))
+        wrapped = self._beneath(self.rows[place].subject, max(2, width - INDENT - 1))
         beneath = [fit(each.pad_left(INDENT - 1), width - 1) for each in wrapped]
         if place == self.place:
             beneath = [line(("▌", ACCENT), each).stylize_before("on $panel") for each in beneath]
