@@ -27,7 +27,8 @@ async def test_every_kind_of_card_can_be_approved(stage, kind):
     (card,) = stage.desk.read(open_cards)
     assert card.kind == kind
     async with cockpit(stage.desk) as founder:
-        await founder.press("a", *["right"] * (kind == Kind.UNKNOWN_OUTCOME), "enter")
+        needs_option = kind in (Kind.UNKNOWN_OUTCOME, Kind.GATE, Kind.REVIEW)
+        await founder.press("a", *["right"] * needs_option, "enter")
         assert states(stage)[card.id - 1] == "approved"
 
 

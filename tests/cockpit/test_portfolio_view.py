@@ -44,7 +44,7 @@ def spread(stage):
 
 @pytest.fixture
 def led(tmp_path):
-    holding = Holding(tmp_path / "acme")
+    holding = Holding(tmp_path)
     holding.mandate(top=LED | {"timezone": "UTC"}, goals=["Find a business"])
     holding.script()
     with Desk(holding.workspace, lambda: 0) as desk:

@@ -224,3 +224,10 @@ async def test_closing_shows_what_stops_what_still_stands_and_what_is_kept(stage
             "guides/tiling.md",
         ):
             assert told in prose(founder)
+
+
+async def test_the_underlined_label_is_that_of_the_field_with_the_cursor(stage):
+    async with cockpit(stage.desk) as founder:
+        await founder.press("v", "i", "tab")
+        labels = founder.app.screen.query(".label")
+        assert [each.content.plain for each in labels if each.styles.text_style.underline] == ["Hypothesis"]

@@ -50,7 +50,7 @@ class ClosingDialog(Scrolling, Dialog):
         self._unit = unit
         self._is_direction = unit == direction_of(unit)
         self._typed = LineField(f"type {unit} to confirm")
-        self._reason = LineField("remembered, so that it is not tried again for nothing")
+        self._reason = LineField("remembered with its idea, and in its last report")
         self.document = Passage()
 
     def compose_body(self) -> ComposeResult:
@@ -107,7 +107,7 @@ class ClosingDialog(Scrolling, Dialog):
             "Closes": one_line(", ".join(teams)),
             "Returns": "Nothing: it has no dollar limit of its own"
             if returned is None
-            else f"Up to {dollars(returned)} to {unit.parent}. A call that is cut is charged in full",
+            else f"Up to {dollars(returned)} to {unit.parent}. A cut call is charged in full",
             "Keeps": KEEPS["keep"],
         } | left
         return [

@@ -46,7 +46,7 @@ def move(tx: Tx, direction: str) -> Form:
         source, target = answers["From"], answers["To"]
         return [
             Paragraph(f"{source} has {free[source]}, and {target} has {free[target]}."),
-            Paragraph("This needs no experiment: the journal marks it as your override.", MUTED),
+            Paragraph("As with setting a budget, you need no met experiment for this.", MUTED),
         ]
 
     def submit(tx: Tx, answers: Answers) -> str:

@@ -83,7 +83,7 @@ class PortfolioScreen(Screen[None], inherit_bindings=False):
         self._list: Listing[Compared] | Listing[Idea] = self._directions  # the one that the texts follow
         self._text = self._story  # the one that is shown, where there is room for only one
         self._current: Pane = self._directions
-        self._is_zoomed = False
+        self._is_zoomed = self._has_seen_ideas = False
         self._told_of = ""
         self._one_load_at_a_time = asyncio.Lock()
 
@@ -133,6 +133,8 @@ class PortfolioScreen(Screen[None], inherit_bindings=False):
             else:
                 self._directions.show_all({each.life.direction: each for each in compared}, NO_DIRECTIONS)
                 self._ideas.show_all({each.id: each for each in ideas}, NO_IDEAS)
+                if not self._has_seen_ideas:
+                    self._ideas.select(0)
         await self._follow_selection()
 
     async def action_move(self, lines: int) -> None:
@@ -213,6 +215,7 @@ class PortfolioScreen(Screen[None], inherit_bindings=False):
 
     async def _go_to(self, target: Pane) -> None:
         self._current = target
+        self._has_seen_ideas |= target is self._ideas
         if isinstance(target, Listing):
             self._list, self._text = target, self._text if target is self._list else self._story
         else:

@@ -14,6 +14,7 @@ from holdco.cockpit.drawing import ACCENT, MUTED, STRONG, bar, fit, line, spread
 from holdco.cockpit.panes.pane import Pane, Subject, name_width
 from holdco.cockpit.widgets.rows import Row
 from holdco.cockpit.wording import UNIT_MARKS, is_open, round_dollars, tally, task_row
+from holdco.company.portfolio.lives import BEFORE_GROUNDS
 from holdco.company.tasks import Task
 from holdco.company.units import UnitState
 from holdco.names import HOLDING, direction_of, idea_label, is_temporary
@@ -43,11 +44,13 @@ class Portfolio(Pane):
         self._unfolded: dict[str, bool] = {}
         self._listed: dict[str, int] = {}  # how many tasks of a direction are asked for
         self._directions = 0
-        self._is_comparing = False  # then experiments have the lines that shipped tasks would
+        self._is_comparing = False  # then stages and experiments come before shipped tasks
 
     async def load(self, overview: Overview) -> None:
         self._directions = len(overview.directions)
-        self._is_comparing = bool(overview.trials) and self._directions > 1
+        self._is_comparing = self._directions > 1 and bool(
+            overview.trials or {*overview.stages.values()} & {*BEFORE_GROUNDS}
+        )
         teams: dict[str, list[Unit]] = {}
         for unit in overview.units.values():
             if "/" in unit.name and (is_open(unit) or not is_temporary(unit.name)):
@@ -159,7 +162,7 @@ def _idea_rows(overview: Overview) -> Iterator[Row[Subject]]:
     if not overview.directions:
         for number, title in overview.new_ideas:
             lines[idea_label(number)] = line("  ", ("◇ ", ACCENT), (idea_label(number), MUTED), " ", title)
-        advice = "Its lead opens one, or v and o do" if overview.lead else "Press v, and then o to open one"
+        advice = "Its lead will open them." if overview.lead else "To open one, press v and then o."
         lines |= {text: line((f"  {text}", MUTED)) for text in ("No directions yet.", advice)}
     return (Row(("note", key), holding, partial(fit, text)) for key, text in lines.items())
 
