@@ -126,6 +126,8 @@ def input_rows(definition: Schema, definitions: Schema, path: str) -> Iterator[t
 def type_of(field: Schema) -> str:
     if "anyOf" in field:
         return " or ".join(type_of(each) for each in field["anyOf"] if each.get("type") != "null")
+    if field.get("$ref", "").endswith("JsonValue"):
+        return "anything"
     if "enum" in field or "const" in field:
         return ", ".join(f"`{each}`" for each in field.get("enum") or [field["const"]])
     if field.get("type") == "array":
@@ -138,7 +140,7 @@ def type_of(field: Schema) -> str:
 
 
 def table_in(field: Schema) -> str | None:
-    found = re.search(r'"#/\$defs/(\w+)"', json.dumps(field))
+    found = re.search(r'"#/\$defs/(?!JsonValue)(\w+)"', json.dumps(field))
     return found[1] if found else None
 
 

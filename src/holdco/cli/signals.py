@@ -10,9 +10,12 @@ from holdco.cli.collectors import collector
 from holdco.cli.context import find_unit, open_desk
 from holdco.cli.output import iso, json_option, print_json, print_table, say
 from holdco.company import signal_imports, signals
+from holdco.company.portfolio.evidence import Experiment
 from holdco.company.signal_imports import Imported
 from holdco.names import FOUNDER
+from holdco.runtime.desk import Desk
 from holdco.text import counted, figure
+from holdco.views.comparison import experiments
 from holdco.views.signals import signals as read_signals
 
 LEFT_OUT = {
@@ -36,7 +39,7 @@ date_order_option = click.option(
 
 @click.group()
 def signal() -> None:
-    """Add, import and list measurements from outside."""
+    """Add, import, list and remove measurements from outside."""
 
 
 @signal.command(context_settings={"ignore_unknown_options": True})  # so that -5 is a value
@@ -54,8 +57,10 @@ def add(direction: str, metric: str, value: str, day: str | None, source: str, *
     number, day = read_one(value, day, Choices(**choices))
     desk = open_desk()
     desk.learn_secrets()
+    before = desk.read(experiments)
     added = desk.act(signals.get, desk.act(signals.add, direction, metric, number, day, source))
     say(f"{added.direction}: {added.metric} is {figure(added.value)} on {added.date}.")
+    _follow(desk, before)
 
 
 @signal.command("import")
@@ -86,6 +91,7 @@ def import_file(file: IO[bytes], source: str | None, dry_run: bool, as_json: boo
     desk = open_desk()
     desk.learn_secrets()
     imported = desk.act(signal_imports.import_signals, given, source or name, dry_run)
+    _look(desk)
     imported.left_out["blank"] = blanks
     if as_json:
         added = [each._asdict() for each in imported.added]
@@ -95,6 +101,33 @@ def import_file(file: IO[bytes], source: str | None, dry_run: bool, as_json: boo
         )
     else:
         _print_summary(imported, dry_run)
+
+
+@signal.command()
+@click.argument("number", metavar="ID", type=click.IntRange(1, 2**62))
+def remove(number: int) -> None:
+    """Take back a wrong value. An experiment that only it had met is met no longer, unless it has paid."""
+    from holdco.company.portfolio import retractions
+
+    desk = open_desk()
+    before = desk.read(experiments)
+    removed = desk.act(retractions.remove_signal, number)
+    say(f"{removed.direction}: removed {figure(removed.value)} from {removed.metric} on {removed.date}.")
+    _follow(desk, before)
+
+
+def _look(desk: Desk) -> None:
+    """So that a review or a stop shows at once, with or without a runtime."""
+    from holdco.company.dispatch import follow_signals
+
+    desk.act(follow_signals)
+
+
+def _follow(desk: Desk, before: list[Experiment]) -> None:
+    _look(desk)
+    states = {each.id: each.state for each in before}
+    changed = (each for each in desk.read(experiments) if states.get(each.id, each.state) != each.state)
+    say(*(f"{each.label} is {each.state}: {each.result}." for each in changed))
 
 
 def _print_summary(imported: Imported, dry_run: bool) -> None:
@@ -134,8 +167,11 @@ def list_signals(direction: str | None, metric: str | None, as_json: bool) -> No
         )
         return
     print_table(
-        ("date", "direction", "metric", "value", "source"),
-        ((each.date, each.direction, each.metric, figure(each.value), each.source) for each in found),
+        ("id", "date", "direction", "metric", "value", "source"),
+        (
+            (each.id, each.date, each.direction, each.metric, figure(each.value), each.source)
+            for each in found
+        ),
         "No signals. Add one with `holdco signal add DIRECTION METRIC VALUE`.",
     )
 

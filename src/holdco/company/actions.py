@@ -26,7 +26,7 @@ from holdco.company.portfolio import evidence
 from holdco.company.reservations import Held, Purpose, Reservation
 from holdco.company.runs import Run
 from holdco.company.tasks import Task
-from holdco.names import FOUNDER, RUNTIME
+from holdco.names import FOUNDER, HOLDING, RUNTIME
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.transcript import ToolResult
@@ -209,7 +209,7 @@ def _start(tx: Tx, task: Task, run: Run, record: Record) -> Order | ToolResult |
         if is_first and clearance.level is Level.NOTIFY:
             notices.give(tx, task, run, record, clearance.lead)
     files = {name: tx.artifact(task.unit, held) for name, held in intent["files"].items()}
-    bound = settings.current(tx).direction(task.direction).secrets
+    bound = {} if task.direction == HOLDING else settings.current(tx).direction(task.direction).secrets
     secrets = {name: bound[name] for name in action.secrets if name in bound}
     return Order(record, action, intent["arguments"], files, secrets, time)
 

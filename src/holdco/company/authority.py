@@ -94,5 +94,7 @@ def _lacking(now: Settings, unit: str, role_name: str, wanted: Capability) -> li
     role = now.roles(direction_of(unit)).get(role_name)
     own = role.file.capabilities if role else None
     if role and own is not None and not held_within(parse_all(own), wanted):
-        return [role.path or role.name, *lacking]
+        if not role.path:
+            raise Refusal("not_permitted", f"The built-in role {role.name} is not widened. Go on without it.")
+        return [role.path, *lacking]
     return lacking

@@ -24,7 +24,7 @@ from holdco.company import (
 from holdco.company.collecting import Errand, Round
 from holdco.company.portfolio import reviews, watch
 from holdco.company.settings import Settings
-from holdco.names import lineage
+from holdco.names import RUNTIME, lineage
 from holdco.store.chores import NEXT_DUE_QUERY, UNWRITTEN_QUERY
 from holdco.store.transaction import Tx, marks
 
@@ -107,6 +107,12 @@ def catch_up(tx: Tx) -> None:
         watch.look(tx, may_start=False)
         for task in tasks.where(tx, "wake_at <= ?", tx.now):
             tasks.wake_one(tx, task)
+
+
+def follow_signals(tx: Tx) -> None:
+    with tx.acting_as(RUNTIME):
+        reviews.call_due(tx)
+        watch.look(tx, may_start=False)
 
 
 def next_due(tx: Tx) -> int | None:

@@ -85,7 +85,6 @@ def begin_call(tx: Tx, task_id: int, plan: CallPlan) -> Reservation | Held | Req
         return Held.PARKED
     now = settings.current(tx)
     models = now.holding.models
-    tx.stirred |= now.has_stop_criteria(task.direction)  # the last call may have met one
     if plan.model not in models:
         tasks.yield_slot(tx, task, f"the model {plan.model} is gone")
         return Held.PARKED
@@ -99,6 +98,8 @@ def begin_call(tx: Tx, task_id: int, plan: CallPlan) -> Reservation | Held | Req
         run, _ = runs.extend(tx, task.unit, run, unstored, interrupted=0, **changed)
     purpose = Purpose(run.role, run.id, plan.model, model.label, run.digest)
     outcome = reservations.reserve(tx, task, plan.worst_case, purpose)
+    # The last call may have met a stop criterion.
+    tx.stirred |= isinstance(outcome, Reservation) and now.has_stop_criteria(task.direction)
     return Requote(outcome.model, models[outcome.model]) if isinstance(outcome, UseFallback) else outcome
 
 

@@ -9,7 +9,7 @@ from holdco.company import memory_index, units
 from holdco.company.events import Event, record
 from holdco.company.memory_index import Scope
 from holdco.company.tasks import Task
-from holdco.names import direction_of, lineage, task_label
+from holdco.names import HOLDING, direction_of, lineage, task_label
 from holdco.refusal import Refusal, nearest
 from holdco.store.transaction import Tx, marks
 from holdco.text import cut_middle
@@ -64,6 +64,8 @@ def propose(tx: Tx, task: Task, role: str, step: int, lessons: Sequence[tuple[st
     """Hold a step's lessons, in place of its earlier ones, until the task is accepted."""
     direction = direction_of(task.unit)
     scopes = {"role": Scope(direction, role), "team": Scope(task.unit), "direction": Scope(direction)}
+    if direction == HOLDING:  # whatever else it remembered would reach every direction
+        scopes = dict.fromkeys(scopes, scopes["role"])
     for name, _ in lessons:
         if name not in scopes:
             raise Refusal("bad_tool_call", f"{name!r} is not a scope of memory.{nearest(name, [*scopes])}")
@@ -108,7 +110,7 @@ def get(tx: Tx, memory_id: int) -> Memory:
 
 
 def add(tx: Tx, typed_unit: str, role: str | None, text: str) -> Memory:
-    """The founder's entry, or a direction's starting one. If the scope already holds that text, the entry that has it."""
+    """The founder's, or a direction's starting memory. If the scope holds that text, that entry."""
     from holdco.company import settings
 
     unit = units.find_open(tx, typed_unit)

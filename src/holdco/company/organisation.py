@@ -117,7 +117,7 @@ def put_in_force(tx: Tx, files: Mapping[str, Data | None]) -> None:
         if everything or direction_file(direction) in files:
             trigger_settings.apply(tx, now, direction, before.get(direction_file(direction)))
     collecting.apply(tx, now)
-    track_records.restart_outdated(tx, now)
+    track_records.restart_outdated(tx, now, files)
     for direction in opened:
         beginnings.begin(tx, now, direction)
     for direction in now.directions:

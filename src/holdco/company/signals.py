@@ -44,7 +44,9 @@ def store(tx: Tx, typed: str, metric: str, value: float, day: str | None, source
     if not math.isfinite(value):
         raise Refusal("bad_value", f"A signal's value must be a finite number, not {value}.")
     day, measured_at = read_day(tx, day)
-    seq = record(tx, Event.SIGNAL_ADDED, direction, text=metric, figures={"value": value, "date": day})
+    collector = None if tx.actor == FOUNDER else source
+    figures = {"value": value, "date": day}
+    seq = record(tx, Event.SIGNAL_ADDED, direction, checker=collector, text=metric, figures=figures)
     row = (seq, direction, metric, value, day, tx.now, one_line(tx.clean(source)) or FOUNDER, measured_at)
     tx.run("INSERT INTO signals VALUES (?,?,?,?,?,?,?,?)", *row)
     evidence.weigh(tx, direction, metric, value, measured_at)

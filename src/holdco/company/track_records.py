@@ -1,6 +1,7 @@
 """How often the founder has agreed with one role at one action or step, and what that has earned."""
 
 import json
+from collections.abc import Collection
 from dataclasses import astuple, dataclass
 from hashlib import sha256
 from math import sqrt
@@ -62,8 +63,8 @@ def basis_of(now: Settings, post: Post) -> str:
     return _role_basis(now, post.direction, post.role, now.holding.actions[post.action].definition)
 
 
-def restart_outdated(tx: Tx, now: Settings) -> None:
-    """Called whenever settings are applied."""
+def restart_outdated(tx: Tx, now: Settings, paths: Collection[str]) -> None:
+    """Called whenever these files are applied."""
     for *names, basis in tx.rows(
         "SELECT direction, role, action, basis FROM track_records WHERE basis != '' AND action != ''"
     ):
@@ -74,7 +75,9 @@ def restart_outdated(tx: Tx, now: Settings) -> None:
                 else "its model, its instructions or the action"
             )
             restart(tx, post, f"{what if present else 'its settings'} changed")
-    _mark_changed_roles(tx, now)
+    is_shared = not all(path.startswith(("directions/", "temporary/")) for path in paths)
+    for direction in (HOLDING, *now.directions) if is_shared else {path.split("/")[1] for path in paths}:
+        _mark_changed_roles(tx, now, direction)
 
 
 def is_unchanged_since(tx: Tx, post: Post, run: int) -> bool:
@@ -83,14 +86,14 @@ def is_unchanged_since(tx: Tx, post: Post, run: int) -> bool:
     return bool(own.basis) and run > own.fresh
 
 
-def _mark_changed_roles(tx: Tx, now: Settings) -> None:
+def _mark_changed_roles(tx: Tx, now: Settings, direction: str) -> None:
     """A role's row with no action holds its basis, and in `fresh` the last run before that changed."""
-    rows = tx.rows("SELECT direction, role, basis FROM track_records WHERE action = ''")
-    known = {(direction, role): basis for direction, role, basis in rows}
-    present = {(direction, role) for direction in (HOLDING, *now.directions) for role in now.roles(direction)}
+    known: dict[str, str] = dict(
+        tx.rows("SELECT role, basis FROM track_records WHERE direction = ? AND action = ''", direction)
+    )
     last_run = tx.value("SELECT max(id) FROM runs") or 0
-    for direction, role in present | known.keys():
-        if (basis := _role_basis(now, direction, role)) != known.get((direction, role), ""):
+    for role in now.roles(direction).keys() | known.keys():
+        if (basis := _role_basis(now, direction, role)) != known.get(role, ""):
             save(tx, Post(direction, role, ""), TrackRecord(basis, fresh=last_run))
 
 

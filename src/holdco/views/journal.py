@@ -53,6 +53,7 @@ class Entry(NamedTuple):
         words = self.figures
         dimension = Dimension(words.get("dimension", Dimension.USD))
         words["override"] = ", as the founder's override" if words.get("override") else ""
+        words["collected"] = f", from {self.checker}" if self.checker else ""
         words.setdefault("amount", words.get("usd"))
         for key in words.keys() & {"amount", "limit", "before"}:
             words[key] = "no limit" if words[key] is None else dimension.show(words[key])
