@@ -8,6 +8,7 @@ from holdco.refusal import Refusal
 HOLDING = "holding"
 FOUNDER = "founder"
 RUNTIME = "runtime"
+PURGED = "[purged]"  # stands for text that is gone
 BELL = "the bell"  # a channel; no name in a file has a space
 
 # A temporary role or team ends in this and its task's number, which no name in a file can.

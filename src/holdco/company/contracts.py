@@ -135,22 +135,22 @@ def outputs_of(steps: list[Step]) -> dict[str, Any]:
 @dataclass(frozen=True, slots=True)
 class Contract:
     title: str
-    brief: str
-    owner: str  # the founder, or the lead who gave it
-    role: str | None
-    reviewer: str | None
-    qa: str | None
-    founder_accepts: bool
-    pilot: str | None  # its phase in one
-    criteria: list[str]
-    constraints: list[str]
-    checks: list[str]
-    outputs: dict[str, str]
-    write: list[str]
-    protect: list[str]
-    attachments: dict[str, str]  # name to artifact
-    usd_limit: int | None
-    return_to: int | None  # the step that a rejected review goes back to, in place of a corrective one
+    brief: str = ""
+    owner: str = FOUNDER  # or the lead who gave it
+    role: str | None = None
+    reviewer: str | None = None
+    qa: str | None = None
+    founder_accepts: bool = False
+    pilot: str | None = None  # its phase in one
+    criteria: list[str] = field(default_factory=list)
+    constraints: list[str] = field(default_factory=list)
+    checks: list[str] = field(default_factory=list)
+    outputs: dict[str, str] = field(default_factory=dict)
+    write: list[str] = field(default_factory=list)
+    protect: list[str] = field(default_factory=list)
+    attachments: dict[str, str] = field(default_factory=dict)  # name to artifact
+    usd_limit: int | None = None
+    return_to: int | None = None  # the step that a rejected review goes back to, in place of a corrective one
 
     @property
     def is_founders(self) -> bool:

@@ -42,6 +42,7 @@ class Event(Enum):
     VERSION_ADOPTED = "adopted a new version of the organisation of {unit}: {text}"
     DIRECTION_ARCHIVED = "archived the files of {unit} in {text}"
     DIRECTION_PURGED = "purged the files and the text of {unit}"
+    RETENTION_FAILED = "could not archive or purge {unit}: {text}"
     TRIGGER_FIRED = "fired {trigger} and added {task}{because}"
     TRIGGER_SKIPPED = "skipped {trigger}: {text}"
     TRIGGER_FAILED = "{trigger} cannot fire: {text}"

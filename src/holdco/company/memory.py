@@ -143,6 +143,12 @@ def delete(tx: Tx, memory_id: int) -> None:
     record(tx, Event.MEMORY_DELETED, memory.unit, figures={"memory": memory.id})
 
 
+def forget_direction(tx: Tx, direction: str) -> None:
+    inside = "substr(unit, 1, instr(unit || '/', '/') - 1) = ?"
+    tx.run(f"DELETE FROM memory_proposals WHERE {inside}", direction)
+    _unindex(tx, *tx.column(f"DELETE FROM memories WHERE {inside} RETURNING id", direction))
+
+
 def _read(tx: Tx, unit: str, role: str, query: str, room: int, *, with_newest: bool) -> list[Memory]:
     if not tx.value("SELECT 1 FROM memories LIMIT 1"):
         return []
@@ -212,8 +218,8 @@ def _index(tx: Tx, memory_id: int, scope: Scope, text: str) -> None:
     )
 
 
-def _unindex(tx: Tx, memory_id: int) -> None:
-    tx.run("DELETE FROM memory_index WHERE rowid = ?", memory_id)
+def _unindex(tx: Tx, *memory_ids: int) -> None:
+    tx.run_each("DELETE FROM memory_index WHERE rowid = ?", zip(memory_ids))
     tx.run("INSERT INTO memory_index (memory_index) VALUES ('optimize')")  # FTS5 only marks it until then
 
 

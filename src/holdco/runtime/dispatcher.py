@@ -22,6 +22,7 @@ from holdco.runtime.driver import drive
 from holdco.runtime.inboxes import Inboxes
 from holdco.runtime.notifier import Notifier
 from holdco.runtime.office.clerk import Clerk
+from holdco.runtime.retainer import Retainer
 from holdco.runtime.services import Ending, Ports, Services
 from holdco.runtime.task_files import DirectionFiles, remove_finished_worktrees
 from holdco.runtime.watching import watch_settings
@@ -84,6 +85,7 @@ class Runtime:
         self._inboxes = Inboxes(services, self._stirred.set)
         self._notifier = Notifier(services, self._has_screen, self._note_ended)
         self._collectors = Collectors(services, until_idle, self._note_ended)
+        self._retainer = Retainer(services, self._note_ended)
         watcher = sweeper = None
         writer.start()
         self._clerk = Clerk(self._workspace, self._vault)
@@ -106,6 +108,7 @@ class Runtime:
             running = [*self._drivers.values(), *self._learning, *filter(None, [watcher, sweeper])]
             await asyncio.gather(*running, return_exceptions=True)
             await self._collectors.close()
+            await self._retainer.close()
             await self._notifier.close()
             await self._calls.close()
             writer.close()
@@ -157,10 +160,15 @@ class Runtime:
             services.announce_change()
             self._clerk.note_change(is_busy=bool(self._drivers))
             self._notifier.look(orders.settings.holding.notify, is_last=until_idle and orders.is_idle)
-            is_done = until_idle and orders.is_idle and self._notifier.has_finished
+            await self._retainer.look(orders.settings, orders.is_idle)
+            is_done = (
+                until_idle and orders.is_idle and self._notifier.has_finished and not self._retainer.is_busy
+            )
             if not self._drivers and (services.is_ending or is_done):
                 return
-            await self._sleep(orders.look_again_at)
+            await self._sleep(
+                min(filter(None, (orders.look_again_at, self._retainer.look_again_at)), default=None)
+            )
 
     async def _obey(self, orders: Orders) -> None:
         self._cut(orders.cut)

@@ -85,6 +85,10 @@ class Store:
             self.connection.rollback()
         return Committed(outcomes, tx.stirred)
 
+    def empty_log(self) -> None:
+        """Until then, the write-ahead log still holds what has been deleted."""
+        self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def copy_to(self, path: Path) -> None:
         """A consistent copy, while others go on writing."""
         with closing(sqlite3.connect(path)) as copy:
@@ -94,7 +98,7 @@ class Store:
         version = self._version(path)
         self.connection.executescript(
             "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;"
-            "PRAGMA temp_store = MEMORY;"
+            "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON;"
         )
         if version < len(MIGRATIONS):
             self._migrate(path)

@@ -54,7 +54,7 @@ def verify(connection: sqlite3.Connection, earlier: Head | None = None) -> Head 
 
 
 def _first_break(connection: sqlite3.Connection, earlier: Head | None) -> Break | None:
-    reached = Head(0, "")
+    reached, purged_at = Head(0, ""), _purges(connection)
     for row in connection.execute("SELECT * FROM journal ORDER BY seq"):
         seq, unit, text = reached.seq + 1, row[4], row[-2]
         if row[0] != seq:
@@ -67,7 +67,8 @@ def _first_break(connection: sqlite3.Connection, earlier: Head | None) -> Break 
                 seq, f"Entry {seq} is not the one that the earlier head names: history was rewritten."
             )
         stored = "SELECT 1 FROM artifacts WHERE hash = ? AND direction = ?"
-        if text and not connection.execute(stored, (text, direction_of(unit))).fetchone():
+        is_purged = seq < purged_at.get(direction_of(unit), 0)
+        if text and not is_purged and not connection.execute(stored, (text, direction_of(unit))).fetchone():
             return Break(seq, f"The text of entry {seq} is missing.")
     head = read_head(connection)
     if (last := max(head.seq, earlier.seq if earlier else 0)) > reached.seq:
@@ -75,6 +76,13 @@ def _first_break(connection: sqlite3.Connection, earlier: Head | None) -> Break 
     if head != reached:
         return Break(reached.seq, f"Entry {reached.seq} is not the head that the store recorded.")
     return None
+
+
+def _purges(connection: sqlite3.Connection) -> dict[str, int]:
+    """The chain itself says which text is gone, so nothing else can excuse a missing one."""
+    return dict(
+        connection.execute("SELECT unit, max(seq) FROM journal WHERE event = 'direction_purged' GROUP BY 1")
+    )
 
 
 def _damaged_artifact(connection: sqlite3.Connection) -> Break | None:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from holdco.amounts import Dimension
 from holdco.company.events import ROUTINE, Event
-from holdco.names import card_label, task_label
+from holdco.names import PURGED, card_label, task_label
 from holdco.store.transaction import marks
 from holdco.views.reading import Reader
 
@@ -51,6 +51,7 @@ class Entry(NamedTuple):
 
     def _worded(self) -> str:
         words = self.figures
+        text = PURGED if self.text is None and self.text_hash else self.text or ""
         dimension = Dimension(words.get("dimension", Dimension.USD))
         words["override"] = ", as the founder's override" if words.get("override") else ""
         words["collected"] = f", from {self.checker}" if self.checker else ""
@@ -63,8 +64,8 @@ class Entry(NamedTuple):
             task=task_label(self.task or 0),
             card=card_label(self.card or 0),
             model=self.model,
-            text=self.text or "",
-            because=f": {self.text}" if self.text else "",
+            text=text,
+            because=f": {text}" if text else "",
         )
 
 

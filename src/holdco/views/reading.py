@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Callable, Coroutine
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
-from holdco.names import direction_of
+from holdco.names import PURGED, direction_of
 from holdco.store.transaction import Row
 
 Arguments = ParamSpec("Arguments")
@@ -49,5 +49,5 @@ async def artifact(reader: Reader, unit: str, digest: str) -> bytes:
     rows = await reader.rows(
         "SELECT body FROM artifacts WHERE hash = ? AND direction = ?", digest, direction_of(unit)
     )
-    body: bytes = rows[0][0]
+    body: bytes = rows[0][0] if rows else PURGED.encode()
     return body

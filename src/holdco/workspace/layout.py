@@ -84,6 +84,9 @@ class Workspace:
     def work(self, direction: str) -> Path:
         return self.root / "directions" / direction / "work"
 
+    def archive(self, direction: str) -> Path:
+        return self.root / "archive" / f"{direction}.tar.gz"
+
     def repository(self, direction: str) -> Path:
         return self.repositories / f"{direction}.git"
 

@@ -63,7 +63,11 @@ def _write_since(
     draft = office / ".draft"
     for name, page in reader.read(holding_pages, text).items():
         _put(office / name, page, draft)
-    changed = "SELECT DISTINCT +task FROM journal WHERE seq > ? AND +task IS NOT NULL"
+    changed = (
+        "SELECT +task FROM journal WHERE seq > ?1 AND +task IS NOT NULL UNION SELECT id FROM tasks"
+        " WHERE finished_at IS NOT NULL"
+        " AND direction IN (SELECT unit FROM journal WHERE seq > ?1 AND event = 'direction_purged')"
+    )
     for (task,) in connection.execute(changed, (seq,)).fetchall():
         if is_cut():
             return False

@@ -1,0 +1,56 @@
+"""Archiving and purging closed directions. Each step can be done again, so a crash loses nothing."""
+
+import tarfile
+from contextlib import closing
+from pathlib import Path
+
+from holdco.company.arrivals import DONE, FAILED
+from holdco.company.portfolio import retention
+from holdco.company.portfolio.retention import ARCHIVE, Chore
+from holdco.disk import sync
+from holdco.names import RUNTIME
+from holdco.refusal import Refusal
+from holdco.store.database import Clock, Store
+from holdco.tools.folder_scan import erase
+from holdco.workspace.layout import Workspace
+
+
+def archive(store: Store, workspace: Workspace, typed: str) -> Path:
+    life = store.write(retention.find_ready, typed)
+    direction, file = life.direction, workspace.archive(life.direction)
+    if life.retention != "kept":
+        raise Refusal("archived", f"{direction} has already been {life.retention}.")
+    parts = {"work": workspace.work(direction), "history.git": workspace.repository(direction)}
+    file.parent.mkdir(exist_ok=True)
+    draft = file.with_name(f".{file.name}.draft")
+    with tarfile.open(draft, "w:gz", compresslevel=3) as packed:
+        for name, folder in parts.items():
+            if folder.exists():
+                packed.add(folder, f"{direction}/{name}")
+    sync(draft)
+    draft.replace(file)
+    sync(file.parent)
+    # Before the erasing, so that a crash never leads to a second archive of what is left.
+    store.write(retention.note_archived, direction, str(file.relative_to(workspace.root)))
+    erase(parts.values())
+    return file
+
+
+def purge(store: Store, workspace: Workspace, typed: str) -> None:
+    direction = store.write(retention.find_ready, typed).direction
+    inboxes, work = store.write(retention.purge_text, direction), workspace.work(direction)
+    taken_in = [work.parent / inbox / outcome for inbox in inboxes for outcome in (DONE, FAILED)]
+    erase([work, workspace.repository(direction), workspace.archive(direction), *taken_in])
+    store.write(retention.note_files_gone, direction)
+    store.empty_log()
+
+
+def do_chore(workspace: Workspace, clock: Clock, chore: Chore) -> bool:
+    """On a connection of its own, off the runtime's loop. Returns whether it is done."""
+    with closing(Store(workspace.store, RUNTIME, clock)) as store:
+        try:
+            (archive if chore.policy == ARCHIVE else purge)(store, workspace, chore.direction)
+        except (OSError, Refusal) as error:
+            store.write(retention.note_failure, chore.direction, str(error))
+            return False
+    return True
