@@ -8,6 +8,7 @@ from typing import IO, Any
 import click
 
 from holdco.amounts import Dimension, dollars
+from holdco.cli import by_hand
 from holdco.cli.context import find_unit, open_desk
 from holdco.cli.output import iso, json_option, print_json, print_table, say, section, usd
 from holdco.cli.task_import import import_file
@@ -40,7 +41,8 @@ def task() -> None:
     """Add, import, list, show and cancel tasks."""
 
 
-task.add_command(import_file)
+for each in (import_file, *by_hand.COMMANDS):
+    task.add_command(each)
 
 
 @task.command()

@@ -35,6 +35,7 @@ class Kind(StrEnum):
     CANON = "canon"
     CHECKPOINT = "checkpoint"
     PROMOTION = "promotion"
+    BASE = "base"
     OPENING = "opening"
     FUNDING = "funding"
     CLOSING = "closing"
@@ -43,7 +44,7 @@ class Kind(StrEnum):
     REVIEW = "review"
 
 
-_URGENT = (Kind.STUCK, Kind.BUDGET, Kind.MODEL, Kind.UNKNOWN_OUTCOME, Kind.SANDBOX, Kind.OVERRUN)
+_URGENT = (Kind.STUCK, Kind.BUDGET, Kind.MODEL, Kind.UNKNOWN_OUTCOME, Kind.SANDBOX, Kind.OVERRUN, Kind.BASE)
 # By kind alone, since a role chooses the class of its questions.
 LANES = {
     **dict.fromkeys(_URGENT, Lane.URGENT),

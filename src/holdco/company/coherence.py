@@ -4,6 +4,7 @@ import json
 import os
 from pathlib import Path, PurePath
 
+from holdco import checks
 from holdco.capabilities import BUILT_IN, Capability
 from holdco.company.contracts import ROUTES, STEERING
 from holdco.company.levels import FOUNDERS_CLASSES, Level
@@ -23,6 +24,7 @@ SCRIPTS = (".py", ".sh", ".bash", ".js", ".mjs", ".ts", ".rb", ".pl", ".php")
 RESERVED_NAMES = (
     *BUILT_IN,
     *("edit_file", "delete_file", "list_files", "search_files", "read_attachment"),
+    *("git_diff", "git_log", "git_blame", "read_output"),
     "ask_for_manual_action",
     *("ask_founder", "request_authority", "load_skill", "search_memory", "create_role", "create_team"),
     *("submit_plan", "submit_result", "submit_verdict", "submit_assignments", "submit_decisions"),
@@ -83,7 +85,21 @@ def check(settings: Settings, edited: dict[str, str]) -> None:
     for name in settings.directions:
         if direction_file(name) in edited:
             _check_autonomy(settings, name, edited[direction_file(name)])
+            _check_checks(name, settings.direction(name).checks)
+        if _is_in_work_folder(f"{settings.direction(name).repo}/.git"):
+            raise invalid(
+                direction_file(name), "repo: roles can change what is in a work folder. Keep it elsewhere."
+            )
         _check_secrets(direction_file(name), "secrets", settings.direction(name).secrets)
+
+
+def _check_checks(direction: str, listed: list[str]) -> None:
+    for check in listed:
+        try:
+            checks.validate(check)
+            checks.require_outputs(check, ())
+        except ValueError as error:
+            raise invalid(direction_file(direction), f"checks: {str(error).rstrip('.')}.") from None
 
 
 def _check_lead(settings: Settings, lead: str) -> None:

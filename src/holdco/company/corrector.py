@@ -80,11 +80,16 @@ def send_back(
     if (return_to := tasks.contract_of(tx, task).return_to) and not rebased:
         task = _go_back(tx, task, return_to, judge, reason)
     else:
-        criterion = f"This finding no longer holds, and nothing else is changed:\n{reason}"
-        first = task.step_count + 1
-        task = progress.begin_step(tx, steps.add(tx, task, _rework(tx, task, title, criterion)), first)
+        task = add_rework(
+            tx, task, title, f"This finding no longer holds, and nothing else is changed:\n{reason}"
+        )
     if task.returns > settings.current(tx).rules(task.direction).rework_rounds:
         escalate(tx, task, f"was returned {counted(task.returns, 'time')}", reason)
+
+
+def add_rework(tx: Tx, task: Task, title: str, criterion: str) -> Task:
+    first = task.step_count + 1
+    return progress.begin_step(tx, steps.add(tx, task, _rework(tx, task, title, criterion)), first)
 
 
 def fail_run(tx: Tx, task_id: int, reason: str) -> None:

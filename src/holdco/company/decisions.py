@@ -7,6 +7,7 @@ from holdco.company import (
     actions,
     authority,
     autonomy_settings,
+    baselines,
     cards,
     ceilings,
     dependencies,
@@ -75,6 +76,8 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None, con
             _add_money(tx, card, body)
         case Kind.MODEL:
             troubles.retry(tx, body.terms["model"])
+        case Kind.BASE:
+            baselines.look_again(tx, card.unit, "it is being tried again")
         case Kind.SANDBOX:
             if option:
                 organisation.amend(tx, {(HOLDING_FILE, ("unconfined",)): option})
@@ -125,7 +128,7 @@ def reject(tx: Tx, card_id: int, note: str = "") -> None:
             actions.conclude(tx, action, ActionState.ABANDONED, outcome.strip())
     elif card.kind == Kind.ACCEPTANCE and card.task and note.strip():
         notes.add(tx, tasks.get(tx, card.task), notes.NoteKind.FOUNDER, FOUNDER, note)
-    if card.kind in (Kind.BUDGET, Kind.MODEL, Kind.SANDBOX):
+    if card.kind in (Kind.BUDGET, Kind.MODEL, Kind.SANDBOX, Kind.BASE):
         for task in tasks.where(tx, "wait = ? AND +state = 'blocked'", card.topic):
             sentence = f"{card.label} was rejected. {cards.body_of(tx, card).if_rejected}"
             tasks.block(tx, task, card.topic, sentence)

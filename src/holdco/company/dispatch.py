@@ -11,6 +11,7 @@ from holdco.company import (
     grants,
     halting,
     lateness,
+    lending,
     referrals,
     settings,
     slots,
@@ -57,6 +58,7 @@ def dispatch(
     halting.finish_closing(tx)
     temporaries.retire_due(tx)
     referrals.end_stale(tx)
+    lending.hand_over(tx, driven)
     shutdown_asked, idle_before = tx.rows("SELECT shutdown_asked, idle_at_seq FROM holding")[0]
     if may_start := may_start and not shutdown_asked:
         firings.fire_due(tx)

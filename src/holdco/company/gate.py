@@ -173,10 +173,10 @@ def finish_command(tx: Tx, held: Reservation, milliseconds: int, evidence: str) 
     notes.add(tx, tasks.get(tx, held.task), notes.NoteKind.COMMAND, held.actor, evidence)
 
 
-def begin_check(tx: Tx, task_id: int) -> Reservation | Held:
+def begin_check(tx: Tx, task_id: int, seconds: float | None = None) -> Reservation | Held:
     if not (task := at_work(tx, task_id)):
         return Held.PARKED
-    seconds = settings.current(tx).rules(task.direction).command_seconds
+    seconds = seconds or settings.current(tx).rules(task.direction).command_seconds
     return reservations.reserve_time(
         tx, task, seconds, Purpose(RUNTIME, inputs=task.candidate or task.accepted)
     )

@@ -2,6 +2,7 @@
 
 from holdco.amounts import Dimension
 from holdco.company import (
+    baselines,
     cards,
     confinement,
     endings,
@@ -35,6 +36,7 @@ def resume(tx: Tx, typed: str = HOLDING) -> None:
         )
     units.activate(tx, unit)
     cards.withdraw(tx, gate.overrun_topic(unit), f"{unit} has been resumed")
+    baselines.look_again(tx, unit, f"{unit} has been resumed")
     for trouble in troubles.every(tx):
         if unit == HOLDING and trouble.paused_by:
             troubles.retry(tx, trouble.model)

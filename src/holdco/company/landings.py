@@ -3,7 +3,7 @@
 from itertools import chain
 from typing import NamedTuple
 
-from holdco.company import endings, gate, intake, steps, tasks, units
+from holdco.company import branches, endings, gate, intake, steps, tasks, units
 from holdco.company.events import Event, record
 from holdco.company.portfolio import ideas
 from holdco.company.tasks import Task
@@ -75,6 +75,7 @@ def begin(tx: Tx, task_id: int, commit: str) -> bool:
         tx.update("tasks", task.parent, {"accepted": commit})
         _mark_done(tx, task, commit, f"its work is now part of {task_label(task.parent)}")
         return True
+    tx.run("INSERT OR IGNORE INTO repositories (direction) VALUES (?)", task.direction)
     tx.run(
         "UPDATE repositories SET landing_task = ?, landing_commit = ? WHERE direction = ?",
         *(task.id, commit, task.direction),
@@ -95,9 +96,29 @@ def finish(tx: Tx, direction: str, changed: list[str], kept: list[str]) -> None:
         direction,
     )
     remark = f"it changed {listed(changed) or 'nothing'} in directions/{direction}/work/"
+    tasks.wake(tx, f"base:{direction}")  # it may have mended the checks
     if kept:
         remark += f"; your own version was kept of {listed(kept)}"
     _mark_done(tx, tasks.get(tx, task_id), commit, remark)
+
+
+def finish_on_branch(tx: Tx, direction: str, changed: list[str], name: str) -> None:
+    _, task_id, commit = position(tx, direction)
+    branch = branches.of(tx, task_id or 0)
+    assert branch
+    tx.run(
+        "UPDATE repositories SET landing_task = NULL, landing_commit = NULL WHERE direction = ?", direction
+    )
+    branches.update(tx, branch, landed=commit, landed_as=name)
+    remark = f"it changed {listed(changed) or 'nothing'} on the branch {name} of {branch.repo}"
+    _mark_done(tx, tasks.get(tx, branch.task), commit, remark)
+
+
+def give_up_delivery(tx: Tx, direction: str) -> None:
+    """No branch could be made, so nothing has landed, and the task may be cancelled like any other."""
+    tx.run(
+        "UPDATE repositories SET landing_task = NULL, landing_commit = NULL WHERE direction = ?", direction
+    )
 
 
 def folder_keeps_changing(task: Task) -> Refusal:

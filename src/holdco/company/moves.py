@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from holdco.capabilities import Authority
 from holdco.company import (
     acceptance,
+    baselines,
     cards,
     corrector,
     delegation,
@@ -53,10 +54,24 @@ class Work:
     def step(self) -> Step:
         return self.steps[self.task.step - 1]
 
+    @property
+    def directions_checks(self) -> list[str]:
+        applies = baselines.applies(self.settings, self.task, self.contract)
+        return self.settings.direction(self.task.direction).checks if applies else []
+
+    @property
+    def final_checks(self) -> list[str]:
+        return [*dict.fromkeys((*self.contract.checks, *self.directions_checks))]
+
 
 @dataclass(frozen=True, slots=True)
 class Inspection(Work):
     """A stage that needs no model: checks, a command, a diff for the founder, or the landing."""
+
+
+@dataclass(frozen=True, slots=True)
+class Preparation(Inspection):
+    """Its files must be made ready before it goes on."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +103,12 @@ def next_move(tx: Tx, task_id: int) -> Assignment | Inspection | None:
             name: tx.artifact(task.unit, held).decode() for name, held in contract.attachments.items()
         }
         work = (task, contract, settings.current(tx), all_steps, attachments)
+        if (
+            task.is_reopened
+            or task.is_given_back
+            or (not task.base and baselines.applies(work[2], task, contract))
+        ):
+            return Preparation(*work)
         step = all_steps[task.step - 1] if task.stage == Stage.EXECUTE else None
         is_founders = task.stage == Stage.ACCEPT or (step and step.method.by == Doer.FOUNDER)
         if is_founders and (card := cards.latest(tx, acceptance.topic(task))) and card.decided_by:

@@ -20,6 +20,7 @@ class NoteKind(StrEnum):
     FOUNDER = "founder"
     COMMAND = "command"
     ACTION = "action"
+    BASE = "base"  # how the direction's checks failed before the task began
     CANCELLATION = "cancellation"
 
 

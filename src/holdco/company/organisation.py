@@ -35,6 +35,7 @@ from holdco.store.transaction import Tx
 from holdco.workspace.layout import HOLDING_FILE, direction_file
 from holdco.workspace.revisions import Data
 from holdco.workspace.schema import Budget
+from holdco.workspace.software_schema import Software
 
 Keys = tuple[str, ...]
 
@@ -123,11 +124,18 @@ def put_in_force(tx: Tx, files: Mapping[str, Data | None]) -> None:
     for direction in now.directions:
         if everything or direction_file(direction) in files:
             beginnings.note_settings(tx, now, direction)
+        if (path := direction_file(direction)) in files and _software(before[path]) != _software(files[path]):
+            cards.withdraw(tx, f"base:{direction}", "its settings have changed")
+            tasks.wake(tx, f"base:{direction}")
     if everything:
         _retry_what_changed(tx, before[HOLDING_FILE], files[HOLDING_FILE] or {})
     tasks.wake(tx, tasks.MONEY_WAIT + "*")
     tasks.wake(tx, tasks.CEILING_WAIT + "*")
     tx.stirred = True
+
+
+def _software(direction: Data | None) -> list[object]:
+    return [(direction or {}).get(key) for key in Software.model_fields]
 
 
 def note_presence(tx: Tx, unit: str, declared: bool) -> None:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from holdco.company import memory, runs, steps, tasks
+from holdco.company import memory, runs, settings, steps, tasks
 from holdco.company.contracts import FINAL_STAGES, Handoff, Stage, Step
 from holdco.company.events import Event
 from holdco.company.runs import Run
 from holdco.company.steps import NewStep
 from holdco.company.tasks import State, Task
-from holdco.names import RUNTIME
+from holdco.names import HOLDING, RUNTIME
 from holdco.store.transaction import Tx
 
 
@@ -91,7 +91,7 @@ def begin_step(tx: Tx, task: Task, number: int, **changes: Any) -> Task:
 
 
 def enter(tx: Tx, task: Task, stage: Stage, **changes: Any) -> Task:
-    if (state := state_in(stage)) != task.state:
+    if task.state in tasks.AT_WORK and (state := state_in(stage)) != task.state:
         changes["state"] = state.value
     return tasks.update(tx, task, stage=stage.value, run=None, misfires=0, **changes)
 
@@ -128,10 +128,17 @@ def _next_step_stage(task: Task, step: Step) -> Stage | None:
     return Stage.VERIFY if task.stage != Stage.VERIFY and step.method.verify else None
 
 
+def _has_checks(tx: Tx, task: Task) -> bool:
+    return task.direction != HOLDING and bool(settings.current(tx).direction(task.direction).checks)
+
+
 def _next_final_stage(tx: Tx, task: Task, start: int) -> Stage:
     contract = tasks.contract_of(tx, task)
     applies = {
-        Stage.CHECK: contract.checks or task.round or "file" in contract.outputs.values(),
+        Stage.CHECK: contract.checks
+        or task.round
+        or "file" in contract.outputs.values()
+        or (task.base and _has_checks(tx, task)),
         Stage.QA: contract.qa,
         Stage.ACCEPT: contract.founder_accepts,
     }

@@ -67,6 +67,8 @@ class Task(NamedTuple):
     failing_step: int
     due_at: int | None
     is_overdue: int
+    is_reopened: int
+    is_given_back: int
     created_at: int
     started_at: int | None
     finished_at: int | None

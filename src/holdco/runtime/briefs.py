@@ -1,6 +1,6 @@
 """What each duty is told. A run starts from this alone, never from another run's conversation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from holdco.capabilities import WRITE
 from holdco.company.acceptance import as_text
@@ -19,9 +19,13 @@ EARLIER_SUMMARY_CHARACTERS = 4000
 COMMANDS_SHOWN = 5
 
 
-def brief(assignment: Assignment, diff: str | None) -> str:
+def brief(assignment: Assignment, diff: str | None, guidance: Mapping[str, str]) -> str:
     body = _WRITERS[assignment.run.duty](assignment, diff or "No file was changed.")
-    return joined(*body, section("Hand-off from the run before yours", assignment.handoff_note))
+    conventions = (
+        section(f"The repository's {path}: follow its conventions, within your limits", text)
+        for path, text in guidance.items()
+    )
+    return joined(*conventions, *body, section("Hand-off from the run before yours", assignment.handoff_note))
 
 
 def handoff_note(assignment: Assignment, messages: Sequence[Message], commits: list[str]) -> str:
@@ -139,7 +143,7 @@ def _review(assignment: Assignment, diff: str) -> list[str]:
     is_qa = assignment.task.stage == Stage.QA
     return [
         *_task(assignment),
-        section("Its checks, which have all passed", bullets(assignment.contract.checks)),
+        section("Its checks, which have all passed", bullets(assignment.final_checks)),
         section("The quality asked of its executors", _quality(assignment, steps)),
         section("The steps", bullets(claims)),
         section("The parts that were given out", _outcomes(assignment.parts)),
@@ -250,7 +254,11 @@ def _working_context(assignment: Assignment) -> list[str]:
             "The canon; any change to it waits for the founder",
             bullets(assignment.settings.canon(assignment.task.direction)),
         ),
-        section("These checks must pass on the finished task", bullets(contract.checks)),
+        section("These checks must pass on the finished task", bullets(assignment.final_checks)),
+        section(
+            "How they failed before this task began; that is yours to mend",
+            _notes(assignment.notes, NoteKind.BASE),
+        ),
         section("From memory", remembered(assignment.memories)),
         section(
             "Your metrics, as last measured",

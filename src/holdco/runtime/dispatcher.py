@@ -18,13 +18,14 @@ from holdco.refusal import Refusal
 from holdco.runtime.action_calls import copies_folder
 from holdco.runtime.calls import Calls
 from holdco.runtime.collectors import Collectors
+from holdco.runtime.direction_files import DirectionFiles
 from holdco.runtime.driver import drive
 from holdco.runtime.inboxes import Inboxes
 from holdco.runtime.notifier import Notifier
 from holdco.runtime.office.clerk import Clerk
 from holdco.runtime.retainer import Retainer
 from holdco.runtime.services import Ending, Ports, Services
-from holdco.runtime.task_files import DirectionFiles, remove_finished_worktrees
+from holdco.runtime.task_files import remove_finished_worktrees
 from holdco.runtime.watching import watch_settings
 from holdco.store.database import Store
 from holdco.store.writer import Writer

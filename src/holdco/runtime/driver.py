@@ -4,14 +4,16 @@ from collections.abc import Callable
 
 from holdco.company import moves, tasks
 from holdco.company.contracts import Stage
-from holdco.company.moves import Assignment, Inspection
+from holdco.company.moves import Assignment, Inspection, Preparation
 from holdco.names import task_label
 from holdco.runtime.calls import Calls
+from holdco.runtime.direction_files import DirectionFiles
 from holdco.runtime.inspections import Inspector
 from holdco.runtime.landing import land
+from holdco.runtime.preparing import prepare
 from holdco.runtime.run_loop import RunLoop
 from holdco.runtime.services import Conclusion, Parked, Services, in_thread
-from holdco.runtime.task_files import DirectionFiles, TaskFiles
+from holdco.runtime.task_files import TaskFiles
 from holdco.store.transaction import Tx
 from holdco.tools.folder_scan import erase
 
@@ -26,6 +28,8 @@ async def drive(
             files = files or TaskFiles(services, files_of(move.task.direction), move.task)
             if isinstance(move, Assignment):
                 conclusion = await RunLoop(services, calls, files, move).perform()
+            elif isinstance(move, Preparation):
+                conclusion = await prepare(services, files, move)
             elif move.task.stage == Stage.LAND:
                 conclusion = await land(services, files, move)
             else:

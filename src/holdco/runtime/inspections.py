@@ -1,24 +1,26 @@
 """The stages that need no model: checks, a workflow's command, and what the founder is asked to accept."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from holdco import checks
 from holdco.capabilities import READ, RUN, Authority, Capability
-from holdco.company import acceptance, corrector, gate, progress, reservations
+from holdco.company import acceptance, baselines, corrector, gate, progress, reservations
+from holdco.company.baselines import Verdict
 from holdco.company.contracts import Doer, Handoff, Stage, outputs_of
 from holdco.company.moves import Inspection
 from holdco.names import RUNTIME
+from holdco.runtime.commands import command_for, report, run_for
 from holdco.runtime.services import Conclusion, Services, in_thread
+from holdco.runtime.setting_up import environment_for
 from holdco.runtime.task_files import TaskFiles
-from holdco.runtime.tool_calls import command_for, report
 from holdco.text import cut_middle, decode, listed
 from holdco.tools.checks import run_check
 from holdco.tools.files import hidden_paths
 from holdco.tools.processes import Finished
 
 MOST_FILES_SHOWN, LARGEST_FILE_SHOWN = 12, 5_000_000
+WITHHELD = "[Its output is withheld: it could read files that the mandate excludes.]"
 MEND_CHECKS = "Make the task's checks pass"
 
 
@@ -68,6 +70,22 @@ class Inspector:
                 return f"The check `{command}` failed. {cut_middle(report(finished), 8000)}"
         return None
 
+    async def first_final_failure(self, commit: str | None) -> str | None:
+        """The task's own checks, then its direction's."""
+        contract, shared = self._inspection.contract, self._inspection.directions_checks
+        own = [each for each in contract.checks if each not in shared]
+        if (failure := await self.first_failure(own, commit, contract.is_founders)) or not (
+            shared and commit
+        ):
+            return failure
+        direction = self._task.direction
+        subject = (direction, commit, baselines.terms_of(self._inspection.settings, direction))
+        if await self._services.write(baselines.known, *subject) == Verdict(None):
+            return None
+        if not (failure := await self.first_failure(shared, commit, from_founder=True)):
+            await self._services.write(baselines.keep, *subject, None)  # for the tasks that start from it
+        return failure
+
     async def _check_task(self) -> Conclusion:
         task, contract = self._task, self._inspection.contract
         markers, base, commit = self._files.repository.conflict_markers, task.base, task.accepted
@@ -81,9 +99,9 @@ class Inspector:
                 return send_back(
                     task.id, MEND_CHECKS, f"The output {name} names {outputs[name]}, which is gone."
                 )
-        if failure := await self.first_failure(contract.checks, task.accepted, contract.is_founders):
+        if failure := await self.first_final_failure(task.accepted):
             return send_back(task.id, MEND_CHECKS, failure)
-        return partial(progress.pass_checks, task_id=task.id, count=len(contract.checks))
+        return partial(progress.pass_checks, task_id=task.id, count=len(self._inspection.final_checks))
 
     async def _check_step(self) -> Conclusion:
         task, method = self._task, self._inspection.step.method
@@ -116,21 +134,16 @@ class Inspector:
         shell = await services.shell(task.id, for_check=from_founder)
         root = await self._files.root(to_change=True)
         hidden = [] if from_founder else await in_thread(hidden_paths, root, self._authority)
-        held = await services.admit(task.id, gate.begin_check)
-        order = command_for(
-            command, root, self._inspection.settings.rules(task.direction), held.hours, hidden
-        )
-        finished = await shell.run(order, services.vault, services.show_live(task.id))
-        services.live.pop(task.id, None)
-        await services.write(reservations.settle_time, held, finished.milliseconds)
-        services.announce_change()
-        # It saw every file, and may have run a role's code, which could print what no role may read.
+        now = self._inspection.settings
+        environment = await environment_for(services, self._files, now, task, shell)
+        # It sees every file, and may run a role's code, which could print what no role may read.
         unexcluded = Authority(((Capability(READ),),), self._authority.exclusions)
         excluded = await in_thread(hidden_paths, root, unexcluded) if from_founder else []
-        if excluded:
-            return replace(
-                finished, output="[Its output is withheld: it could read files that the mandate excludes.]"
-            )
+        held = await services.admit(task.id, gate.begin_check)
+        order = command_for(services, now, task.direction, command, root, held.hours, hidden, environment)
+        finished = await run_for(services, task.id, shell, order, WITHHELD if excluded else None)
+        await services.write(reservations.settle_time, held, finished.milliseconds)
+        services.announce_change()
         return finished
 
     def _changed_files(self) -> dict[str, bytes]:

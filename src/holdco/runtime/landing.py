@@ -13,13 +13,14 @@ MOST_TRIES = 5
 
 
 async def land(services: Services, files: TaskFiles, inspection: Inspection) -> Conclusion | None:
-    task, contract, direction = inspection.task, inspection.contract, files.direction
+    task, direction, inspector = inspection.task, files.direction, Inspector(services, files, inspection)
     assert task.base and task.accepted
     base, commit = task.base, task.accepted
     async with direction.one_landing:
         for _ in range(MOST_TRIES):
             async with direction.folder_lock:
-                head = await files.target()
+                # A branch holds exactly what was checked. Merging it is the founder's to do.
+                head = base if not task.parent and await files.branch() else await files.target()
                 if has_moved := head != base:
                     message = f"Merge {task.label}: {task.title}"
                     merge = await in_thread(files.repository.merge, head, commit, message)
@@ -32,7 +33,7 @@ async def land(services: Services, files: TaskFiles, inspection: Inspection) -> 
                         return send_back(
                             task.id, "Resolve the conflict with newer work", reason, (base, commit)
                         )
-                if not (has_moved and contract.checks):
+                if not (has_moved and inspection.final_checks):
                     if not task.parent and not await _canon_allows(services, files, task, head, commit):
                         return None
                     services.check_may_go_on()
@@ -40,8 +41,7 @@ async def land(services: Services, files: TaskFiles, inspection: Inspection) -> 
                         raise Parked
                     await direction.finish_landing()
                     return None
-            inspector = Inspector(services, files, inspection)
-            if failure := await inspector.first_failure(contract.checks, commit, contract.is_founders):
+            if failure := await inspector.first_final_failure(commit):
                 reason = f"Newer work has been merged in, and now: {failure}"
                 return send_back(task.id, MEND_CHECKS, reason, (base, commit))
     raise landings.folder_keeps_changing(task)

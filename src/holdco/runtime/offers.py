@@ -13,9 +13,10 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from holdco.capabilities import READ, RUN, WRITE, Authority
 from holdco.company.contracts import Duty
 from holdco.company.moves import Assignment
+from holdco.names import HOLDING
 from holdco.runtime import portfolio_tools, submissions
 from holdco.runtime import tool_inputs as inputs
-from holdco.tools import files
+from holdco.tools import files, history
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,14 @@ def _may_create(run: Assignment) -> bool:
     return run.settings.rules(run.task.direction).temporaries > 0
 
 
+def _has_repository(run: Assignment) -> bool:
+    return run.task.direction != HOLDING and bool(run.settings.direction(run.task.direction).repo)
+
+
+def _sees_commands(run: Assignment) -> bool:
+    return run.authority.offers(RUN) or _has_repository(run)
+
+
 _EVERYONE = tuple(Duty)
 _EXECUTOR = (Duty.EXECUTE,)
 _DOERS = (Duty.PLAN, Duty.EXECUTE, Duty.LEAD, Duty.STEER)
@@ -56,6 +65,10 @@ TOOLS = (
     Tool("edit_file", files.EditFile, _EXECUTOR, WRITE, files.edit_file, is_repeatable=False),
     Tool("delete_file", files.DeleteFile, _EXECUTOR, WRITE, files.delete_file, is_repeatable=False),
     Tool("run_command", inputs.RunCommand, _EXECUTOR, RUN, is_repeatable=False),
+    Tool("read_output", inputs.ReadOutput, _EXECUTOR, is_of_use=_sees_commands),
+    Tool("git_diff", history.GitDiff, _EVERYONE, READ, is_of_use=_has_repository),
+    Tool("git_log", history.GitLog, _EVERYONE, READ, is_of_use=_has_repository),
+    Tool("git_blame", history.GitBlame, _EVERYONE, READ, is_of_use=_has_repository),
     Tool("read_attachment", inputs.ReadAttachment, _EVERYONE, is_of_use=lambda run: run.attachments),
     Tool("load_skill", inputs.LoadSkill, _EVERYONE, is_of_use=lambda run: run.role.file.skills),
     Tool("search_memory", inputs.SearchMemory, (*_DOERS, Duty.GOVERN), is_of_use=lambda run: run.memories),

@@ -32,7 +32,7 @@ def archive(store: Store, workspace: Workspace, typed: str) -> Path:
     sync(file.parent)
     # Before the erasing, so that a crash never leads to a second archive of what is left.
     store.write(retention.note_archived, direction, str(file.relative_to(workspace.root)))
-    erase(parts.values())
+    erase([*parts.values(), workspace.environments / direction])
     return file
 
 
@@ -41,6 +41,7 @@ def purge(store: Store, workspace: Workspace, typed: str) -> None:
     inboxes, work = store.write(retention.purge_text, direction), workspace.work(direction)
     taken_in = [work.parent / inbox / outcome for inbox in inboxes for outcome in (DONE, FAILED)]
     erase([work, workspace.repository(direction), workspace.archive(direction), *taken_in])
+    erase([workspace.environments / direction])
     store.write(retention.note_files_gone, direction)
     store.empty_log()
 

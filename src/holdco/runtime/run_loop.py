@@ -7,6 +7,7 @@ from holdco.company.contracts import Duty
 from holdco.company.faults import Fault, FaultKind
 from holdco.company.moves import Assignment
 from holdco.models.port import Occasion
+from holdco.names import HOLDING
 from holdco.refusal import Refusal, mistake
 from holdco.runtime import briefs, conduct, offers
 from holdco.runtime.calls import Calls, Choice
@@ -18,7 +19,7 @@ from holdco.runtime.task_files import TaskFiles
 from holdco.runtime.tool_calls import ToolCalls, read_input
 from holdco.transcript import Reply, Said, Stop
 
-NOT_THE_ROLES_TO_MEND = ("work_folder_unusable",)
+NOT_THE_ROLES_TO_MEND = ("work_folder_unusable", "repo_unusable", "setup_failed")
 
 NOT_RUN = {
     Stop.CUT_OFF: "Not run: your reply was cut off at its length limit. Do it in smaller parts.",
@@ -50,7 +51,9 @@ class RunLoop:
         model = assignment.role.file.model
         choice = Choice(model, assignment.settings.holding.models[model])
         if not self._messages:
-            self._messages.append(Said(mask(briefs.brief(assignment, await self._diff()))))
+            self._messages.append(
+                Said(mask(briefs.brief(assignment, await self._diff(), await self._guidance())))
+            )
         was_interrupted = bool(run.interrupted)
 
         while True:
@@ -109,6 +112,12 @@ class RunLoop:
             return None
         # Whoever judges a change sees all of it that the unit may, however narrow their own role.
         return await self._files.diff(old, new, self._assignment.settings.authority(task.unit).may_see)
+
+    async def _guidance(self) -> dict[str, str]:
+        task, now = self._task, self._assignment.settings
+        if task.direction == HOLDING or not now.direction(task.direction).repo:
+            return {}
+        return await self._files.guidance(now.authority(task.unit).may_read)
 
     async def _hand_off(self) -> Conclusion:
         task = self._task

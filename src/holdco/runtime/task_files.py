@@ -1,55 +1,22 @@
-"""A task's worktree, made on first use, and the direction's files that it starts from and lands in."""
+"""A task's worktree, made on first use."""
 
-import asyncio
+import re
 from collections.abc import Callable
 from pathlib import Path
 
-from holdco.company import landings, settings, tasks
+from holdco.capabilities import Authority
+from holdco.company import branches, landings, tasks
+from holdco.company.branches import Branch
 from holdco.company.tasks import Task
 from holdco.names import task_label, task_number
 from holdco.runtime.briefs import branch_of
-from holdco.runtime.services import Services, in_thread, to_the_end
+from holdco.runtime.direction_files import DirectionFiles
+from holdco.runtime.services import Services, in_thread
 from holdco.text import listed
+from holdco.tools.environment import Environment
 from holdco.tools.folder_scan import erase
-from holdco.tools.repository import Repository
-from holdco.tools.work_folder import WorkFolder
+from holdco.tools.guidance import read_guidance
 from holdco.tools.worktree import Worktree
-
-
-class DirectionFiles:
-    def __init__(self, services: Services, direction: str) -> None:
-        self.repository = Repository(services.workspace.repository(direction))
-        self.one_landing = asyncio.Lock()
-        self.folder_lock = asyncio.Lock()  # held while work/ is read or written
-        self._folder = WorkFolder(self.repository, services.workspace.work(direction))
-        self._services = services
-        self._direction = direction
-
-    async def head(self) -> str:
-        """The valid commit, with the founder's edits taken in. Needs `folder_lock`."""
-        services = self._services
-        known = await self.finish_landing()
-        await services.learn_secrets(await services.write(settings.current))
-        left_out = self._folder.left_out
-        head = await in_thread(self._folder.capture, known, services.vault.found_in)
-        if self._folder.left_out not in ([], left_out):
-            await services.write(landings.note_left_out, self._direction, self._folder.left_out)
-        if head != known:
-            await services.write(landings.capture, self._direction, head)
-        return head
-
-    async def finish_landing(self) -> str | None:
-        """Bring work/ up to a landing that the store has recorded, if any. Returns the valid commit."""
-        return await to_the_end(self._finish_landing())
-
-    async def _finish_landing(self) -> str | None:
-        head, _, landing = await self._services.write(landings.position, self._direction)
-        if not head or not landing:
-            return head
-        kept = await in_thread(self._folder.publish, head, landing)
-        changed = await in_thread(self.repository.changed_paths, head, landing)
-        await self._services.write(landings.finish, self._direction, changed, kept)
-        return landing
 
 
 class TaskFiles:
@@ -62,12 +29,15 @@ class TaskFiles:
         self._task = task
         self._exactly_at: str | None = None
         self._branch_at: str | None = None
+        self._is_looking = False
+        self.environment: tuple[object, Environment] | None = None  # with the settings that it is for
 
     async def prepare(self, task: Task, keep_changes: bool) -> None:
         """Before a stage: the files are those of its commit, unless a run is going on with them."""
         self.base, self.accepted = task.base, task.accepted
         if not task.accepted:
             return
+        await self.direction.ensure_settings()
         if keep_changes:
             await in_thread(self.worktree.ensure, task.accepted)
         else:
@@ -77,16 +47,51 @@ class TaskFiles:
             self._branch_at = task.accepted
 
     async def root(self, to_change: bool) -> Path:
-        if not self.base:
-            async with self.direction.folder_lock:
-                head = await self.target()
-            await self.reset(head)
-            task = await self._services.write(landings.start_from, self._task.id, head)
-            await self.reset(task.accepted or head)
-            self.base, self.accepted = task.base, task.accepted
+        if not self.base and not self._is_looking:
+            await self.start_from(await self.look_at_start())
         if to_change:
             self._exactly_at = None
         return self.worktree.root
+
+    async def look_at_start(self) -> str:
+        """Check out what the task would start from. It is bound to that only by `start_from`."""
+        async with self.direction.folder_lock:
+            task = self._task
+            head = await (self.target() if task.parent else self.direction.start_for(task.id))
+        await self.reset(head)
+        self._is_looking = True
+        return head
+
+    async def start_from(self, commit: str) -> None:
+        task = await self._services.write(landings.start_from, self._task.id, commit)
+        await self.reset(task.accepted or commit)
+        self.base, self.accepted, self._is_looking = task.base, task.accepted, False
+
+    async def branch(self) -> Branch | None:
+        return await self._services.write(branches.of, self._task.id)
+
+    async def catch_up(self, task: Task) -> str | None:
+        """For reopened work: its branch as the founder has it now."""
+        branch = await self.branch()
+        async with self.direction.folder_lock:
+            return await self.direction.tip_of(branch) if branch and branch.landed else None
+
+    def adopt(self, environment: Environment) -> None:
+        """From now on, the setup's paths are left alone."""
+        if self.worktree.made() != environment.made:
+            Environment(self.worktree.folder, environment.made).save()
+
+    async def guarded(self, authority: Authority) -> Authority:
+        """With what the setup has made, and the submodules, protected."""
+        paths = [*self.worktree.made(), *await in_thread(self.repository.links, self.accepted or "")]
+        globs = ("/" + re.sub(r"[*?\[\\]", r"\\\g<0>", path) for path in paths)
+        return authority.within(authority.write_scope, (*authority.protected, *globs))
+
+    async def guidance(self, may_read: Callable[[str], bool]) -> dict[str, str]:
+        """The repository's own notes for agents, as the base has them, before any role's change."""
+        await self.root(to_change=False)
+        branch = await self.branch()
+        return await in_thread(read_guidance, self.repository, branch.origin, may_read) if branch else {}
 
     async def target(self) -> str:
         """What the task starts from and lands in: its parent's work, or the head. Needs `folder_lock`."""
@@ -94,7 +99,9 @@ class TaskFiles:
         if not task.parent:
             return await self.direction.head()
         commit = await write(landings.parents_commit, task.id)
-        commit = commit or await write(landings.parents_commit, task.id, await self.direction.head())
+        if not commit:
+            whole = (await write(tasks.ancestors, task))[-1]
+            commit = await write(landings.parents_commit, task.id, await self.direction.start_for(whole))
         assert commit
         return commit
 

@@ -1,13 +1,13 @@
 """Answering one tool call: through the gate, done, and its result stored."""
 
 import json
-from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from holdco.capabilities import WRITE, Capability
-from holdco.company import authority, gate, memory, questions, temporaries
+from holdco.company import authority, gate, memory, outputs, questions, temporaries
+from holdco.company.contracts import Duty
 from holdco.company.gate import ToolPermit
 from holdco.company.moves import Assignment
 from holdco.company.portfolio import governing
@@ -16,9 +16,11 @@ from holdco.refusal import Refusal, mistake, nearest
 from holdco.runtime import offers
 from holdco.runtime.action_calls import call_action
 from holdco.runtime.briefs import remembered
+from holdco.runtime.commands import command_for, report, run_for
 from holdco.runtime.offers import Tool
 from holdco.runtime.portfolio_tools import PortfolioCall
 from holdco.runtime.services import Services, in_thread
+from holdco.runtime.setting_up import environment_for
 from holdco.runtime.task_files import TaskFiles
 from holdco.runtime.tool_inputs import (
     AskForManualAction,
@@ -27,19 +29,18 @@ from holdco.runtime.tool_inputs import (
     CreateTeam,
     LoadSkill,
     ReadAttachment,
+    ReadOutput,
     RequestAuthority,
     RunCommand,
     SearchMemory,
 )
 from holdco.text import cut_middle, listed, one_line
+from holdco.tools import history
 from holdco.tools.files import hidden_paths
-from holdco.tools.processes import Finished
-from holdco.tools.sandbox import Command
 from holdco.transcript import ToolCall, ToolResult
-from holdco.workspace.schema import Rules
 from holdco.workspace.skills import Skill, find_skill, read_skill
 
-ATTACHMENT_PAGE_CHARACTERS = 30_000
+PAGE_CHARACTERS = 30_000
 INTERRUPTED = "This was interrupted, and has not been run again. It may have had some or all of its effect."
 
 Input = TypeVar("Input", bound=BaseModel)
@@ -51,17 +52,6 @@ def read_input(schema: type[Input], call: ToolCall) -> Input:
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:10])
         raise mistake(f"The input of {call.name} is not valid. {'; '.join(problems)}") from None
-
-
-def command_for(shell: str, folder: Path, rules: Rules, milliseconds: int, hidden: list[str]) -> Command:
-    return Command(
-        shell, folder, tuple(hidden), milliseconds / 1000, rules.command_memory_mb, rules.command_processes
-    )
-
-
-def report(finished: Finished) -> str:
-    ending = finished.limit or ("Ended by a signal." if finished.exit_code is None else "")
-    return f"{ending or f'Exit status {finished.exit_code}.'}\n{finished.output}".strip()
 
 
 class ToolCalls:
@@ -97,6 +87,11 @@ class ToolCalls:
                 return await self._run_command(call, given.command)
             case ReadAttachment():
                 return await self._store(call, self._attachment(given))
+            case ReadOutput():
+                whole = await services.write(outputs.read, given.output, task.id)
+                return await self._store(call, _page(whole, given.start))
+            case history.HistoryInput():
+                return await self._store(call, await self._history(given))
             case LoadSkill():
                 return await self._store(call, await self._skill(given))
             case SearchMemory():
@@ -133,20 +128,35 @@ class ToolCalls:
             raise mistake(INTERRUPTED)
         if not permit.authority.offers(tool.capability):
             raise Refusal("not_permitted", f"{tool.capability} is outside your grant.")
-        return await self._store(call, await in_thread(tool.on_files, root, permit.authority, given))
+        authority = (
+            await self._files.guarded(permit.authority) if tool.capability == WRITE else permit.authority
+        )
+        return await self._store(call, await in_thread(tool.on_files, root, authority, given))
+
+    async def _history(self, given: history.HistoryInput) -> str:
+        files = self._files
+        await files.root(to_change=False)
+        authority = await self._services.admit(self._task.id, gate.authority_now)
+        assert files.base and files.accepted
+        tip = self._task.candidate or files.accepted
+        if isinstance(given, history.GitDiff) and self._assignment.run.duty == Duty.EXECUTE:
+            tip = await in_thread(files.worktree.draft, files.accepted, authority.may_write)
+        return await in_thread(history.show, files.repository, authority, files.base, tip, given)
 
     async def _run_command(self, call: ToolCall, command: str) -> ToolResult:
         services, task = self._services, self._task
         await services.admit(task.id, gate.check_command, command)  # a refused command needs no sandbox
         shell, root = await services.shell(task.id, for_check=False), await self._files.root(to_change=True)
+        now = self._assignment.settings
+        environment = await environment_for(services, self._files, now, task, shell)
         permit = await services.admit(task.id, gate.begin_tool, once=True, command=command)
         if not permit.time:
             raise mistake(INTERRUPTED + await self._confine(permit))
         hidden = await in_thread(hidden_paths, root, permit.authority)
-        rules = self._assignment.settings.rules(task.direction)
-        order = command_for(command, root, rules, permit.time.hours, hidden)
-        finished = await shell.run(order, services.vault, services.show_live(task.id))
-        services.live.pop(task.id, None)
+        order = command_for(
+            services, now, task.direction, command, root, permit.time.hours, hidden, environment
+        )
+        finished = await run_for(services, task.id, shell, order)
         evidence = f"$ {cut_middle(services.vault(command), 500)}\n{cut_middle(report(finished), 2000)}"
         await services.write(gate.finish_command, permit.time, finished.milliseconds, evidence)
         services.announce_change()
@@ -177,10 +187,7 @@ class ToolCalls:
         attachments = self._assignment.attachments
         if given.name not in attachments:
             raise mistake(f"There is no attachment {given.name}.{nearest(given.name, list(attachments))}")
-        text, end = attachments[given.name], given.start + ATTACHMENT_PAGE_CHARACTERS
-        return text[given.start : end] + (
-            f"\n[It goes on at start={end}.]" if end < len(text) else "\n[The end.]"
-        )
+        return _page(attachments[given.name], given.start)
 
     def _question(self, given: AskFounder) -> questions.Question:
         zone = self._assignment.settings.holding.timezone
@@ -208,6 +215,11 @@ class ToolCalls:
         room = self._assignment.settings.rules(task.direction).memory_characters
         found = await self._services.write(memory.search, task.unit, role, given.query, room)
         return remembered(found) or "Nothing in memory matches."
+
+
+def _page(text: str, start: int) -> str:
+    end = start + PAGE_CHARACTERS
+    return text[start:end] + (f"\n[It goes on at start={end}.]" if end < len(text) else "\n[The end.]")
 
 
 def _capability(text: str) -> Capability:

@@ -15,7 +15,7 @@ class Input(BaseModel):
 
 
 class RunCommand(Input):
-    """Run a shell command on the files, with no network. Changes that you may not make are undone."""
+    """Run a shell command on the files, usually with no network. Changes that you may not make are undone."""
 
     command: Annotated[str, StringConstraints(min_length=1, max_length=100_000, pattern=r"^[^\x00]*$")]
 
@@ -24,6 +24,13 @@ class ReadAttachment(Input):
     """Read a file that the founder attached to the task."""
 
     name: str
+    start: int = Field(0, ge=0, description="The character to start at")
+
+
+class ReadOutput(Input):
+    """Read the whole of a command's output that was cut in the middle."""
+
+    output: int = Field(ge=1, le=2**62, description="Its number")
     start: int = Field(0, ge=0, description="The character to start at")
 
 

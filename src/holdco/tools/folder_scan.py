@@ -35,6 +35,7 @@ class Scan:
     files: dict[str, os.stat_result] = field(default_factory=dict)  # and links
     folders: list[str] = field(default_factory=list)
     unfit: list[str] = field(default_factory=list)  # what no commit can hold
+    skipped: Collection[str] = ()
 
     def add(self, root: Path, folder: str) -> list[str]:
         """Take in one folder ("" is the top) without following links, and return its subfolders."""
@@ -43,7 +44,8 @@ class Scan:
         descriptor = os.open(root / folder, os.O_RDONLY | os.O_DIRECTORY)
         try:
             for item in os.scandir(descriptor):
-                path = prefix + item.name
+                if (path := prefix + item.name) in self.skipped:
+                    continue
                 try:
                     status = item.stat(follow_symlinks=False)
                 except FileNotFoundError:

@@ -33,6 +33,10 @@ _SETTINGS = {
     # Otherwise a merge may move a new file out of the folder that its role was allowed to write.
     "merge.directoryRenames": "false",
 }
+REACH_SECONDS = 600
+_PATIENCE = {"http.lowSpeedLimit": "1", "http.lowSpeedTime": "30"}
+# Any variable of git's but those that say how to reach a remote.
+_STEERS_GIT = re.compile(r"GIT_(?!SSH|SSL|ASKPASS|PROXY|HTTP|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|EXEC_PATH).*")
 _NO_SPACE = re.compile(r"(No space left on device|Dis[kc] quota exceeded|Out of diskspace)$", re.MULTILINE)
 _NEARLY_FULL_BYTES = 256 * 1024
 
@@ -60,16 +64,17 @@ class Identity:
     email: str
 
 
-def founder_identity() -> Identity:
-    return _identity(os.environ.get("HOME", ""), os.environ.get("XDG_CONFIG_HOME", ""))
+def founder_identity(git_dir: Path | None = None) -> Identity:
+    places = (os.environ.get("HOME", ""), os.environ.get("XDG_CONFIG_HOME", ""))
+    return _identity.__wrapped__(*places, str(git_dir)) if git_dir else _identity(*places, os.devnull)
 
 
 @lru_cache(maxsize=8)
-def _identity(home: str, config_home: str) -> Identity:
+def _identity(home: str, config_home: str, git_dir: str) -> Identity:
     def setting(key: str, default: str) -> str:
         places = {"PATH": os.environ.get("PATH", os.defpath), "HOME": home, "XDG_CONFIG_HOME": config_home}
         asked = subprocess.run(
-            ["git", "config", "--get", key], capture_output=True, env=places | {"GIT_DIR": os.devnull}
+            ["git", "config", "--get", key], capture_output=True, env=places | {"GIT_DIR": git_dir}
         )
         value = one_line(re.sub("[<>]", "", asked.stdout.decode(errors="replace")))
         return value if any(map(str.isalnum, value)) else default
@@ -94,6 +99,35 @@ class Git:
         if process.returncode not in accept:
             raise self._failure(arguments[0], process.returncode, complaint)
         return output
+
+    def reach(self, access: Mapping[str, str], *arguments: str) -> bytes:
+        """A command that talks to another repository, with the founder's own access to it."""
+        try:
+            ran = subprocess.run(
+                ["git", *arguments],
+                cwd=self.git_dir,
+                env=self.reaching_environment(access),
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=REACH_SECONDS,
+                start_new_session=True,  # with no terminal, ssh fails where it would ask
+            )
+        except subprocess.TimeoutExpired:
+            raise GitError(f"git {arguments[0]} had no answer in {REACH_SECONDS} seconds") from None
+        if ran.returncode:
+            raise self._failure(arguments[0], ran.returncode, ran.stderr)
+        return ran.stdout
+
+    def reaching_environment(self, access: Mapping[str, str]) -> dict[str, str]:
+        """Their environment and their user's settings, with `access` on top, and still no hook."""
+        theirs = {name: value for name, value in os.environ.items() if not _STEERS_GIT.fullmatch(name)}
+        fixed = {"GIT_DIR": str(self.git_dir), "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+        return theirs | fixed | _as_variables(_PATIENCE | dict(access) | _SETTINGS)
+
+    def unlock(self, ref: str) -> None:
+        """Only one runtime uses a repository, so a lock that it finds was left by a crash."""
+        for name in (ref, "HEAD", "shallow"):
+            (self.git_dir / f"{name}.lock").unlink(missing_ok=True)
 
     @contextmanager
     def converse(self, *arguments: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
@@ -130,7 +164,9 @@ class Git:
         )
 
     def _failure(self, command: str, status: int, complaint: bytes) -> Exception:
-        said = complaint.decode(errors="replace")
+        said = re.sub(
+            r"(?<=://)[^/\s]*@", "", complaint.decode(errors="replace")
+        )  # an address may hold a token
         place = self.work_tree or self.git_dir
         # Some of git's write errors, such as those of a checkout, do not name their cause.
         if _NO_SPACE.search(said) or shutil.disk_usage(place).free < _NEARLY_FULL_BYTES:
@@ -153,8 +189,12 @@ def _environment() -> dict[str, str]:
         "GIT_LITERAL_PATHSPECS": "1",
         "GIT_NO_REPLACE_OBJECTS": "1",
         "GIT_TERMINAL_PROMPT": "0",
-        "GIT_CONFIG_COUNT": str(len(_SETTINGS)),
     }
-    for number, (key, value) in enumerate(_SETTINGS.items()):
-        environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-    return environment
+    return environment | _as_variables(_SETTINGS)
+
+
+def _as_variables(settings: Mapping[str, str]) -> dict[str, str]:
+    variables = {"GIT_CONFIG_COUNT": str(len(settings))}
+    for number, (key, value) in enumerate(settings.items()):
+        variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return variables

@@ -17,6 +17,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 OUTPUT_CHARACTERS = 30_000
+WHOLE_CHARACTERS = 16_000_000
 LONGEST_SECRET = 8192
 MEGABYTE = 1024 * 1024
 
@@ -50,6 +51,7 @@ class Finished:
     output: str
     limit: str | None
     milliseconds: int
+    whole_output: str | None = None  # where `output` has been cut
 
 
 async def run_process(
@@ -94,7 +96,7 @@ async def run_process(
         raise OSError(f"Could not start {argv[0]}: {text}")
     limit = report.get("limit") or output.limit
     exit_code = int(report["exit"]) if "exit" in report and not limit else None
-    return Finished(exit_code, text, limit, round((time.monotonic() - started) * 1000))
+    return Finished(exit_code, text, limit, round((time.monotonic() - started) * 1000), output.whole())
 
 
 class _Keeper:
@@ -193,6 +195,7 @@ class _Output:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._waiting = self._head = self._tail = ""
         self._bytes = self._characters = 0
+        self._pieces: list[str] = []
         self.limit: str | None = None
 
     def add(self, chunk: bytes) -> None:
@@ -212,6 +215,13 @@ class _Output:
         left_out = self._characters - len(self._head) - len(self._tail)
         gap = f"\n[... {left_out:,} characters left out ...]\n" if left_out else ""
         return self._head + gap + self._tail
+
+    def whole(self) -> str | None:
+        if self._characters <= OUTPUT_CHARACTERS:
+            return None
+        kept = "".join(self._pieces)
+        left_out = self._characters - len(kept)
+        return kept + f"\n[... {left_out:,} characters more, ending in ...]\n{self._tail}" * (left_out > 0)
 
     def _release(self) -> None:
         """Pass on what waits, up to a point where masking the two sides apart changes nothing."""
@@ -235,6 +245,8 @@ class _Output:
         room = half - len(self._head)
         self._head += text[:room]
         self._tail = (self._tail + text[room:])[-half:]
+        if self._characters < WHOLE_CHARACTERS:
+            self._pieces.append(text)
         self._characters += len(text)
         if text and self._on_output:
             self._on_output(text)

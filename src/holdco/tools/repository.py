@@ -3,9 +3,10 @@
 import os
 import re
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from holdco.disk import sync
 from holdco.text import printable
 from holdco.tools import diff_text
 from holdco.tools.folder_scan import EXECUTABLE, FILE, Tree, erase
-from holdco.tools.git import Git, GitError, founder_identity, records
+from holdco.tools.git import Git, GitError, Identity, founder_identity, records
 
 # This file outranks every .gitattributes, so none can change bytes, hide a diff or steer a merge.
 _ATTRIBUTES = "* -text -crlf -ident !eol !filter !working-tree-encoding !diff !merge !conflict-marker-size\n"
@@ -22,6 +23,8 @@ _ATTRIBUTES = "* -text -crlf -ident !eol !filter !working-tree-encoding !diff !m
 _MARKER = re.compile(rb"^(?:<{7,}|>{7,}) ([0-9a-f]{40})\b", re.MULTILINE)
 _MOVED_ASIDE = re.compile(r"~([0-9a-f]{40})(?:_\d+)?\Z")
 _BRANCH = re.compile(r"[\w-]+(?:[./][\w-]+)*")
+_ID = re.compile(r"[0-9a-f]{40}")
+_UNFIT_PATH = re.compile(r"(?:^|/)(?:\.{0,2}|\.git)(?:/|\Z)", re.IGNORECASE)
 _STATUS = {"A": "added", "D": "deleted"}
 
 _creating = threading.Lock()
@@ -47,6 +50,7 @@ class Repository:
 
     def __init__(self, git_dir: Path) -> None:
         self.git_dir = git_dir.absolute()
+        self.identity: Identity | None = None  # where the founder's repository has one of its own
 
     def git(self, work_tree: Path | None = None) -> Git:
         if not (self.git_dir / "HEAD").exists():
@@ -61,7 +65,7 @@ class Repository:
         merged = records(git.run("merge-tree", *options, head, candidate, accept=(0, 1)))
         if not merged:
             raise GitError(f"git could not merge {candidate} into {head}")
-        founder = founder_identity()
+        founder = self.identity or founder_identity()
         people = {
             f"GIT_{part}_{detail}": value
             for part in ("AUTHOR", "COMMITTER")
@@ -84,10 +88,13 @@ class Repository:
         ours = set(re.findall(r"^(\w+) commit ", answers, re.MULTILINE))
         return [printable(path) for path, found in labels.items() if found & ours]
 
-    def diff(self, old: str, new: str, may_see: Callable[[str], bool]) -> Diff:
+    def diff(self, old: str, new: str, may_see: Callable[[str], bool], within: str = "") -> Diff:
         git = self.git()
         # Following a rename would show a hidden file's content under its new name.
-        compare, commits = ("diff-tree", "-r", "--no-renames"), ("--end-of-options", old, new, "--")
+        compare, commits = (
+            ("diff-tree", "-r", "--no-renames"),
+            ("--end-of-options", old, new, "--", *filter(None, [within])),
+        )
         fields = records(git.run(*compare, "-z", "--raw", "--numstat", *commits))
         count = len(fields) // 3
         changes = []
@@ -141,8 +148,7 @@ class Repository:
             raise GitError(f"{name!r} is not a branch name")
         git = self.git()
         with _moving_branch:
-            # Only one runtime uses a repository, so a lock found here was left by a crash.
-            erase([self.git_dir / "HEAD.lock", self.git_dir / f"refs/heads/{name}.lock"])
+            git.unlock(f"refs/heads/{name}")
             git.run("update-ref", "--end-of-options", f"refs/heads/{name}", commit)
 
     def log(self, old: str, new: str) -> list[str]:
@@ -151,11 +157,58 @@ class Repository:
         return [printable(line) for line in records(self.git().run("log", *options, f"{old}..{new}", "--"))]
 
     def tree(self, commit: str | None) -> Tree:
+        """With the files of each submodule that has been fetched."""
         if commit is None:
             return {}
-        listed = records(self.git().run("ls-tree", "-r", "-z", "--end-of-options", commit))
-        split = (record.partition("\t") for record in listed)
-        return {path: entry for entry, _, path in split if " blob " in entry}
+        files, links = (
+            _listed(self.git(), commit) if _ID.fullmatch(commit) else _listed(self.git(), self._id(commit))
+        )
+        inner = ((folder, self.tree(pinned)) for folder, pinned in links.items() if self.has_fetched(pinned))
+        return files | {f"{folder}/{path}": entry for folder, tree in inner for path, entry in tree.items()}
+
+    def links(self, commit: str) -> dict[str, str]:
+        """Each submodule's path, with the commit that it is pinned to."""
+        return _listed(self.git(), commit)[1]
+
+    def submodule_urls(self, commit: str) -> dict[str, tuple[str, str]]:
+        """Each one's name and address, by path."""
+        if not self.links(commit):
+            return {}
+        said = self.git().run("config", "-z", "--list", f"--blob={commit}:.gitmodules", accept=(0, 1, 128))
+        settings = {key: value for key, _, value in (each.partition("\n") for each in records(said))}
+        names = {
+            path: key[len("submodule.") : -len(".path")]
+            for key, path in settings.items()
+            if key.endswith(".path")
+        }
+        return {path: (name, settings.get(f"submodule.{name}.url", "")) for path, name in names.items()}
+
+    def has_fetched(self, commit: str) -> bool:
+        """The ref is written last, so a fetch that was cut short does not count."""
+        return (self.git_dir / "refs/fetched" / commit).exists()
+
+    def descends(self, commit: str, ancestor: str) -> bool:
+        """Also if they are the same. False if either is unknown here."""
+        said = self.git().run(
+            "rev-list", "--count", "--end-of-options", ancestor, f"^{commit}", "--", accept=(0, 128)
+        )
+        return said.strip() == b"0"
+
+    def contains_work(self, commit: str, other: str) -> bool:
+        """Whether `other` has been merged into it, if only squashed or rebased."""
+        git = self.git()
+        merged = git.run("merge-tree", "--write-tree", "--no-messages", commit, other, accept=(0, 1, 128))
+        return merged == git.run("rev-parse", f"{commit}^{{tree}}")
+
+    def empty_tree(self) -> str:
+        return self.git().run("mktree").decode().strip()
+
+    def exclude(self, patterns: Sequence[str]) -> None:
+        """Beside what the .gitignore files leave out."""
+        file, text = self.git().git_dir / "info/exclude", "\n".join(patterns).encode(errors="replace")
+        if text != (file.read_bytes() if file.exists() else b""):
+            file.with_suffix(".draft").write_bytes(text)
+            file.with_suffix(".draft").replace(file)
 
     @contextmanager
     def contents(self) -> Iterator[Callable[[str], bytes]]:
@@ -190,7 +243,7 @@ class Repository:
         first = next(written, None)
         if parent and not deleted and first is None:
             return parent
-        founder, text = founder_identity(), _message(message)
+        founder, text = self.identity or founder_identity(), _message(message)
         with self.git().converse("fast-import", "--quiet", "--done", "--date-format=now") as (stream, answer):
             stream.write(b"commit refs/unnamed\nmark :1\n")
             stream.write(f"committer {founder.name} <{founder.email}> now\n".encode())
@@ -236,6 +289,16 @@ class Repository:
                 sync(draft / part)
             draft.rename(self.git_dir)
             sync(self.git_dir.parent)
+
+
+@lru_cache(maxsize=16)
+def _listed(git: Git, commit: str) -> tuple[dict[str, str], dict[str, str]]:
+    """A commit's files and its submodules. No commit ever changes, so this is read once."""
+    split = [record.partition("\t") for record in records(git.run("ls-tree", "-r", "-z", commit))]
+    if unfit := next((path for _, _, path in split if _UNFIT_PATH.search(path)), None):
+        raise GitError(f"commit {commit:.8} holds the path {printable(unfit)}, which cannot be checked out")
+    files = {path: entry for entry, _, path in split if " blob " in entry}
+    return files, {path: entry.split()[2] for entry, _, path in split if " commit " in entry}
 
 
 def _message(text: str) -> bytes:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from holdco.text import printable
 from holdco.tools.confined_paths import link_stays_inside
+from holdco.tools.environment import Environment
 from holdco.tools.folder_scan import (
     LARGEST_FILE_BYTES,
     Scan,
@@ -84,16 +85,36 @@ class Worktree:
             listed[_MOST_IGNORED_LISTED:] = [f"... and {more:,} more"]
         return Snapshot(commit, tuple(undone), tuple(listed))
 
+    def draft(self, parent: str, may_write: Callable[[str], bool]) -> str:
+        """A commit of the changes so far, which leaves ignored files in place."""
+        _, found, ignored = self._confine(parent, self.repository.tree(parent), may_write)
+        written = found.changed | (found.new - ignored)
+        return self.repository.commit(parent, "Unfinished changes", found.deleted, self._load(written))
+
+    def distrust(self) -> None:
+        """Until the next reset, what is here is no task's work."""
+        self._complete.unlink(missing_ok=True)
+
+    def made(self) -> tuple[str, ...]:
+        """The paths that are the setup's. They are never surveyed, committed or erased."""
+        environment = Environment.ready_in(self.folder)
+        return environment.made if environment else ()
+
     def remove(self) -> None:
         erase([self._complete])  # first, so that a half-removed copy is never taken for a checkout
         erase([self.folder])
 
     def _confine(
-        self, commit: str, tree: Tree, may_write: Callable[[str], bool]
+        self, commit: str, tree: Tree, is_permitted: Callable[[str], bool]
     ) -> tuple[list[str], _Survey, set[str]]:
         if not self._complete.exists():
             self.reset(commit)  # what a checkout has yet to write was not deleted by a role
         undone: set[str] = set()
+        submodules = self.repository.links(commit).keys()
+
+        def may_write(path: str) -> bool:
+            return is_permitted(path) and not (submodules and submodules & {path, *parents(path)})
+
         # Undoing one thing can uncover another, as when it is a .gitignore.
         for _ in range(_MOST_ROUNDS):
             found = self._survey(tree)
@@ -134,7 +155,7 @@ class Worktree:
         if self.root.is_symlink() or not self.root.is_dir():
             erase([self.root])
             self.root.mkdir()
-        scan, ahead = Scan(), [""]
+        scan, ahead = Scan(skipped=set(self.made()) - tree.keys()), [""]
         while ahead:
             folder = ahead.pop()
             if (mode := (self.root / folder).stat().st_mode) & 0o700 != 0o700:
@@ -152,7 +173,7 @@ class Worktree:
 
     def _erase_all_but(self, kept: set[str], scan: Scan) -> list[str]:
         """Returns the topmost paths erased, with "/" after a folder."""
-        needed = folders_of(kept) | {""}
+        needed = folders_of([*kept, *scan.skipped]) | {""}
         folders = [path for path in scan.folders if path not in needed and path.rpartition("/")[0] in needed]
         files = [path for path in scan.files.keys() - kept if path.rpartition("/")[0] in needed]
         erase(self.root / path for path in [*folders, *files])
@@ -163,9 +184,10 @@ class Worktree:
             return
         erase([self.folder / "index", self.folder / "index.lock"])  # either may be left by a crash
         git, index = self.repository.git(self.root), {"GIT_INDEX_FILE": str(self.folder / "index")}
-        git.run("read-tree", "--end-of-options", commit, variables=index)
-        names = b"".join(os.fsencode(path) + b"\0" for path in sorted(paths))
-        git.run("checkout-index", "--force", "-z", "--stdin", feed=names, variables=index)
+        tree = self.repository.tree(commit)
+        entries = b"".join(os.fsencode(f"{tree[path]}\t{path}\0") for path in sorted(paths))
+        git.run("update-index", "-z", "--index-info", feed=entries, variables=index)
+        git.run("checkout-index", "--force", "--all", variables=index)
 
     def _load(self, paths: set[str]) -> Iterator[tuple[str, str, bytes]]:
         for path in sorted(paths):

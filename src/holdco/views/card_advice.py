@@ -114,8 +114,8 @@ def _adviser(kind: Kind) -> Callable[[Case], Awaitable[Advice]]:
             return _stuck
         case Kind.BUDGET:
             return _budget
-        case Kind.MODEL:
-            return _model
+        case Kind.MODEL | Kind.BASE:
+            return _fault
         case Kind.SANDBOX:
             return _sandbox
         case Kind.AUTHORITY:
@@ -228,7 +228,7 @@ async def _budget(case: Case) -> Advice:
     return _first("Look at its tasks first", f"{unit} has shipped nothing yet", cost)
 
 
-async def _model(case: Case) -> Advice:
+async def _fault(case: Case) -> Advice:
     return _first("Mend the cause first", "otherwise it is likely to fail again", await case.work())
 
 

@@ -21,7 +21,9 @@ _WILL_WAKE = """
         SELECT 1 FROM tasks AS part WHERE part.parent = tasks.id AND part.finished_at IS NULL
     )
     OR wait IN (SELECT 'model:' || model FROM model_troubles)
-    OR wait GLOB 'money:*' OR wait GLOB 'ceiling:*' OR wait = 'sandbox' -- a change of the settings
+    OR wait GLOB 'money:*' OR wait GLOB 'ceiling:*' OR wait GLOB 'base:*'
+    OR wait = 'sandbox' -- a change of the settings
+    OR wait IN ('lending', 'lent') -- the founder
     OR wait GLOB 'roadmap:*' OR wait GLOB 'checkpoint:*' -- a card that the lead has yet to raise
 """
 

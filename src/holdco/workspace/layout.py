@@ -98,6 +98,10 @@ class Workspace:
     def worktrees(self) -> Path:
         return self.state / "worktrees"
 
+    @property
+    def environments(self) -> Path:
+        return self.state / "environments"
+
     def make_state_folder(self) -> None:
         self.state.mkdir(mode=0o700, exist_ok=True)
         if not (self.state / ".gitignore").exists():

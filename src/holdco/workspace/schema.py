@@ -36,6 +36,7 @@ from holdco.workspace.fields import (
 from holdco.workspace.layout import valid_inbox
 from holdco.workspace.portfolio_schema import Date, Portfolio, Retention, StopCriterion
 from holdco.workspace.schedules import valid_schedule
+from holdco.workspace.software_schema import Software
 
 
 class Budget(Table):
@@ -329,7 +330,7 @@ class HoldingFile(Table):
     actions: dict[ToolName, Action] = Field({}, description="Each becomes a tool and a capability")
 
 
-class DirectionFile(Staffed):
+class DirectionFile(Software, Staffed):
     revision: Count = Field(0, description="Stamped by holdco when it writes the file")
     rules: Rules = Field(Rules.model_construct(), description="Replaces the holding's, key by key")
     hypothesis: str = Field("", description="What it is there to test. With one, it is reviewed regularly")

@@ -142,6 +142,8 @@ CREATE TABLE tasks (
     failing_step INTEGER NOT NULL DEFAULT 0,  -- the furthest step that has failed
     due_at INTEGER,  -- its deadline, until that has been escalated
     is_overdue INTEGER NOT NULL DEFAULT 0,
+    is_reopened INTEGER NOT NULL DEFAULT 0,  -- and has yet to catch up with its branch
+    is_given_back INTEGER NOT NULL DEFAULT 0,  -- its worktree holds the founder's changes
     created_at INTEGER NOT NULL,
     started_at INTEGER,
     finished_at INTEGER
@@ -634,10 +636,41 @@ CREATE TABLE tenures (
 
 CREATE TABLE repositories (
     direction TEXT PRIMARY KEY REFERENCES units,
-    head TEXT NOT NULL,  -- the valid commit, whatever git's own refs say
+    head TEXT,  -- the valid commit of work/, whatever git's own refs say
     landing_task INTEGER REFERENCES tasks,
     landing_commit TEXT
 ) STRICT, WITHOUT ROWID;
+
+-- A row for each task that works on the founder's repository, but for its parts.
+CREATE TABLE branches (
+    task INTEGER PRIMARY KEY REFERENCES tasks,
+    repo TEXT NOT NULL,  -- the folder, as it was when the task started
+    name TEXT NOT NULL,
+    origin TEXT NOT NULL,  -- the base's commit, beneath any stack
+    target TEXT NOT NULL,  -- the branch that it is meant to be merged into
+    remote TEXT,
+    stacked_on INTEGER REFERENCES tasks,
+    landed TEXT,  -- the commit that was last accepted
+    landed_as TEXT,  -- differs from its name where the founder had that branch in use
+    pushed TEXT,
+    pull_request TEXT
+) STRICT;
+
+-- How a direction's checks came out on a commit.
+CREATE TABLE baselines (
+    direction TEXT NOT NULL,
+    base TEXT NOT NULL,
+    terms TEXT NOT NULL,  -- a hash of the settings that they ran under
+    failure TEXT,  -- artifact
+    PRIMARY KEY (direction, base, terms)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE outputs (
+    id INTEGER PRIMARY KEY,
+    direction TEXT NOT NULL,
+    task INTEGER NOT NULL REFERENCES tasks,
+    body TEXT NOT NULL  -- artifact
+) STRICT;
 
 -- Sums over the journal, kept by trigger. What happened since any entry is the difference of two rows.
 CREATE TABLE running_totals (

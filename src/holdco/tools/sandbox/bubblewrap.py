@@ -5,15 +5,22 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 
 from holdco.tools.processes import MEGABYTE, Finished, Mask
-from holdco.tools.sandbox.launch import environment, launch, scratch
+from holdco.tools.sandbox import relay as relay_program
+from holdco.tools.sandbox.launch import environment, launch, scratch, setups_home
 from holdco.tools.sandbox.port import Command
-from holdco.tools.sandbox.reach import Reach, hidden_paths, inside, outermost, real
+from holdco.tools.sandbox.ports import sockets_to
+from holdco.tools.sandbox.reach import Reach, hidden_paths, inside, outermost, real, toolchains
 
 WORKTREE = Path("/workspace")
 _HOME = Path("/run/holdco/home")
 _ALIASES = Path("/run/holdco/bin")
+_PORTS, _RELAY = Path("/run/holdco/ports"), Path("/run/holdco/relay.py")
+_FOR_THE_NETWORK = tuple(
+    map(Path, ("/etc/resolv.conf", "/etc/pki/tls/certs", "/etc/pki/ca-trust", "/etc/ca-certificates"))
+)
 _TEMPORARY = {"tmp": Path("/tmp"), "shm": Path("/dev/shm"), "home": _HOME}
 _SEARCH_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin:/usr/local/go/bin"
 
@@ -29,6 +36,7 @@ _HARMLESS_IN_ETC = (
 
 @dataclass(frozen=True)
 class Bubblewrap:
+    has_one_path: ClassVar[bool] = True
     program: str
     reach: Reach
     sizes_tmpfs: bool = True  # from bubblewrap 0.7
@@ -39,11 +47,12 @@ class Bubblewrap:
         self, command: Command, mask: Mask, on_output: Callable[[str], None] | None = None
     ) -> Finished:
         argv = [self.program, "--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--new-session"]
+        argv += ["--share-net"] * command.has_network
         if self.locks_namespaces:
             argv += ["--unshare-user", "--disable-userns"]
         argv += ["--hostname", "localhost", "--clearenv"]
         search_path = self.reach.search_path(_ALIASES, _SEARCH_PATH)
-        for name, value in environment(search_path, _HOME, _TEMPORARY["tmp"]).items():
+        for name, value in environment(command, WORKTREE, search_path, _HOME, _TEMPORARY["tmp"]).items():
             argv += ["--setenv", name, value]
         argv += ["--proc", "/proc", "--dev", "/dev"]
         async with AsyncExitStack() as stack:
@@ -54,11 +63,34 @@ class Bubblewrap:
                 root = await stack.enter_async_context(scratch(*_TEMPORARY))
                 for name, place in _TEMPORARY.items():
                     argv += ["--bind", str(root / name), str(place)]
-            argv += [*self._system_mounts, *_worktree_mounts(command)]
+            argv += [*self._system_mounts, *_worktree_mounts(command), *self._founders_mounts(command)]
+            relay = []
+            if command.ports and not command.has_network:
+                argv += [
+                    "--ro-bind",
+                    str(await stack.enter_async_context(sockets_to(command.ports))),
+                    str(_PORTS),
+                ]
+                argv += ["--ro-bind", relay_program.__file__, str(_RELAY)]
+                relay = ["/bin/sh", "-c", f'{self._python} -I -S {_RELAY} {_PORTS} && exec "$@"', "sh"]
             # Root needs no capability to write to /proc/sys, and the other two are tmpfs with no size.
             argv += ["--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/"]
-            argv += ["--chdir", str(WORKTREE), "--", *_thread_ceiling(command)]
-            return await launch(argv, self.outer_env, command, mask, on_output, wrapper_processes=2)
+            argv += ["--chdir", str(WORKTREE), "--", *_thread_ceiling(command), *relay]
+            return await launch(
+                argv, self.outer_env, command, mask, on_output, wrapper_processes=2 + bool(relay)
+            )
+
+    @property
+    def _python(self) -> str:
+        return str(_ALIASES / "python3") if self.reach.python else "python3"
+
+    def _founders_mounts(self, command: Command) -> Iterator[str]:
+        for path in (*toolchains(self.reach, command), *_FOR_THE_NETWORK * command.has_network):
+            yield from ("--ro-bind-try", str(real(path)), str(path))
+        if command.is_setup and command.setup_folder:
+            yield from ("--bind", str(command.setup_folder / "home"), str(_HOME))
+        for path in setups_home(command):
+            yield from ("--ro-bind", str(path), str(_HOME / path.name))
 
     @cached_property
     def _system_mounts(self) -> list[str]:
@@ -94,7 +126,12 @@ def _worktree_mounts(command: Command) -> Iterator[str]:
     folder = real(command.folder)
     hidden, pinned = hidden_paths(command)
     for path in (Path(), *pinned):  # a mount point cannot be renamed
+        (folder / path).mkdir(exist_ok=True)
         yield from ("--bind", str(folder / path), str(WORKTREE / path))
+    for name in command.made if command.setup_folder else ():
+        yield from ("--ro-bind", f"{command.setup_folder}/files/{name}", str(WORKTREE / name))
+    for name in command.scratch:
+        yield from ("--tmpfs", str(WORKTREE / name))
     for path in hidden:
         place = str(WORKTREE / path)
         if (folder / path).is_dir():

@@ -16,9 +16,16 @@ from holdco.tools.sandbox.port import Command
 SHELL = "/bin/bash" if Path("/bin/bash").exists() else "/bin/sh"
 
 
-def environment(search_path: str, home: Path, temporary: Path) -> dict[str, str]:
+def environment(
+    command: Command, folder: Path, search_path: str, home: Path, temporary: Path
+) -> dict[str, str]:
+    """`folder` is where the command sees its files."""
+    own = [folder / each for each in command.programs]
+    tools = [
+        each / "bin" if (each / "bin").is_dir() else each for each in command.toolchains if each.is_dir()
+    ]
     return {
-        "PATH": search_path,
+        "PATH": ":".join([*map(str, (*own, *tools)), search_path]),
         "HOME": str(home),
         "TMPDIR": str(temporary),
         "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
@@ -26,7 +33,23 @@ def environment(search_path: str, home: Path, temporary: Path) -> dict[str, str]
         "NO_COLOR": "1",
         "PYTHONUNBUFFERED": "1",
         "PYTHONDONTWRITEBYTECODE": "1",  # __pycache__ would count as a change to the task's files
-    }
+    } | dict(command.variables)
+
+
+def setups_home(command: Command) -> list[Path]:
+    """What the setup has installed in its home, such as ~/.cargo. Its caches are left out."""
+    home = command.setup_folder / "home" if command.setup_folder and not command.is_setup else None
+    entries = sorted(home.iterdir()) if home and home.is_dir() else []
+    return [each for each in entries if each.name not in (".cache", ".npm") and not each.is_symlink()]
+
+
+def home_in(command: Command, root: Path) -> Path:
+    """For a sandbox that cannot mount: a fresh home, with links to what the setup has installed."""
+    if command.is_setup and command.setup_folder:
+        return command.setup_folder / "home"
+    for each in setups_home(command):
+        (root / "home" / each.name).symlink_to(each)
+    return root / "home"
 
 
 async def launch(

@@ -19,6 +19,7 @@ class Reach:
     private: tuple[Path, ...]
     python: Path | None  # the founder's interpreter, unless showing it would show something private
     python_parts: tuple[Path, ...]
+    workspaces: tuple[Path, ...] = ()
 
     def search_path(self, aliases: Path, system: str) -> str:
         return ":".join([str(aliases), str(self.python.parent), system]) if self.python else system
@@ -40,10 +41,25 @@ def find_reach(private: Sequence[Path]) -> Reach:
         return not inside(path, workspaces) and not any(other.is_relative_to(path) for other in shared)
 
     if python is None or not may_show(prefix):
-        return Reach(closed, None, ())
+        return Reach(closed, None, (), tuple(workspaces))
     # Under both spellings, since scripts and libraries in the prefix name it as it was installed.
     parts = {base / part for base in (prefix, Path(sys.base_prefix)) for part in _PYTHON_PARTS}
-    return Reach(closed, python, tuple(sorted(p for p in parts if p.exists() and may_show(real(p)))))
+    return Reach(
+        closed, python, tuple(sorted(p for p in parts if p.exists() and may_show(real(p)))), tuple(workspaces)
+    )
+
+
+def toolchains(reach: Reach, command: Command) -> list[Path]:
+    for path in command.toolchains:
+        if not path.exists():
+            raise OSError(f"The toolchain {path} does not exist. Correct `sandbox.toolchains`.")
+        if inside(real(path), reach.workspaces) or any(
+            each.is_relative_to(real(path)) for each in reach.private
+        ):
+            raise OSError(
+                f"The toolchain {path} would show your home or the workspace. Name a narrower folder."
+            )
+    return [Path(os.path.normpath(path)) for path in command.toolchains]
 
 
 def hidden_paths(command: Command) -> tuple[list[Path], list[Path]]:
@@ -55,7 +71,11 @@ def hidden_paths(command: Command) -> tuple[list[Path], list[Path]]:
     targets = {real(folder / name) for name in command.hidden}
     hidden = outermost(path.relative_to(folder) for path in targets if path.is_relative_to(folder))
     hidden = [path for path in hidden if os.path.lexists(folder / path) and not (folder / path).is_symlink()]
-    return hidden, sorted({parent for path in hidden for parent in path.parents} - {Path()})
+    for path in command.made:
+        if real(folder / path) != folder / path:
+            raise OSError(f"A link stands where the setup's {path} belongs.")
+    fixed = [*hidden, *map(Path, command.made)]
+    return hidden, sorted({parent for path in fixed for parent in path.parents} - {Path()})
 
 
 def outermost(paths: Iterable[Path]) -> list[Path]:

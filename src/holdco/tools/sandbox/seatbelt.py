@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import ClassVar
 
 from holdco.tools.processes import Finished, Mask
-from holdco.tools.sandbox.launch import environment, launch, scratch
+from holdco.tools.sandbox.launch import environment, home_in, launch, scratch, setups_home
 from holdco.tools.sandbox.port import Command
-from holdco.tools.sandbox.reach import Reach, hidden_paths, real
+from holdco.tools.sandbox.reach import Reach, hidden_paths, real, toolchains
 
 _SEARCH_PATH = "/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 
@@ -46,12 +47,20 @@ _FIXED_RULES = """\
 (allow file-read* file-write-data (literal "/dev/null") (literal "/dev/zero") (subpath "/dev/fd")
   (literal "/dev/stdin") (literal "/dev/stdout") (literal "/dev/stderr"))"""
 
+_NETWORK_RULES = """\
+(allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))
+(allow network-bind network-inbound (local ip))
+(allow mach-lookup (global-name "com.apple.trustd.agent")
+  (global-name "com.apple.SystemConfiguration.configd"))
+(allow file-read* (literal "/private/etc/hosts") (literal "/private/var/run/resolv.conf")
+  (literal "/private/etc/ssl/cert.pem"))"""
 # Homebrew's Node refuses to start if this exists and cannot be read.
 _OPENSSL_SETTINGS = ("/usr/local/etc/openssl@3/openssl.cnf", "/opt/homebrew/etc/openssl@3/openssl.cnf")
 
 
 @dataclass(frozen=True)
 class Seatbelt:
+    has_one_path: ClassVar[bool] = False
     program: str
     reach: Reach
     outer_env: Mapping[str, str] = field(default_factory=dict)  # for the probe's canary
@@ -62,7 +71,10 @@ class Seatbelt:
         async with scratch("home", "tmp", "bin") as root:
             for name, target in self.reach.aliases().items():
                 (root / "bin" / name).symlink_to(target)
-            env = environment(self.reach.search_path(root / "bin", _SEARCH_PATH), root / "home", root / "tmp")
+            search_path = self.reach.search_path(root / "bin", _SEARCH_PATH)
+            env = environment(
+                command, real(command.folder), search_path, home_in(command, root), root / "tmp"
+            )
             text, paths = profile(self.reach, command, root)
             argv = [self.program, "-p", text, *(f"-D{name}={path}" for name, path in paths.items())]
             argv += ["--", "/usr/bin/env", "-i", *(f"{name}={value}" for name, value in env.items())]
@@ -84,14 +96,20 @@ def profile(reach: Reach, command: Command, temporary: Path) -> tuple[str, dict[
 
     folder = real(command.folder)
     hidden, pinned = hidden_paths(command)
-    opened = [*map(Path, _SYSTEM), *reach.python_parts, folder, temporary]
+    shown = [*reach.python_parts, *toolchains(reach, command), *setups_home(command)]
+    homes = [command.setup_folder / "home"] if command.is_setup and command.setup_folder else []
+    opened = [*map(Path, _SYSTEM), *shown, *homes, folder, temporary]
     # Of the rules that match, the last wins.
     rule("allow file-read* file-map-executable", "subpath", _SYSTEM)
     rule("deny file-read* file-map-executable", "subpath", [*_NOT_SYSTEM, *reach.private])
     rule("allow file-read*", "literal", _OPENSSL_SETTINGS)
-    rule("allow file-read* file-map-executable", "subpath", reach.python_parts)
-    rule("allow file-read* file-write* file-map-executable", "subpath", [folder, temporary])
+    rule("allow file-read* file-map-executable", "subpath", shown)
+    rule("allow file-read* file-write* file-map-executable", "subpath", [folder, temporary, *homes])
+    rule("deny file-write*", "subpath", [folder / path for path in command.made])
+    rule("allow file-write*", "subpath", [folder / path for path in command.scratch])
     rule("allow file-read-metadata", "literal", sorted({above for path in opened for above in path.parents}))
     rule("deny file-read* file-write* file-map-executable", "subpath", [folder / path for path in hidden])
     rule("deny file-write-unlink", "literal", [temporary, folder, *(folder / path for path in pinned)])
+    rules += [_NETWORK_RULES] * command.has_network
+    rules += [f'(allow network-outbound (remote ip "localhost:{port:d}"))' for port in command.ports]
     return "\n".join(rules), parameters

@@ -1,0 +1,73 @@
+"""Running a command for a task: what it may reach, and what is kept of its output."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from holdco.company import outputs
+from holdco.company.settings import Settings
+from holdco.names import HOLDING
+from holdco.runtime.services import Services
+from holdco.tools.environment import Environment
+from holdco.tools.processes import Finished
+from holdco.tools.sandbox import Command, Shell
+from holdco.workspace.secrets import file_of
+
+
+def command_for(
+    services: Services,
+    now: Settings,
+    direction: str,
+    shell: str,
+    folder: Path,
+    milliseconds: int,
+    hidden: Sequence[str] = (),
+    environment: Environment | None = None,
+) -> Command:
+    rules = now.rules(direction)
+    command = Command(
+        shell, folder, tuple(hidden), milliseconds / 1000, rules.command_memory_mb, rules.command_processes
+    )
+    if direction == HOLDING:
+        return command
+    sandbox = now.direction(direction).sandbox
+    command = replace(
+        command,
+        toolchains=tuple(file_of(services.workspace.root, each) for each in sandbox.toolchains),
+        variables=(network_variables() if sandbox.network else {}) | sandbox.env,
+        ports=tuple(sandbox.ports),
+        has_network=sandbox.network,
+    )
+    if not environment:
+        return command
+    made = {"made": environment.made, "scratch": environment.scratch, "programs": environment.programs}
+    return replace(command, setup_folder=environment.folder, **made)  # type: ignore[arg-type]
+
+
+def network_variables() -> dict[str, str]:
+    """How this machine reaches the network. A proxy with a password is left out, since roles can print it."""
+    names = [name for each in ("http_proxy", "https_proxy", "no_proxy") for name in (each, each.upper())]
+    return {name: value for name in names if (value := os.environ.get(name)) and "@" not in value}
+
+
+async def run_for(
+    services: Services, task: int, shell: Shell, command: Command, instead: str | None = None
+) -> Finished:
+    """Output that has been cut ends with where to find the whole of it. With `instead`, none is kept."""
+    try:
+        finished = await shell.run(command, services.vault, services.show_live(task))
+    finally:
+        services.live.pop(task, None)
+    if instead:
+        return replace(finished, output=instead, whole_output=None)
+    if not finished.whole_output:
+        return finished
+    number = await services.write(outputs.keep, task, finished.whole_output)
+    told = f"\n[The whole is kept as output {number}, for read_output or `holdco task output {number}`.]"
+    return replace(finished, output=finished.output + told, whole_output=None)
+
+
+def report(finished: Finished) -> str:
+    ending = finished.limit or ("Ended by a signal." if finished.exit_code is None else "")
+    return f"{ending or f'Exit status {finished.exit_code}.'}\n{finished.output}".strip()
