@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from holdco.company.contracts import FIX_KINDS, RESUMED_PRIORITY
+from holdco.company.contracts import FIX_KINDS, MESSAGE, RESUMED_PRIORITY
 from holdco.company.tasks import STARVED, Task
 from holdco.company.units import Halt
 from holdco.company.working_hours import timetable
@@ -61,6 +61,8 @@ class Capacity:
             self.take(*row)
 
     def take(self, task: int, direction: str, kind: str, uses: str) -> None:
+        if kind == MESSAGE:
+            return
         self.slots_used[direction] += 1
         self._feature_slots_used[direction] += kind not in FIX_KINDS
         for name in uses.split():
@@ -72,6 +74,8 @@ class Capacity:
         )
 
     def has_slot(self, lane: Lane) -> bool:
+        if lane.kind == MESSAGE:
+            return True
         limits, used = self.limits[lane.direction], self.slots_used[lane.direction]
         if used >= limits.slots:
             return lane.kind == "critical" and used == limits.slots  # one may exceed the limit
@@ -82,7 +86,7 @@ class Capacity:
 
     def closed_until(self, lane: Lane) -> int | None:
         limits = self.limits[lane.direction]
-        if not limits.working_hours or self.now < limits.night_shift_until:
+        if lane.kind == MESSAGE or not limits.working_hours or self.now < limits.night_shift_until:
             return None
         is_open, next_opening = timetable(limits.working_hours, self.zone, self.now)
         return None if is_open else next_opening

@@ -15,6 +15,7 @@ class Stage(StrEnum):
     STEER = "steer"  # the whole of a direction lead's own task
     GOVERN = "govern"  # the whole of the holding's lead's own task
     DECIDE = "decide"  # the whole of a task that puts a call to a lead
+    ANSWER = "answer"  # the whole of a task that puts the founder's message to a lead
     PLAN = "plan"
     EXECUTE = "execute"
     TEST = "test"  # the step's own checks
@@ -57,6 +58,7 @@ STEERING = "steer"
 RESUMED_PRIORITY = 0
 PRIORITIES = {"critical": 1, "fix": 2, "feature": 3, "polish": 4}
 FIX_KINDS = ("critical", "fix")
+MESSAGE = "message"  # the kind of a task at the stage ANSWER. It takes no slot
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,10 +19,12 @@ from holdco.company import (
     temporaries,
     triggers,
     troubles,
+    unanswered,
     waking,
     working_hours,
 )
 from holdco.company.collecting import Errand, Round
+from holdco.company.contracts import MESSAGE
 from holdco.company.portfolio import reviews, watch
 from holdco.company.settings import Settings
 from holdco.names import RUNTIME, lineage
@@ -58,6 +60,7 @@ def dispatch(
     halting.finish_closing(tx)
     temporaries.retire_due(tx)
     referrals.end_stale(tx)
+    unanswered.end_hopeless(tx)
     lending.hand_over(tx, driven)
     shutdown_asked, idle_before = tx.rows("SELECT shutdown_asked, idle_at_seq FROM holding")[0]
     if may_start := may_start and not shutdown_asked:
@@ -83,12 +86,35 @@ def dispatch(
         *(trouble.wake_at for trouble in in_trouble),
     ]
     tx.stirred |= stirred
+    return _orders(tx, driven, start, alarms, is_idle, collections)
+
+
+def dispatch_messages(tx: Tx, driven: Collection[int], may_start: bool) -> Orders:
+    """Only the founder's messages to leads. All other work stays as it is, so the holding is never idle."""
+    catch_up(tx)
+    troubles.wake_probes(tx)
+    temporaries.retire_due(tx)
+    unanswered.end_hopeless(tx)
+    may_start = may_start and not tx.value("SELECT shutdown_asked FROM holding")
+    start = slots.fill(tx, driven, MESSAGE) if may_start else []
+    alarms = [trouble.wake_at for trouble in troubles.every(tx)]
+    return _orders(tx, driven, start, alarms, not unanswered.messages(tx), Round())
+
+
+def _orders(
+    tx: Tx,
+    driven: Collection[int],
+    start: list[int],
+    alarms: list[int | None],
+    is_idle: bool,
+    collections: Round,
+) -> Orders:
     return Orders(
         start=start,
         cut=_to_cut(tx, list(driven)),
         look_again_at=min((alarm for alarm in alarms if alarm is not None), default=None),
         is_idle=is_idle,
-        shutdown_asked=bool(shutdown_asked),
+        shutdown_asked=bool(tx.value("SELECT shutdown_asked FROM holding")),
         has_unwritten_settings=bool(tx.value(UNWRITTEN_QUERY)),
         cancelled_count=tx.value("SELECT total(count) FROM task_counts WHERE state = 'cancelled'"),
         settings=settings.current(tx),

@@ -15,9 +15,12 @@ from holdco.company.tasks import Task
 from holdco.store.transaction import Tx
 
 
-def fill(tx: Tx, driven: Collection[int]) -> list[int]:
-    """Start every task that can start. Returns their ids."""
-    if not (rows := tx.rows("SELECT direction, unit, priority, kind, uses FROM lanes")):
+def fill(tx: Tx, driven: Collection[int], kind: str | None = None) -> list[int]:
+    """Start every task that can start, or only those of one kind. Returns their ids."""
+    rows = tx.rows(
+        "SELECT direction, unit, priority, kind, uses FROM lanes WHERE kind = coalesce(?, kind)", kind
+    )
+    if not rows:
         return []
     capacity = Capacity(tx.now, [tx.rows(query) for query in QUERIES])
     lanes: dict[str, list[Lane]] = {}

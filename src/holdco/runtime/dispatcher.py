@@ -9,7 +9,7 @@ from functools import cache, partial
 from typing import Any
 
 from holdco.company import confinement, edits, landings, recovery, settings, troubles
-from holdco.company.dispatch import Orders, dispatch
+from holdco.company.dispatch import Orders, dispatch, dispatch_messages
 from holdco.company.faults import FaultKind
 from holdco.company.settings import Settings
 from holdco.models.port import ModelFault
@@ -54,6 +54,7 @@ class Runtime:
         self._writer: Writer | None = None
         self._live: dict[int, str] = {}
         self._asked_to_end = self._asked_to_cut = False
+        self._grace: asyncio.TimerHandle | None = None
         self._has_edits = False
         self._settings: Settings | None = None
         self._cancelled_count = -1
@@ -75,7 +76,8 @@ class Runtime:
             with suppress(RuntimeError):  # it has already ended
                 self._loop.call_soon_threadsafe(self._stirred.set)
 
-    async def run(self, until_idle: bool = False) -> None:
+    async def run(self, until_idle: bool = False, answers_only: bool = False) -> None:
+        """`answers_only` ends once the founder's messages have their answers, and begins nothing else."""
         self._loop = asyncio.get_running_loop()
         store = Store(self._workspace.store, RUNTIME, self._ports.clock, self._vault)
         self._writer = writer = self._ports.open_writer(store, self._stirred.set)
@@ -97,9 +99,12 @@ class Runtime:
             if self._ports.watches_files:
                 watcher = asyncio.create_task(watch_settings(self._workspace, self._note_edit, ended))
                 watcher.add_done_callback(self._must_succeed)
-            sweeper = asyncio.create_task(self._inboxes.watch())
-            sweeper.add_done_callback(self._must_succeed)
-            await self._dispatch_until_done(until_idle)
+            if answers_only:
+                await self._answer_until_done()
+            else:
+                sweeper = asyncio.create_task(self._inboxes.watch())
+                sweeper.add_done_callback(self._must_succeed)
+                await self._dispatch_until_done(until_idle)
             await services.write(recovery.sign_off)
         finally:
             ended.set()
@@ -138,14 +143,9 @@ class Runtime:
             await services.write(confinement.sandbox_found)
 
     async def _dispatch_until_done(self, until_idle: bool) -> None:
-        services, grace = self._services, None
+        services = self._services
         while True:
-            self._stirred.clear()
-            if self._failure:
-                raise self._failure
-            if self._has_edits:
-                self._has_edits = False
-                await services.write(edits.synchronise, self._workspace)
+            await self._begin_look()
             if not (driven := tuple(self._drivers)):  # it is about to be idle, unless a file has come
                 await self._inboxes.sweep()
             errands = self._collectors.in_hand, self._collectors.resting(has_work=bool(driven))
@@ -153,13 +153,6 @@ class Runtime:
                 dispatch, driven, not self._asked_to_end, self._inboxes.is_busy, *errands
             )
             await self._obey(orders)
-            if self._asked_to_end or orders.shutdown_asked:
-                self._asked_to_end = services.is_ending = True
-                grace = grace or asyncio.get_running_loop().call_later(GRACE_SECONDS, self.end, True)
-                if self._asked_to_cut:
-                    self._cut(list(self._drivers))
-            services.announce_change()
-            self._clerk.note_change(is_busy=bool(self._drivers))
             self._notifier.look(orders.settings.holding.notify, is_last=until_idle and orders.is_idle)
             await self._retainer.look(orders.settings, orders.is_idle)
             is_done = (
@@ -170,6 +163,25 @@ class Runtime:
             await self._sleep(
                 min(filter(None, (orders.look_again_at, self._retainer.look_again_at)), default=None)
             )
+
+    async def _answer_until_done(self) -> None:
+        while True:
+            await self._begin_look()
+            orders = await self._services.write(
+                dispatch_messages, tuple(self._drivers), not self._asked_to_end
+            )
+            await self._obey(orders)
+            if not self._drivers and (self._services.is_ending or orders.is_idle):
+                return
+            await self._sleep(orders.look_again_at)
+
+    async def _begin_look(self) -> None:
+        self._stirred.clear()
+        if self._failure:
+            raise self._failure
+        if self._has_edits:
+            self._has_edits = False
+            await self._services.write(edits.synchronise, self._workspace)
 
     async def _obey(self, orders: Orders) -> None:
         self._cut(orders.cut)
@@ -188,6 +200,13 @@ class Runtime:
         if orders.cancelled_count != self._cancelled_count and not orders.cut:
             self._cancelled_count = orders.cancelled_count
             await remove_finished_worktrees(self._services, except_for=set(self._drivers))
+        if self._asked_to_end or orders.shutdown_asked:
+            self._asked_to_end = self._services.is_ending = True
+            self._grace = self._grace or asyncio.get_running_loop().call_later(GRACE_SECONDS, self.end, True)
+            if self._asked_to_cut:
+                self._cut(list(self._drivers))
+        self._services.announce_change()
+        self._clerk.note_change(is_busy=bool(self._drivers))
 
     def _adopt(self, now: Settings) -> None:
         if now is not self._settings:

@@ -1,0 +1,40 @@
+"""The founder is waiting for an answer, so a message that cannot have one now ends, and says why."""
+
+from holdco.company import endings, tasks, troubles, units
+from holdco.company.contracts import MESSAGE
+from holdco.company.tasks import State, Task
+from holdco.names import RUNTIME
+from holdco.store.transaction import Tx
+
+PATIENCE_MILLISECONDS = 5000  # with a model that is backing off
+
+
+def messages(tx: Tx) -> list[Task]:
+    # A message is always in the first lane, so this does not read the rest of the queue.
+    return tasks.where(
+        tx,
+        "id IN (SELECT id FROM tasks WHERE state IN ('active', 'blocked') AND kind = ?1 UNION ALL"
+        " SELECT id FROM tasks INDEXED BY tasks_in_lanes WHERE state = 'queued' AND priority = 0"
+        " AND kind = ?1 AND unit IN (SELECT unit FROM lanes WHERE kind = ?1))",
+        MESSAGE,
+    )
+
+
+def end_hopeless(tx: Tx) -> None:
+    for task in messages(tx):
+        if why := _why_hopeless(tx, task):
+            endings.cancel(tx, [task], why, actor=RUNTIME)
+
+
+def _why_hopeless(tx: Tx, task: Task) -> str | None:
+    if task.state in tasks.AT_WORK:
+        return None
+    if halted := units.halts(tx, task.unit):
+        return str(halted[0])
+    if task.state != State.BLOCKED:
+        return None
+    for trouble in troubles.every(tx):
+        if task.wait == troubles.topic(trouble.model) and not trouble.paused_by:
+            is_brief = trouble.retry_at - trouble.since <= PATIENCE_MILLISECONDS
+            return None if is_brief else f"The model {trouble.model} is not answering: {trouble.sentence}"
+    return task.waiting_on
