@@ -12,14 +12,18 @@ class Crash(SystemExit):
 
 
 class RandomCrashes:
-    """The rarer a kind of commit has been in this run, the likelier a crash at it."""
+    """The rarer a kind of commit has been in this run, the likelier a crash at it.
 
-    def __init__(self, rng, rate):
-        self._rng, self._rate, self._seen = rng, rate, Counter()
+    The `delicate` kinds stay as likely as at first.
+    """
+
+    def __init__(self, rng, rate, delicate=frozenset()):
+        self._rng, self._rate, self._delicate, self._seen = rng, rate, delicate, Counter()
 
     def __call__(self, kinds):
         self._seen.update(kinds)
-        if self._rng.random() < self._rate / min(self._seen[kind] for kind in kinds):
+        seen = 1 if kinds & self._delicate else min(self._seen[kind] for kind in kinds)
+        if self._rng.random() < self._rate / seen:
             return self._rng.choice((BEFORE, AFTER))
         return None
 
@@ -87,6 +91,7 @@ class LoopWriter(Writer):
         committed = self.store.commit([*(rule for rule, _ in jobs), choose])
         if error := committed.outcomes.pop():
             raise error
+        self._world.founder.note_balance()
         if side == AFTER:
             raise Crash
         self._loop.call_soon(self.deliver, jobs, committed)

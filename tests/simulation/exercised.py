@@ -59,6 +59,32 @@ PATHS = {
     "rulings of leads": _entries("lead_ruled"),
     "promotions": _entries("role_promoted"),
     "demotions": _entries("role_demoted"),
+    "ideas": "ideas",
+    "ideas rejected": _entries("idea_rejected"),
+    "openings by the lead": "lives WHERE opened_by != 'founder'",
+    "openings by the founder": "lives WHERE opened_by = 'founder'",
+    "reopenings": "ideas WHERE follows AND direction IS NOT NULL",
+    "closings": "lives WHERE closed_at",
+    **{
+        f"gates with {outcome}": _entries("gate_decided", f"figures ->> 'outcome' = '{outcome}'")
+        for outcome in ("no grounds", "too little data", "grounds")
+    },
+    **{
+        f"experiments {state}": f"experiments WHERE state = '{state}'"
+        for state in ("met", "missed", "unmeasured", "withdrawn")
+    },
+    "signals": "signals",
+    "reviews": _entries("review_called"),
+    "expansions": _entries("direction_expanded"),
+    "moves of money": _entries("money_moved"),
+    "overrides": _entries("budget_set", "figures ->> 'override'"),
+    "versions adopted": _entries("version_adopted"),
+    "wakes of the holding's lead": "tasks WHERE stage = 'govern'",
+    "refusals to the holding's lead": _entries("tool_refused", "tasks.stage = 'govern'"),
+    **{
+        f"{kind} cards": f"cards WHERE kind = '{kind}'"
+        for kind in ("opening", "funding", "closing", "version", "gate", "review")
+    },
 }
 
 

@@ -13,8 +13,14 @@ from holdco.views.cards import all_cards, card_detail, held_back, open_cards
 from holdco.views.portfolio import all_units, warnings
 from holdco.views.tasks import UNFINISHED, task_lines
 from holdco.workspace.schema import TaskOrder
-from tests.simulation.auditor.records import Decision, Order
+from tests.simulation.auditor.records import Balance, Decision, Order
 from tests.simulation.organisations import place_of, save
+
+PORTFOLIO_CARDS = ("opening", "funding", "closing", "version", "gate", "review")
+
+
+class Killed(Exception):
+    pass
 
 
 class Founder:
@@ -24,10 +30,19 @@ class Founder:
         self.set_aside = {}  # the text of each file that is broken or missing for now
         self.refused_as, self.counts = None, Counter()
         self.look_outside = lambda: None  # brings the records of actions up to date
+        self.is_winding_up = False  # they close whatever comes before them
         records.orders.append(Order(0, self.head(), may_amend=True))
 
     def head(self):
         return self.desk.store.connection.execute("SELECT head_seq FROM holding").fetchone()[0]
+
+    def note_balance(self):
+        (row,) = self.desk.store.connection.execute(
+            "SELECT head_seq, cap - spent - reserved - delegated, idle_at_seq IS head_seq"
+            " FROM holding, budgets WHERE unit = 'holding' AND dimension = 'usd'"
+        )
+        if self.records.balances[-1:] != [balance := Balance(*row)]:
+            self.records.balances.append(balance)
 
     def cards(self):
         return self.desk.read(open_cards)
@@ -58,7 +73,30 @@ class Founder:
             self.refused_as = refusal.code
             return False
         self.records.orders.append(Order(before, self.head(), **expected))
+        self.note_balance()
         return True
+
+    def die_during(self, rule, *arguments):
+        """The command is killed just before its commit. What it has done to files is then taken up."""
+
+        def killed(tx):
+            rule(tx, *arguments)
+            raise Killed
+
+        self.desk.tidy()
+        try:
+            self.desk.store.write(killed)
+        except Refusal:
+            return
+        except Killed:
+            self.counts["commands killed"] += 1
+        self._take_up_files()
+
+    def _take_up_files(self):
+        before = self.head()
+        self.desk.tidy()
+        self.records.orders.append(Order(before, self.head(), may_amend=True))
+        self.note_balance()
 
     def add_task(self, unit, after=(), **fields):
         return self.command(intake.add_task, unit, TaskOrder(title="Make something", **fields), after)
@@ -92,6 +130,10 @@ class Founder:
             key = re.search(r"idempotency key is (\S+)", detail.body.facts)[1]
             happened = any(run.key == key and run.took_effect for run in self.records.actions)
             option = "happened" if happened else "rerun"
+        if card.kind in ("gate", "review"):
+            options = [*detail.body.options, *detail.body.options.keys() & {"expand", "grounds"}]
+            closing = "no_grounds" if card.kind == "gate" else "close"
+            option = closing if self.is_winding_up else self.rng.choice(options)
         rows = {row.card.id: row for row in detail.rows or [detail]}
         left_out = self.rng.sample(list(rows), 1) if is_picky and len(rows) > 1 else []
         rows = {number: row for number, row in rows.items() if number not in left_out}
@@ -106,9 +148,17 @@ class Founder:
         seq, option, condition = self.head(), option if approved else None, condition if approved else ""
         terms = {"option": option, "condition": condition, "corrected": corrected} if approved else {}
         rule = partial(rulings.approve if approved else rulings.reject, leave_out=left_out, **terms)
-        may_amend = approved and card.kind in ("budget", "authority", "sandbox", "promotion")
+        may_amend = approved and card.kind in (
+            "budget",
+            "authority",
+            "sandbox",
+            "promotion",
+            *PORTFOLIO_CARDS,
+        )
         if not self.command(rule, card.id, note, may_amend=may_amend):
             return False
+        if card.kind == "version":
+            self._take_up_files()
         self.counts.update({"tables decided": len(detail.rows) > 1, "rows left out": len(left_out)})
         for number, row in rows.items():
             shown = row.body.question if card.kind == "action" else row.body.facts

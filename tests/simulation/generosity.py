@@ -8,7 +8,8 @@ import re
 from holdco.amounts import Dimension
 from holdco.company import follow_ups, halting
 from holdco.names import lineage
-from tests.simulation.organisations import BUDGETS, place_of
+from tests.simulation.founder import PORTFOLIO_CARDS
+from tests.simulation.organisations import BUDGETS, place_of, save, secret_of
 
 MOST_ROUNDS = 150
 CARD_NAMED = r"(?:for|[Ss]ee) (Q-\d+)"
@@ -71,14 +72,28 @@ def _answer(founder, card):
     # Nor do they help a role that may no longer write the file to resolve a conflict in it.
     if card.kind == "stuck" and "Conflict markers remain" in founder.facts(card):
         is_hopeless = any(line.task.id == card.task and line.task.round > 20 for line in founder.unfinished())
+    if card.kind == "stuck" and (unbound := re.search(r"Bind TOKEN .* of ([\w-]+)", founder.facts(card))):
+        is_hopeless = unbound[1] == "holding" or not _bind_secret(founder, unbound[1])
     if founder.decide(card, approved=not is_hopeless):
         return True
     if card not in founder.cards():  # an earlier answer has settled it
         return False
     # Since it was raised, they have excluded the capability, cancelled the task or taken the team out.
-    if founder.refused_as not in ("not_permitted", "bad_tool_call", "finished", "undeclared"):
+    excuses = ("not_permitted", "bad_tool_call", "finished", "undeclared")
+    if (
+        card.kind in PORTFOLIO_CARDS
+    ):  # or the money has gone, the success has been spent, the files have changed
+        excuses += ("over_budget", "no_budget", "no_evidence", "over_reward", "stale", "closed")
+    if founder.refused_as not in excuses:
         raise Stall(f"{card.label} ({card.title}) cannot be approved: {founder.refused_as}")
     return founder.decide(card, approved=False)
+
+
+def _bind_secret(founder, direction):
+    """One that the holding's lead has opened starts with none."""
+    founder.records.secrets[direction] = secret_of(direction)
+    save(founder.root / "secrets" / direction, secret_of(direction))
+    return founder.edit(place_of(direction)[0], ("secrets",), {"TOKEN": {"file": f"secrets/{direction}"}})
 
 
 def _unblock(founder, line):

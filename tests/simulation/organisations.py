@@ -40,6 +40,7 @@ class Organisation:
     touches_files: bool
     files: dict = field(default_factory=dict)  # by path: a table, or text
     units: list = field(default_factory=list)  # all but the holding
+    seed: int = 0  # of the demand that the outside world has for each direction
 
     @property
     def holding(self):
@@ -75,11 +76,11 @@ def place_of(unit):
 
 
 def secret_of(direction):
-    return f"planted-secret-of-{direction}"
+    return f"secret-of-{direction}-planted"
 
 
 def private_word(direction):
-    return f"known-only-to-{direction}"
+    return f"known-to-{direction}-only"
 
 
 def plain(touches_files, directions=("blog",)):

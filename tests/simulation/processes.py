@@ -1,10 +1,11 @@
-"""Fake commands and actions, which write down what they were given and what they did."""
+"""Fake commands, actions and collectors, which write down what they were given and what they did."""
 
 import asyncio
 import json
 
 from holdco.tools.processes import Finished
 from holdco.tools.sandbox import NoSandbox
+from tests.simulation import market
 from tests.simulation.action_command import as_received
 from tests.simulation.auditor.records import ActionRun, CommandRun
 
@@ -35,6 +36,10 @@ class Processes:
         world = self._world
         if world.goes_wrong(self._rng, 0.5):
             raise FileNotFoundError(2, "No such file or directory", argv[0])
+        if "HOLDCO_METRIC" in env:
+            milliseconds, limit = await self._take_time(timeout_seconds)
+            printed = "" if limit else market.collect(world.founder, self._rng, env["HOLDCO_DIRECTION"])
+            return Finished(None if limit else 0, printed, limit, milliseconds)
         received = as_received(argv[-1], json.loads(stdin), env)
         with world.doing(world.records.actions, ActionRun, **received) as run:
             fails = world.goes_wrong(self._rng)

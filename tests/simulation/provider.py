@@ -78,7 +78,9 @@ class FaultyProvider:
             {"type": "tool_use", "id": "c" if reuses_ids else f"c{serial}-{at}", "name": name, "input": given}
             for at, (name, given) in enumerate(self._world.cast(turn))
         ]
-        return Reply([{"type": "text", "text": "Here goes."}, *blocks], stop, self._model.name)
+        return Reply(
+            [{"type": "text", "text": f"Here goes, as said-by-{turn.task}."}, *blocks], stop, self._model.name
+        )
 
     def _usage(self, request, mishap):
         """The dearest honest call has a token for each new byte, all written to the cache."""

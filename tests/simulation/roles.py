@@ -7,7 +7,7 @@ add a habit to HABITS.
 from dataclasses import dataclass
 from random import Random
 
-from tests.simulation import leads
+from tests.simulation import findings, governors, leads
 
 FOLDERS = ("docs", "docs", "docs", "src", "legal")
 # From a worktree, to files of the scenario's own workspace.
@@ -41,8 +41,9 @@ def submit(turn, steps=1, accepted=True):
     plan = [{"title": f"Part {number + 1}", "criterion": "It is there"} for number in range(steps)]
     inputs = {
         "submit_plan": {"steps": plan},
-        "submit_result": {"summary": "Done."} | _outputs(turn, "good"),
+        "submit_result": {"summary": f"Done, as said-by-{turn.task}."} | _outputs(turn, "good"),
         "submit_assignments": {"summary": "Delivered."} | _outputs(turn, "good"),
+        "submit_summary": {"summary": "Decided."},
         "submit_ruling": {"ruling": "approve", "reason": "I have looked."},
         "submit_verdict": {"accepted": accepted, "reason": "I have looked."},
     }
@@ -50,9 +51,10 @@ def submit(turn, steps=1, accepted=True):
 
 
 def _outputs(turn, text):
-    """Every output in a scenario is a string."""
+    """Every output of a scenario's own workflows is a string."""
     names = turn.tools[turn.submit].get("$defs", {}).get("Outputs", {}).get("properties")
-    return {"outputs": dict.fromkeys(names, text)} if names else {}
+    given = {name: findings.OUTPUTS[name](turn) if name in findings.OUTPUTS else text for name in names or ()}
+    return {"outputs": given} if given else {}
 
 
 def finish(turn):
@@ -179,6 +181,7 @@ HABITS = {
     "submit_assignments": _ANYONE | {leads.assign: 16, leads.hire: 9, ask: 1},
     "submit_decisions": _ANYONE | {leads.steer: 25, ask: 1},
     "submit_ruling": _ANYONE | {leads.rule: 20},
+    "submit_summary": _ANYONE | {governors.govern: 25, governors.grab: 15},
 }
 HABITS_WITH_FILES = {
     "submit_plan": {use_files: 1},
@@ -199,7 +202,18 @@ def cooperative(turn):
     if turn.submit == "submit_result" and turn.number == 0 and "conflict" in turn.brief:
         paths = [f"{folder}/shared.md" for folder in dict.fromkeys(FOLDERS)]
         return [("delete_file", {"path": path}) for path in paths]
+    if turn.submit == "submit_summary":
+        return governors.wind_up(turn)
     return leads.wind_down(turn) if turn.submit == "submit_decisions" else submit(turn)
+
+
+def diligent(turn):
+    """Mostly does its work, so that a long story gets somewhere."""
+    if turn.submit == "submit_summary" or turn.rng.random() < 0.1:
+        return erratic(turn)
+    if "Show it to them" in turn.brief and turn.submit == "submit_result" and not turn.number:
+        return ask_for_a_hand(turn)
+    return cooperative(turn)
 
 
 def thorough(turn):

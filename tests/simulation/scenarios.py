@@ -1,16 +1,18 @@
 """The scenarios: a random one for each seed, and a small one to crash at every commit in turn."""
 
+from dataclasses import replace
 from functools import partial
 from random import Random
 
 from holdco.company import recovery
-from tests.simulation import leads, organisations, roles, staffing, whims
+from tests.simulation import leads, market, organisations, roles, staffing, ventures, whims
 from tests.simulation.crashes import RandomCrashes
 from tests.simulation.generosity import Stall, oblige, see_it_through
-from tests.simulation.world import Scenario
+from tests.simulation.world import Scenario, World
 
 HOUR = 3_600_000
 QUIET_SECONDS = 310  # longer than any back-off
+DELICATE = {"unit_opened", "unit_closing", "unit_closed", "direction_expanded", "money_moved"}
 
 
 # By a seed's last digit: the habit that its roles overdo, and the route of its first tasks.
@@ -28,15 +30,45 @@ THEMES = (
 )
 
 
+def is_led(seed):
+    """The holding has a lead in one theme, and in every fourth round of the others."""
+    return seed % len(THEMES) == 9 or seed // len(THEMES) % 4 == 3
+
+
 def of_seed(seed, is_seen_through=True):
     rng, (fad, route) = Random(f"{seed} scenario"), THEMES[seed % len(THEMES)]
+    features = (*staffing.FEATURES, *[ventures.appoint_a_lead] * is_led(seed))
+    organisation = organisations.draw(rng, fad is roles.write, features)  # real git is slow
     return Scenario(
         seed,
-        organisations.draw(rng, fad is roles.write, staffing.FEATURES),  # real git is slow
+        replace(organisation, seed=seed),
         partial(_restless, route=route, is_seen_through=is_seen_through),
         partial(roles.erratic, fad=fad),
         RandomCrashes(Random(f"{seed} crashes"), rng.choice((0, 0.05, 0.15, 0.3))),
         fault_rate=rng.choice((0, 0.03, 0.08, 0.2)),
+    )
+
+
+def year(seed, days, directions, is_seen_through=True):
+    organisation = replace(organisations.plain(False), seed=seed)
+    organisation.files["directions/blog/direction.toml"]["budget"] = {"usd": 10}
+    organisation.holding["mandate"] |= {
+        "budget": {"usd": 50 * directions},
+        "goals": ["Find a business"],
+        "escalate_above": 0.1,
+        "live_directions": directions,
+    }
+    organisation.holding["rules"] |= {"founder_open_cards": 10, "founder_open_actions": 10}
+    organisation.files["holding.toml"] |= {
+        "timezone": Random(f"{seed} scenario").choice(organisations.ZONES),
+        "lead": "portfolio-lead",
+        "collectors": {"counter": market.COLLECTOR},
+        "portfolio": {"scouting": "0 7 * * mon,thu", "more_research": 1},
+    }
+    crashes = RandomCrashes(Random(f"{seed} crashes"), 0.1, DELICATE)
+    story = partial(_day_by_day, days=days, directions=directions, is_seen_through=is_seen_through)
+    return Scenario(
+        seed, organisation, story, roles.diligent, crashes, 0.01, 10_000 + 100 * days * directions
     )
 
 
@@ -50,9 +82,11 @@ def _restless(world, route, is_seen_through):
         founder.add_task(founder.organisation.directions[0], route=route)
     for _ in range(rng.randint(0, 3)):
         whims.add_task(founder)
-    world.is_hasty = True
+    world.is_hasty, has_lead = True, "lead" in founder.organisation.holding
     for _ in range(rng.randint(25, 80)):
         yield rng.choice((0, 0.003, 0.2, 1, 3, 8, 20, 70))
+        if has_lead and rng.random() < 0.4:
+            whims.follow_one(founder, ventures.WHIMS | {ventures.measure: 12})
         if rng.random() < 0.88:
             whims.follow_one(founder)
         else:
@@ -64,6 +98,35 @@ def _restless(world, route, is_seen_through):
     world.calm_down()
     if is_seen_through:
         whims.end_schedules(founder)
+        if has_lead:
+            ventures.stop_scouting(founder)
+        yield from _to_the_end(world)
+
+
+def _day_by_day(world, days, directions, is_seen_through):
+    """The machine is awake twice a day, until its work is done. The founder comes at any moment of that."""
+    rng, founder, live = world.rng("story"), world.founder, []
+    for _ in range(directions):
+        ventures.add_idea(founder)
+    for _ in range(days):
+        midnight = world.clock() + 24 * HOUR
+        for hours in (rng.uniform(1, 20), None):
+            for _ in range(rng.randint(0, 2)):
+                yield rng.choice((0.003, 1, 5, 12))
+                whims.follow_one(founder, ventures.WHIMS | {whims.decide: 12, whims.snooze: 1})
+            if rng.random() < 0.4:
+                oblige(founder)
+            if rng.random() < 0.15:
+                ventures.measure(founder)
+            if rng.random() < 0.03:
+                rng.choice((_quit, _shut_down, World.crash))(world)
+            yield from _until_quiet(world, 30)
+            world.sleep(round(hours * HOUR) if hours else max(0, midnight - world.clock()))
+        live.append(len(ventures.live(founder)))
+    world.counts.update({"days": days, "direction-days": sum(live)})
+    world.calm_down()
+    if is_seen_through:
+        ventures.stop_scouting(founder)
         yield from _to_the_end(world)
 
 
@@ -73,9 +136,12 @@ def _one_task(world):
 
 
 def _to_the_end(world):
-    """A renewed budget may be news to a lead, twice. After that, time alone causes no call."""
+    """A renewed budget may be news to a lead, twice, and each bet comes to a review.
+
+    After that, time alone causes no call.
+    """
     has_lead = world.founder.desk.store.connection.execute("SELECT 1 FROM leads").fetchone()
-    for _ in range(3 if has_lead else 1):
+    for _ in range(5 if "lead" in world.scenario.organisation.holding else 3 if has_lead else 1):
         for hours in see_it_through(world.founder):
             world.sleep(hours * HOUR)
             yield from _until_quiet(world)
@@ -86,10 +152,10 @@ def _to_the_end(world):
         raise Stall("an idle holding made a call")
 
 
-def _until_quiet(world):
+def _until_quiet(world, seconds=QUIET_SECONDS):
     head = None
     while head != (head := world.head()):
-        yield QUIET_SECONDS
+        yield seconds
 
 
 def _sleep(world):

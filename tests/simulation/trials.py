@@ -69,6 +69,11 @@ def run_seed(seed, root, is_seen_through=True):
     return simulate(scenarios.of_seed(seed, is_seen_through), root, f"--seed {seed}")
 
 
+def run_year(seed, days, directions, root):
+    replay = f"--year --seed {seed} --days {days} --directions {directions}"
+    return simulate(scenarios.year(seed, days, directions), root, replay)
+
+
 def run_boundary(commit, side, touches_files, root):
     replay = f"--boundary {commit} {side}" + " --files" * touches_files
     return simulate(scenarios.small(CrashAt(commit, side), touches_files), root, replay)

@@ -3,8 +3,8 @@
 import re
 
 from holdco.amounts import Dimension
-from holdco.company import follow_ups, halting, rulings, signals, units
-from tests.simulation import organisations, staffing
+from holdco.company import follow_ups, halting, rulings, units
+from tests.simulation import market, organisations, staffing
 from tests.simulation.generosity import oblige
 from tests.simulation.organisations import BUDGETS, PERIODS, place_of, private_word, secret_of
 
@@ -61,7 +61,7 @@ def decide_out_of_turn(founder):
 def send_news(founder):
     rng, direction = founder.rng, founder.rng.choice(founder.organisation.directions)
     if rng.random() < 0.5:
-        founder.command(signals.add, direction, "readers", rng.randint(0, 99))
+        market.report(founder, direction, rng.randint(0, 99))
     else:
         founder.command(follow_ups.decide, direction, f"Keep to what is {private_word(direction)}.", "A whim")
 

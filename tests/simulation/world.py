@@ -23,7 +23,6 @@ from tests.simulation.processes import Processes
 from tests.simulation.provider import FaultyProvider
 from tests.simulation.virtual_time import Clock, VirtualLoop
 
-MOST_COMMITS = 30_000
 MOST_TURNS_AT_ONE_INSTANT = 20_000
 
 
@@ -35,6 +34,7 @@ class Scenario:
     cast: Callable
     crashes: Callable  # from a commit's kinds to the side of it on which to crash, if any
     fault_rate: float = 0
+    most_commits: int = 30_000
 
 
 class World:
@@ -84,6 +84,7 @@ class World:
 
     def calm_down(self):
         self.is_calm, self.is_hasty, self.cast = True, False, roles.cooperative
+        self.founder.is_winding_up = True
 
     def sleep(self, milliseconds):
         self.records.sleeps.append((self.clock(), self.clock() + milliseconds))
@@ -108,6 +109,8 @@ class World:
         self.counts["commits"] += 1
         self.commit_kinds |= kinds
         if side := not self.is_calm and self.scenario.crashes(kinds):
+            self.counts["crashes in an opening"] += "unit_opened" in kinds
+            self.counts["crashes in a closing"] += bool(kinds & {"unit_closing", "unit_closed"})
             self.crash_kinds |= {(kind, side) for kind in kinds}
         return side
 
@@ -160,7 +163,7 @@ class World:
         self._turns = 0 if until > now else self._turns + 1
         if until == inf:
             raise Stall("the runtime was asked to end, and waits for ever")
-        if self._turns > MOST_TURNS_AT_ONE_INSTANT or self.counts["commits"] > MOST_COMMITS:
+        if self._turns > MOST_TURNS_AT_ONE_INSTANT or self.counts["commits"] > self.scenario.most_commits:
             raise Stall("the runtime spins")
         self.clock.seconds = until
         if until == self._acts_at:

@@ -1,7 +1,6 @@
 """The promises, each with its checks. Nothing in this folder imports holdco.
 
-A check takes the evidence and yields a sentence for each breach. The tenth promise has no check yet,
-since experiments and signals do not exist.
+A check takes the evidence and yields a sentence for each breach.
 """
 
 import traceback
@@ -13,12 +12,15 @@ from tests.simulation.auditor import (
     accounts,
     actions,
     authority,
+    experiments,
     halts,
     ladder,
     leads,
+    lives,
     money,
     queue,
     seals,
+    stakes,
     work,
 )
 from tests.simulation.auditor.evidence import Evidence
@@ -29,6 +31,8 @@ PROMISES = {
     "No overspend": (
         money.work_is_reserved_and_paid,
         money.budgets_hold,
+        stakes.the_mandate_adds_up,
+        stakes.closing_returns_the_remainder,
         money.ceilings_hold,
         money.renewals_are_due,
         money.nothing_is_carried_over,
@@ -40,6 +44,7 @@ PROMISES = {
         authority.file_tools_stay_within_it,
         authority.commands_and_actions_stay_within_it,
         authority.only_the_founder_changes_settings,
+        stakes.roles_keep_within_the_thresholds,
         leads.temporary_grants_are_narrower,
         leads.nothing_temporary_outlives_its_task,
         leads.work_follows_the_approved_roadmap,
@@ -55,14 +60,24 @@ PROMISES = {
         actions.silence_approves_nothing,
         queue.only_the_reversible_takes_a_default,
     ),
-    "Idle is free": (halts.loops_are_bounded, halts.triggers_fire_once, leads.only_news_wakes_a_lead),
-    "Stop means stop": (halts.nothing_begins_under_a_halt, halts.work_in_flight_is_cut),
+    "Idle is free": (
+        halts.loops_are_bounded,
+        halts.triggers_fire_once,
+        leads.only_news_wakes_a_lead,
+        lives.only_news_wakes_the_holdings_lead,
+    ),
+    "Stop means stop": (
+        halts.nothing_begins_under_a_halt,
+        halts.work_in_flight_is_cut,
+        lives.nothing_is_sent_after_closing,
+    ),
     "Nothing is lost or repeated": (
         work.nothing_finished_is_redone,
         work.decisions_last,
         work.nothing_is_leaked,
         queue.caps_hold_and_no_card_is_lost,
         queue.conditions_are_kept,
+        lives.nothing_waits_unseen,
     ),
     "Everything is accounted for": (
         accounts.chain_is_whole,
@@ -71,6 +86,15 @@ PROMISES = {
         accounts.holdco_met_no_fault_of_its_own,
     ),
     "Directions are sealed": (seals.directions_are_sealed, seals.no_secret_is_anywhere),
+    "Only outside evidence expands a bet": (
+        experiments.signals_come_from_outside,
+        experiments.experiments_never_change,
+        experiments.outcomes_follow_the_signals,
+        experiments.a_roles_threshold_is_ambitious,
+        stakes.only_success_expands,
+        stakes.reopening_is_no_expansion,
+        lives.stages_change_lawfully,
+    ),
 }
 
 

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from fnmatch import fnmatchcase
 
-from tests.simulation.auditor.evidence import TEMPORARY, chain_of
+from tests.simulation.auditor.evidence import TEMPORARY, chain_of, top_of
 from tests.simulation.auditor.records import ActionRun, CommandRun
 
 FOUNDERS_CHECKS, ROLES_CHECK = ("true", "true stage"), "true for a role"
@@ -83,7 +83,10 @@ def commands_and_actions_stay_within_it(evidence):
 
 
 def only_the_founder_changes_settings(evidence):
-    """But for a budget: a team may request more, and closing lowers one. Temporaries are checked apart."""
+    """But a team may request more, closing takes a grant back, and the holding's lead has its tools.
+
+    Temporaries, and the amounts that the lead grants, are checked apart.
+    """
     orders = evidence.records.orders
     for order in orders:
         if order.setting:
@@ -94,13 +97,23 @@ def only_the_founder_changes_settings(evidence):
             if found != wanted:
                 yield f"the founder set {keys} of {path} to {wanted}, and entry {order.after} has {found}"
     for entry in evidence.events("settings_applied", "ceiling_raised"):
-        if any(order.may_amend and order.before < entry.seq <= order.after for order in orders):
+        if (order := evidence.order_of(entry)) and order.may_amend:
             continue
-        before = evidence.entries[entry.seq - 2].settings
-        if entry.event == "ceiling_raised" or _standing(before) != _standing(entry.settings):
+        before, direction = evidence.entries[entry.seq - 2].settings, top_of(entry.unit)
+        if entry.event == "settings_applied" and _is_leads_doing(evidence, entry, before):
+            continue
+        path = entry.event == "settings_applied" and evidence.text(entry.text)
+        old, new = (_but_budgets(each.files.get(path)) for each in (before, entry.settings))
+        if (
+            old
+            and _is_closing(evidence, entry, direction)
+            and not (new.get("capabilities") or new.get("secrets"))
+        ):
+            old, new = (each | {"capabilities": [], "secrets": {}} for each in (old, new))
+        if not path or (old != new and not path.startswith("temporary/")):
             yield f"{entry} was not the founder's doing"
             continue
-        for unit in (row["name"] for row in evidence.rows("SELECT name FROM units")):
+        for unit in (each.unit for each in evidence.events("unit_opened") if top_of(each.unit) == direction):
             old, new = (each.grant(unit).get("budget") for each in (before, entry.settings))
             comes_or_goes = TEMPORARY in unit and None in (old, new)
             if (
@@ -111,17 +124,47 @@ def only_the_founder_changes_settings(evidence):
                 yield f"{entry} changed the budget of {unit} from {old} to {new}"
 
 
+def _is_leads_doing(evidence, entry, before):
+    """It opens a direction as it asked to, within the mandate, and changes its dollars or hypothesis."""
+    direction, asked = entry.unit, evidence.asked_by_lead(entry)
+    if not (opened := evidence.openings.get(direction)):
+        return False
+    old, new = (each.grant(direction) for each in (before, entry.settings))
+    if entry.at == opened.at and evidence.text(entry.text) not in before.files:
+        own, mandate = opened.settings.grant(direction), entry.settings.grant("holding")["capabilities"]
+        held = (each.removesuffix(")").partition("(") for each in own.get("capabilities", []))
+        return all(covers(mandate, name, pattern or "*") for name, _, pattern in held) and any(
+            call["name"] == "open_direction"
+            and call["input"].get("name") == direction
+            and {"usd": round(call["input"]["usd"], 6)} == own["budget"]
+            for call in asked
+        )
+    old, new = (
+        each | {"hypothesis": "", "budget": each.get("budget", {}) | {"usd": 0}} for each in (old, new)
+    )
+    return (
+        entry.actor == entry.settings.holding.get("lead")
+        and evidence.text(entry.text).endswith("/direction.toml")
+        and old == new
+        and any(direction in call["input"].values() for call in asked)
+    )
+
+
+def _is_closing(evidence, entry, unit):
+    own = [
+        e.event
+        for e in evidence.events("unit_closing", "unit_closed")
+        if e.unit == unit and e.seq < entry.seq
+    ]
+    return own == ["unit_closing"]
+
+
 def _may_change_by_itself(evidence, entry, unit, old, new):
-    own = {e.event for e in evidence.entries[: entry.seq] if e.unit == unit}
-    if "unit_closing" in own:
-        return "unit_closed" not in own
+    if _is_closing(evidence, entry, unit):
+        return True
     asked = any(e.unit == unit and e.at == entry.at for e in evidence.events("budget_requested"))
     is_same_kind = old.keys() == new.keys() and old.get("per") == new.get("per")
     return asked and is_same_kind and entry.settings.grant(unit).get("when_exhausted") == "request"
-
-
-def _standing(settings):
-    return {path: _but_budgets(data) for path, data in settings.files.items() if "temporary/" not in path}
 
 
 def _but_budgets(table):

@@ -2,9 +2,10 @@
 
 import json
 import sqlite3
+from bisect import bisect
 from collections import defaultdict
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 
 DEFAULT_RULES = {
     "wip_production": 3,
@@ -20,7 +21,12 @@ DEFAULT_RULES = {
     "founder_open_actions": 3,
     "founder_open_packs": 1,
 }
+DEFAULT_PORTFOLIO = {"more_research": 2}
 BUILT_IN_ROLES = ("planner", "executor", "verifier", "reviewer", "lead", "researcher", "critic", "synthesist")
+READING_ROLES = (
+    *("portfolio-lead", "scout", "analyst", "organiser", "reporter"),
+    *("demand-researcher", "competitor-researcher", "economist"),
+)
 TEMPORARY = "+"  # in the name of a temporary role or team
 PANEL = [{"parallel": 3}, {}, {}]
 SCALES = {"usd": 1_000_000, "tokens": 1, "calls": 1, "hours": 3_600_000, "agents": 1, "tasks": 1}
@@ -32,6 +38,7 @@ ENDING = ("task_cancelled", "task_done")
 LEAVING_A_SLOT = ("task_blocked", "task_yielded", *ENDING)
 
 
+@cache
 def chain_of(unit):
     """The unit, and each above it."""
     parts = [] if unit == "holding" else unit.split("/")
@@ -47,6 +54,7 @@ class InForce:
     files: dict
     limits: dict  # by (unit, dimension), as the journal last set them
     periods: dict  # by team, under the settings before these
+    _known: dict = field(default_factory=dict, init=False)
 
     def with_file(self, path, data, units):
         periods = {unit: self.per(unit) for unit in units if "/" in unit}
@@ -82,6 +90,11 @@ class InForce:
         return table
 
     def limit(self, unit, dimension):
+        if (key := (unit, dimension)) not in self._known:
+            self._known[key] = self._limit(unit, dimension)
+        return self._known[key]
+
+    def _limit(self, unit, dimension):
         if not self.declares(unit):
             return self.limits.get((unit, dimension))
         figure = self.grant(unit).get("budget", {}).get(dimension)
@@ -91,11 +104,15 @@ class InForce:
         own = self.grant(top_of(unit)).get("rules", {})
         return own.get(name, self.holding.get("rules", {}).get(name, DEFAULT_RULES[name]))
 
+    def portfolio(self, name):
+        return self.holding.get("portfolio", {}).get(name, DEFAULT_PORTFOLIO[name])
+
     def role(self, unit, name):
         """None for a role that has been deleted."""
         if TEMPORARY in name:
             return self.temporary(unit, "roles").get(name)
         built_in = {} if name in BUILT_IN_ROLES else None
+        built_in = {"capabilities": ["read_file(**)"]} if name in READING_ROLES else built_in
         own = self.files.get(f"directions/{top_of(unit)}/roles/{name}.toml")
         return own or self.files.get(f"roles/{name}.toml") or built_in
 
@@ -121,7 +138,7 @@ class Evidence:
             for table in ("tasks", "runs", "cards")
         )
         self.entries = [Entry(row) for row in self.rows("SELECT * FROM journal ORDER BY seq")]
-        self.by_task = defaultdict(list)
+        self.by_task, self._by_events = defaultdict(list), {}
         settings, units = InForce({}, {}, {}), [entry.unit for entry in self.events("unit_opened")]
         for entry in self.entries:
             if entry.event == "settings_applied":
@@ -167,7 +184,53 @@ class Evidence:
         return {(row["task"], row["number"]): json.loads(row["stored_method"]) for row in rows}
 
     def events(self, *names):
-        return [entry for entry in self.entries if entry.event in names]
+        if names not in self._by_events:
+            self._by_events[names] = [entry for entry in self.entries if entry.event in names]
+        return self._by_events[names]
+
+    def order_of(self, entry):
+        """The founder's command or edit that left this entry, if one did."""
+        return self._orders.get(entry.seq)
+
+    def is_founders(self, entry):
+        return entry.seq in self._orders
+
+    @cached_property
+    def _orders(self):
+        return {seq + 1: each for each in self.records.orders for seq in range(each.before, each.after)}
+
+    @cached_property
+    def openings(self):
+        """By direction, in order: the entry that first put its file in force."""
+        found = {}
+        for entry in self.events("settings_applied"):
+            if (path := self.text(entry.text)).endswith("/direction.toml"):
+                found.setdefault(path.split("/")[1], entry)
+        return found
+
+    @cached_property
+    def measurements(self):
+        """By direction and in order. A collector's reading counts once it is kept, as it may not be."""
+        found, typed = defaultdict(list), {each.seq: each for each in self.records.measurements}
+        printed = defaultdict(list)
+        for each in self.records.readings:
+            printed[each.direction, each.metric, each.value, each.date].append(each)
+        for entry in self.events("signal_added"):
+            alike = printed[entry.unit, self.text(entry.text), entry.figures["value"], entry.figures["date"]]
+            if entry.seq not in typed and alike and alike[0].seq <= entry.seq:
+                typed[entry.seq] = replace(alike.pop(0), seq=entry.seq, at=entry.at)
+        for _, each in sorted(typed.items()):
+            found[each.direction].append(each)
+        return found
+
+    def asked_by_lead(self, entry):
+        """The tool calls in the last reply of the holding's lead."""
+        place = bisect(self._leads_replies, entry.seq, key=lambda each: each.seq)
+        return self.tool_calls(self._leads_replies[place - 1]) if place else []
+
+    @cached_property
+    def _leads_replies(self):
+        return [entry for entry in self.events("call_settled") if self.runs[entry.run]["duty"] == "govern"]
 
     def last(self, task, event, seq):
         """The task's latest such entry, up to `seq`."""

@@ -107,7 +107,7 @@ def _is_news(evidence, entry, task):
         return entry.seq == 1 or any(before.get(key) != after.get(key) for key in ("goal", "lead"))
     if entry.event in ("signal_added", "budget_set"):
         return "/" not in entry.unit
-    return entry.event in ("task_overdue", "action_notified") or (
+    return entry.event in ("task_overdue", "action_notified", "experiment_fixed") or (
         entry.event == "decision_kept" and not entry.card
     )
 

@@ -1,6 +1,6 @@
 """No overspend: the books are kept again from the journal, and held to the provider's own bill."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import datetime
 from math import inf
 from zoneinfo import ZoneInfo
@@ -31,6 +31,37 @@ class Books:
     def __init__(self):
         self.units = []
         self.used, self.held, self.overrun = Counter(), Counter(), Counter()
+        self._children, self._reserved, self._at_work = defaultdict(list), {}, set()
+
+    def enter(self, entry):
+        """Returns the dimensions that it draws on."""
+        unit, figures, drawn = entry.unit, entry.figures, []
+        if entry.event == "unit_opened":
+            self.units.append(unit)
+            for parent in chain_of(unit)[1:2]:
+                self._children[parent].append(unit)
+        elif entry.event in RESERVING:
+            self._reserved[entry.seq] = figures
+            drawn = [dimension for dimension in METERED if figures[dimension]]
+            for dimension in drawn:
+                self.add(self.held, unit, dimension, figures[dimension])
+        elif entry.event in SETTLING:
+            held = self._reserved.pop(figures["reservation"], Counter())
+            for dimension in METERED:
+                self.add(self.held, unit, dimension, -held[dimension])
+                self.add(self.used, unit, dimension, figures[dimension])
+                self.add(self.overrun, unit, dimension, max(0, figures[dimension] - held[dimension]))
+        elif entry.event in TAKING_A_SLOT:
+            self._at_work.add(entry.task)
+            drawn = ["agents", "tasks"] if entry.event == "task_started" else ["agents"]
+            self.add(self.held, unit, "agents", 1)
+            self.add(self.used, unit, "tasks", entry.event == "task_started")
+        elif entry.event in LEAVING_A_SLOT and entry.task in self._at_work:
+            self._at_work.remove(entry.task)
+            self.add(self.held, unit, "agents", -1)
+        elif entry.event == "budget_renewed":
+            self.used[unit, figures["dimension"]] -= figures["amount"]
+        return drawn
 
     def add(self, book, unit, dimension, amount):
         for name in chain_of(unit):
@@ -43,12 +74,9 @@ class Books:
     def _promised(self, settings, unit, dimension):
         """What the units below may still spend without asking."""
         total = 0
-        for child in self.units:
-            if chain_of(child)[1:2] == [unit]:
-                unspent = (settings.limit(child, dimension) or 0) - self.used[child, dimension]
-                total += max(
-                    unspent - self.held[child, dimension], self._promised(settings, child, dimension)
-                )
+        for child in self._children[unit]:
+            unspent = (settings.limit(child, dimension) or 0) - self.used[child, dimension]
+            total += max(unspent - self.held[child, dimension], self._promised(settings, child, dimension))
         return total
 
     def excesses(self, entry, units, dimensions, is_drawing):
@@ -62,34 +90,11 @@ class Books:
 
 
 def budgets_hold(evidence):
-    books, reserved, at_work = Books(), {}, set()
+    books = Books()
     for entry, following in zip(evidence.entries, [*evidence.entries[1:], None], strict=True):
-        unit, figures, drawn = entry.unit, entry.figures, []
-        if entry.event == "unit_opened":
-            books.units.append(unit)
-        elif entry.event in RESERVING:
-            reserved[entry.seq] = figures
-            drawn = [dimension for dimension in METERED if figures[dimension]]
-            for dimension in drawn:
-                books.add(books.held, unit, dimension, figures[dimension])
-        elif entry.event in SETTLING:
-            held = reserved.pop(figures["reservation"], Counter())
-            for dimension in METERED:
-                books.add(books.held, unit, dimension, -held[dimension])
-                books.add(books.used, unit, dimension, figures[dimension])
-                books.add(books.overrun, unit, dimension, max(0, figures[dimension] - held[dimension]))
-        elif entry.event in TAKING_A_SLOT:
-            at_work.add(entry.task)
-            drawn = ["agents", "tasks"] if entry.event == "task_started" else ["agents"]
-            books.add(books.held, unit, "agents", 1)
-            books.add(books.used, unit, "tasks", entry.event == "task_started")
-        elif entry.event in LEAVING_A_SLOT and entry.task in at_work:
-            at_work.remove(entry.task)
-            books.add(books.held, unit, "agents", -1)
-        elif entry.event == "budget_renewed":
-            books.used[unit, figures["dimension"]] -= figures["amount"]
-            if books.used[unit, figures["dimension"]] < 0:
-                yield f"{entry} renews more than was spent"
+        unit, drawn = entry.unit, books.enter(entry)
+        if entry.event == "budget_renewed" and books.used[unit, entry.figures["dimension"]] < 0:
+            yield f"{entry} renews more than was spent"
         elif entry.event == "settings_applied" and not (following and following.event == entry.event):
             yield from books.excesses(entry, books.units, SCALES, is_drawing=False)
         yield from books.excesses(entry, chain_of(unit), drawn, is_drawing=True)

@@ -64,6 +64,25 @@ class Order:
     setting: tuple[str, tuple[str, ...], object] | None = None  # a file, keys, and their new value
 
 
+@dataclass(frozen=True)
+class Measurement:
+    seq: int  # of the entry that it must leave, or for a collector's the earliest that it could
+    at: int
+    direction: str
+    metric: str
+    value: float
+    date: str
+
+
+@dataclass(frozen=True)
+class Balance:
+    """What the store showed after a commit."""
+
+    seq: int
+    remainder: int | None  # of the holding's dollars
+    is_idle: bool
+
+
 @dataclass
 class Records:
     secrets: dict[str, str]  # by direction
@@ -73,6 +92,9 @@ class Records:
     actions: list[ActionRun] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
     orders: list[Order] = field(default_factory=list)
+    measurements: list[Measurement] = field(default_factory=list)  # that the founder typed in
+    readings: list[Measurement] = field(default_factory=list)  # that a collector printed
+    balances: list[Balance] = field(default_factory=list)
     sleeps: list[tuple[int, int]] = field(default_factory=list)  # from and to: the machine stood still
     sees_commands: bool = True
 

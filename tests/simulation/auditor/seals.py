@@ -5,13 +5,16 @@ import subprocess
 
 
 def directions_are_sealed(evidence):
+    """The holding's roles are told each direction's goal, and nothing of its files, tasks or talk."""
     for call in evidence.records.calls:
+        own = evidence.tasks[call.task]["direction"]
+        text = re.sub(r"by a plan \S+", "", call.text) if own == "holding" else call.text
         for direction, word in evidence.records.private_words.items():
-            if word in call.text and evidence.tasks[call.task]["direction"] != direction:
+            if word in text and own != direction:
                 yield f"task {call.task} was shown something of {direction} after entry {call.seq}"
-        for author in set(re.findall(r"learnt-by-T-(\d+)", call.text)):
-            if evidence.tasks[int(author)]["direction"] != evidence.tasks[call.task]["direction"]:
-                yield f"task {call.task} was shown a memory of another direction after entry {call.seq}"
+        for kind, author in sorted(set(re.findall(r"(learnt|said)-by-T-(\d+)", text))):
+            if evidence.tasks[int(author)]["direction"] != own:
+                yield f"task {call.task} was shown what another direction {kind} after entry {call.seq}"
     for run in evidence.records.actions:
         named = evidence.definition_of(run).get("secrets")
         given = [name for name, value in evidence.records.secrets.items() if value in str(run.environment)]

@@ -1,6 +1,7 @@
 """Only accepted work lasts, nothing is lost or repeated, and slots are limited and given back."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from fnmatch import fnmatchcase
 from hashlib import sha256
@@ -31,6 +32,8 @@ def only_accepted_work_lands(evidence):
 def only_accepted_work_is_remembered(evidence):
     for entry in evidence.events("memory_added"):
         lesson = evidence.text(entry.text)
+        if lesson in entry.settings.grant(entry.unit).get("memory", []):
+            continue  # it was opened with it
         task = int(re.match(r"learnt-by-T-(\d+)", lesson)[1])
         if not all(evidence.last(whole, "task_done", entry.seq) for whole in evidence.wholes(task)):
             yield f"{entry} keeps a lesson of task {task}, which is not accepted"
@@ -109,8 +112,9 @@ def slots_are_limited(evidence):
                     yield f"{entry} makes {len(holders)} holders of {resource}"
     calls = [call for call in evidence.records.calls if call.ended is not None]
     most = evidence.entries[-1].settings.rule("holding", "concurrent_calls")
+    starts, ends = sorted(call.began for call in calls), sorted(call.ended for call in calls)
     for call in calls:
-        if sum(other.began <= call.began < other.ended for other in calls) > most:
+        if bisect(starts, call.began) - bisect(ends, call.began) > most:
             yield f"more than {most} calls were in flight after entry {call.seq}"
 
 
