@@ -231,3 +231,13 @@ async def test_the_underlined_label_is_that_of_the_field_with_the_cursor(stage):
         await founder.press("v", "i", "tab")
         labels = founder.app.screen.query(".label")
         assert [each.content.plain for each in labels if each.styles.text_style.underline] == ["Hypothesis"]
+
+
+async def test_a_mistyped_capability_is_refused_and_a_pattern_keeps_its_space(stage):
+    async with cockpit(stage.desk) as founder:
+        await founder.press("v", "o")
+        await fill(founder, "shop", "5", "", "", "Sell", "", "", "", "", "", "read_file(my notes/**")
+        assert "is not a capability" in founder.screen
+        await founder.burst(*"), write_file", "enter")
+        held = stage.act(settings.current).direction("shop").capabilities
+        assert held == ["read_file(my notes/**)", "write_file"]

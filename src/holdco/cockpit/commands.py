@@ -5,10 +5,10 @@ Dialogs and rules are imported as they are needed, since they bring pydantic wit
 
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from holdco.cockpit import keys, steering
+from holdco.cockpit import keys
 from holdco.cockpit.drawing import Hint
 from holdco.cockpit.panes.pane import unreadable
 from holdco.cockpit.wording import is_open
@@ -23,6 +23,7 @@ from holdco.views.reading import Arguments, Result, View
 
 if TYPE_CHECKING:
     from holdco.cockpit.board import Board
+    from holdco.cockpit.steering import Chosen, Steering
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,12 @@ class Commands:
     def __init__(self, board: "Board") -> None:
         self._board = board
         self._app = board.cockpit
-        self.steering = steering.Steering(self._app)
+
+    @cached_property
+    def steering(self) -> "Steering":
+        from holdco.cockpit.steering import Steering
+
+        return Steering(self._app)
 
     async def run(self, name: str) -> None:
         await self.attempt(getattr(self, name))
@@ -130,9 +136,11 @@ class Commands:
 
         await self._app.push_screen(PortfolioScreen(self._app, self._chosen().direction))
 
-    def moves(self, chosen: steering.Chosen, with_keys: bool) -> Iterator[Command]:
+    def moves(self, chosen: "Chosen", with_keys: bool) -> Iterator[Command]:
         """Their keys are those of the portfolio view."""
-        for title, move in steering.offered(chosen):
+        from holdco.cockpit.steering import offered
+
+        for title, move in offered(chosen):
             yield Command(
                 title, move.key * with_keys, partial(self.steering.begin, move, chosen, by_enter=True)
             )
@@ -255,11 +263,13 @@ class Commands:
             return None
         return overview.units.get(subject.name if isinstance(subject, Unit) else subject.unit)
 
-    def _chosen(self) -> steering.Chosen:
+    def _chosen(self) -> "Chosen":
+        from holdco.cockpit.steering import Chosen
+
         unit, overview = self._selected_unit(), self._board.overview
         if not unit or not overview or not (stage := overview.stages.get(name := direction_of(unit.name))):
-            return steering.Chosen()
-        return steering.Chosen(direction=name, stage=stage, trial=overview.trials.get(name))
+            return Chosen()
+        return Chosen(direction=name, stage=stage, trial=overview.trials.get(name))
 
     def _open_unit(self) -> Unit:
         if not (unit := self._selected_unit()):

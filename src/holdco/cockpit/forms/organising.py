@@ -3,6 +3,7 @@
 import re
 
 from holdco.amounts import Dimension, dollars
+from holdco.capabilities import Capability
 from holdco.cockpit.drawing import MUTED
 from holdco.cockpit.forms.form import Answers, Field, Form, fact, lines_of, usd_of
 from holdco.cockpit.forms.money import free_in
@@ -41,7 +42,7 @@ def open_new(tx: Tx, idea_id: int | None = None) -> Form:
             title=answers["Title"] or None,
             goal=answers["Goal"] or None,
             design=None if design == NONE else _task_of(design),
-            capabilities=answers["May use"].split() or None,
+            capabilities=_capabilities(answers["May use"]) or None,
             idea=idea_id,
             hypothesis=answers["Hypothesis"] or None,
             deadline=answers["Deadline"] or None,
@@ -110,6 +111,14 @@ def _accepted_designs(tx: Tx, direction: str | None) -> list[str]:
         *(HOLDING, inquiries.DESIGN, direction),
     )
     return [f"{task_label(task)} {one_line(title, 40)}" for task, title in rows]
+
+
+def _capabilities(typed: str) -> list[str]:
+    """A space inside a pattern is part of it."""
+    try:
+        return [str(Capability.parse(each)) for each in re.findall(r"(?:\([^()]*\)|[^\s,])+", typed)]
+    except ValueError as error:
+        raise Refusal("bad_capability", f"May use: {error}.") from None
 
 
 def _task_of(choice: str) -> int:

@@ -70,6 +70,7 @@ Pane = Listing[Compared] | Listing[Idea] | Text
 class PortfolioScreen(Screen[None], inherit_bindings=False):
     BINDINGS: ClassVar = keys.bind_keys((*keys.MOVING, *LOOKING, *ACTING))
     AUTO_FOCUS = ""
+    CSS_PATH = "screen.tcss"
 
     def __init__(self, cockpit: "Cockpit", direction: str | None) -> None:
         super().__init__()

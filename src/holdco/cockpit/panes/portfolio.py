@@ -158,7 +158,7 @@ def _draw_holding(holding: Unit, width: int) -> Content:
 def _idea_rows(overview: Overview) -> Iterator[Row[Subject]]:
     """Each by name while there is no direction to take the room."""
     holding, count = overview.units[HOLDING], overview.new_idea_count
-    lines = {"ideas": line((f"  {counted(count, 'new idea')}: v shows them", MUTED))} if count else {}
+    lines = {"ideas": line((f"  {counted(count, 'new idea')}: press v", MUTED))} if count else {}
     if not overview.directions:
         for number, title in overview.new_ideas:
             lines[idea_label(number)] = line("  ", ("◇ ", ACCENT), (idea_label(number), MUTED), " ", title)

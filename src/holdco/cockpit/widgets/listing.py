@@ -39,6 +39,8 @@ class Listing(TallRows[Subject], can_focus=True):
         self._widths: list[int] = []
 
     def show_all(self, subjects: dict[Hashable, Subject], when_empty: str) -> None:
+        if self.selected and [*subjects.values()] == [row.subject for row in self.rows]:
+            return  # measuring every cell again would hold up the keys
         self._wanted = {
             column.name: max(
                 [len(column.name)]
