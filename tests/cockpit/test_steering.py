@@ -55,6 +55,7 @@ async def test_the_founder_leads_a_whole_life_by_key(stage):
         await founder.press("n")
         await fill(founder, "1200")
         assert "That meets E-001" in founder.screen
+        assert "[review]" in founder.screen
         await founder.press("E")
         assert "Up to $3.00" in founder.screen
         await fill(founder, "3")
@@ -240,4 +241,4 @@ async def test_a_mistyped_capability_is_refused_and_a_pattern_keeps_its_space(st
         assert "is not a capability" in founder.screen
         await founder.burst(*"), write_file", "enter")
         held = stage.act(settings.current).direction("shop").capabilities
-        assert held == ["read_file(my notes/**)", "write_file"]
+        assert held == ["read_file(my notes/**)", "write_file(**)"]

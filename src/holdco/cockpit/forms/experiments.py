@@ -3,7 +3,7 @@
 from holdco.cockpit.drawing import MUTED, STRONG, WARNING
 from holdco.cockpit.forms.form import Answers, Field, Form, fact, number_of, usd_of
 from holdco.cockpit.widgets.paragraphs import Block, Paragraph
-from holdco.company import settings, signals
+from holdco.company import dispatch, settings, signals
 from holdco.company.portfolio import evidence, experiments, lives, verdicts
 from holdco.company.portfolio.evidence import Experiment
 from holdco.company.portfolio.experiments import Terms
@@ -95,6 +95,7 @@ def signal(tx: Tx, direction: str) -> Form:
         value, source = number_of(answers, "Value"), answers["Source"] or FOUNDER
         before = evidence.unpaid_success(tx, direction)
         seq = signals.add(tx, direction, answers["Metric"], value, answers["Date"] or None, source)
+        dispatch.follow_signals(tx)  # so that a review or a stop shows with no runtime, too
         added, success = signals.get(tx, seq), evidence.unpaid_success(tx, direction)
         met = f" That meets {success.label}." if success and not (before and before.id == success.id) else ""
         return f"{direction}: {added.metric} is {figure(added.value)} on {added.date}.{met}"
