@@ -5,7 +5,7 @@ import pytest
 from holdco.cockpit.app import Cockpit
 from holdco.cockpit.trials import in_one_line, sparkline
 from holdco.company import halting, signals, units
-from holdco.company.portfolio import inquiries, verdicts
+from holdco.company.portfolio import inquiries, retention, verdicts
 from holdco.runtime.desk import Desk
 from holdco.views import stories
 from holdco.views.comparison import trials
@@ -161,6 +161,17 @@ async def test_outside_text_stays_text(stage, size):
         assert "[@click=app.quit]" in shown
         assert "[/] Bikes" in shown
         assert not {"\x1b", "\x07", "\u202e"} & set(shown)
+
+
+async def test_a_purged_direction_keeps_its_closing_report_and_says_where_its_research_went(stage):
+    ventures.at_the_gate(stage)
+    stage.act(verdicts.find_no_grounds, "guides", "No one pays")
+    stage.act(retention.purge_text, "guides")
+    async with cockpit(stage.desk, WIDE) as founder:
+        await founder.press("v", "G")
+        assert "$8.74 returned" in founder.pane("#story")
+        assert "It has been purged." in founder.pane("#story")
+        assert "damaged" not in founder.pane("#timeline")
 
 
 def test_the_view_and_the_rules_agree_on_the_findings(stage):

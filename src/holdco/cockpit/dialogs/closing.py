@@ -16,7 +16,7 @@ from holdco.cockpit.widgets.scrolling import Scrolling
 from holdco.cockpit.wording import tally
 from holdco.company import halting, settings
 from holdco.company.cards import Kind
-from holdco.company.portfolio import closings
+from holdco.company.portfolio import closings, retention
 from holdco.company.tasks import FINISHED
 from holdco.names import direction_of, lineage
 from holdco.refusal import Refusal
@@ -119,7 +119,7 @@ class ClosingDialog(Scrolling, Dialog):
 
 def _what_is_left(tx: Tx, direction: str) -> dict[str, str]:
     now, standing = settings.current(tx), closings.standing_actions(tx, direction)
-    policy = now.direction(direction).retention or now.holding.portfolio.retention
+    policy = retention.policy_of(now, direction)
     kept = KEEPS[policy].format(days=counted(now.holding.portfolio.purge_after_days, "day"))
     undone = "\n".join(["What it has done outside still stands:", *standing])
     return {"Keeps": f"{kept} (retention: {policy})", "Leaves": undone if standing else "No outside action"}

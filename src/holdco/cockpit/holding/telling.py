@@ -83,7 +83,8 @@ def tell_direction(each: Compared, story: Story, zone: str | None) -> list[Block
         blocks += _report(story.report, zone)
     if story.findings or life.rounds:
         blocks.append(Heading("Research"))
-        blocks += [one for found in story.findings for one in _finding(found)] or [_none("No report yet.")]
+        lack = "It has been purged." if life.retention in ("purging", "purged") else "No report yet."
+        blocks += [one for found in story.findings for one in _finding(found)] or [_none(lack)]
     if not story.report:
         when = "once its last calls have settled" if is_closed else "at a review, which R calls"
         blocks += [Heading("Last report"), _none(f"None yet. It reports {when}.")]
