@@ -32,6 +32,12 @@ EXPECTED = {
     "canon": ("look_first", "nothing"),
     "checkpoint": ("reject", "at_most"),
     "promotion": ("approve", "nothing"),
+    "opening": ("look_first", "at_most"),
+    "funding": ("look_first", "nothing"),
+    "closing": ("look_first", "nothing"),
+    "version": ("look_first", "nothing"),
+    "gate": ("look_first", "nothing"),
+    "review": ("approve", "at_most"),
 }
 
 

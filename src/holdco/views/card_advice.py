@@ -323,6 +323,8 @@ async def _request(case: Case) -> Advice:
     if kind == Kind.CLOSING:
         return _first("Weigh the figures first", "it cannot be undone", nothing("what is left comes back"))
     cost = Cost(Basis.AT_MOST, usd, "what it may then spend")
+    if (case.body.terms.get("ends") or [""])[-1] == HOLDING:
+        cost = nothing("the money comes back")
     if kind == Kind.OPENING:
         return _first("Weigh the idea first", "nothing outside has tested it", cost)
     if case.body.terms["is_expansion"]:

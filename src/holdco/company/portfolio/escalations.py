@@ -71,10 +71,10 @@ def reject_opening(tx: Tx, card: Card) -> None:
 
 def _gate(tx: Tx, life: Life, why: str) -> Body:
     now, direction = settings.current(tx), life.direction
-    options = {"no_grounds": CLOSES}
+    options = {"grounds": f"Its work begins. Then fix its experiment: `holdco experiment add {direction}`."}
     if life.rounds <= now.holding.portfolio.more_research:
         options["more_data"] = "Research again, within what is left. Your note is the question."
-    options["grounds"] = f"Its work begins. Then fix its experiment: `holdco experiment add {direction}`."
+    options["no_grounds"] = CLOSES
     advice = ("Read the findings first", "only you can say what they are worth")
     if missing := inquiries.unreported(tx, direction):
         advice = ("more_data" if "more_data" in options else "no_grounds", f"there is no report on {missing}")
@@ -115,7 +115,7 @@ def _review(tx: Tx, life: Life, why: str) -> Body:
         *report.measured,
         *report.opinions,
         f"To change it, fix a new experiment: `holdco experiment add {life.direction}`.",
-        f"To expand it by any amount: `holdco direction expand {life.direction} usd=5`." * bool(success),
+        f"To choose the amount: `holdco direction expand {life.direction} usd=5`." * bool(success),
     ]
     return Body(
         "\n".join(filter(None, facts)),
