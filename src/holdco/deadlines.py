@@ -21,6 +21,14 @@ def read_deadline(typed: str, now: int, zone: str | None) -> int:
     return now + round(seconds * 1000)
 
 
+def read_last_day(typed: str, now: int, zone: str | None) -> int:
+    """As a deadline, but a number of days runs to the end of the last: signals are dated by the day."""
+    moment = read_deadline(typed, now, zone)
+    if (moment - now) % 86_400_000 or not {"d", "w"} & set(typed.lower()):
+        return moment
+    return read_date(as_date(moment, zone)[: len(date.min.isoformat())], zone)
+
+
 def read_date(typed: str, zone: str | None) -> int:
     """A date (which ends in `zone`), or an ISO date and time, whether past or not."""
     datetime.fromisoformat(typed.strip())

@@ -18,14 +18,14 @@ from holdco.company import edits, routes, settings, units
 from holdco.company.grants import Limits
 from holdco.company.portfolio import designs, ideas
 from holdco.company.settings import Settings, schema_of
-from holdco.deadlines import as_date, read_deadline
+from holdco.deadlines import as_date, read_last_day
 from holdco.disk import sync
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.workspace.blueprints import PLAIN, Template, find_template
 from holdco.workspace.layout import Workspace, direction_file, valid_name
 from holdco.workspace.revisions import Data, patched, replace_file
-from holdco.workspace.schema import RoleFile
+from holdco.workspace.schema import DirectionFile, RoleFile
 from holdco.workspace.skills import find_skill
 from holdco.workspace.validation import invalid, parse_settings, read_text, validate
 from holdco.workspace.workflow_schema import WorkflowFile
@@ -125,6 +125,7 @@ def _put_in_force(
             _fund(data, opening)
             _stake(tx, data, opening)
             data |= {"lead": lead} if lead else {}
+            validate(DirectionFile, data, path)
         if schema_of(path) is not WorkflowFile:
             for action in _drop_unknown_actions(data, known):
                 left_out.setdefault(action, []).append(path)
@@ -165,7 +166,7 @@ def _stake(tx: Tx, direction: Data, opening: Opening) -> None:
         "idea": idea and idea.label,
         "opened_by": opening.opened_by,
         "hypothesis": opening.hypothesis or (idea and (idea.case.hypothesis or idea.title)),
-        "deadline": opening.deadline and as_date(read_deadline(opening.deadline, tx.now, zone), zone),
+        "deadline": opening.deadline and as_date(read_last_day(opening.deadline, tx.now, zone), zone),
         "stop_when": [*dict.fromkeys((*direction.get("stop_when", []), *opening.stop_when))],
         "memory": [*direction.get("memory", []), *opening.memory, *(idea.memories if idea else [])],
         "research": opening.research,

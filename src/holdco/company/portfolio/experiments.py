@@ -11,7 +11,7 @@ from holdco.company.intake import Origin
 from holdco.company.portfolio import evidence, ideas, lives, thresholds
 from holdco.company.portfolio.evidence import Experiment
 from holdco.company.settings import Settings
-from holdco.deadlines import read_deadline
+from holdco.deadlines import read_last_day
 from holdco.names import RUNTIME
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx, marks
@@ -37,7 +37,7 @@ def fix(tx: Tx, direction: str, terms: Terms) -> Experiment:
         raise Refusal("bad_value", f"A threshold must be a finite number, not {terms.at_least}.")
     if terms.reward is not None and not 0 <= terms.reward <= Dimension.USD.amount(10**12):
         raise Refusal("bad_amount", "What success may add is from nothing to a trillion dollars.")
-    ends_at = read_deadline(terms.by, tx.now, now.holding.timezone)
+    ends_at = read_last_day(terms.by, tx.now, now.holding.timezone)
     if thresholds.is_role(tx):
         _require_ambition(tx, direction, metric, terms.at_least)
     source = _source(tx, now, direction, metric, terms.source)

@@ -117,7 +117,7 @@ def _news(tx: Tx, lead: str, scanned: int) -> set[News]:
         " (SELECT topic FROM inquiries WHERE inquiries.task = journal.task) FROM journal WHERE seq > ?"
         " AND actor != ? AND event IN ('idea_added', 'gate_reached', 'report_sent', 'card_raised',"
         " 'card_approved', 'card_rejected', 'task_done', 'task_cancelled', 'decision_kept', 'budget_set',"
-        " 'budget_renewed')",
+        " 'budget_renewed') AND (event != 'budget_set' OR json_extract(figures, '$.before') IS NOT NULL)",
         *(scanned, lead),
     ):
         tests = {
