@@ -31,7 +31,7 @@ def applies(now: Settings, task: Task, contract: Contract) -> bool:
 def terms_of(now: Settings, direction: str) -> str:
     """All of the settings that a verdict depends on."""
     said = now.direction(direction).model_dump(
-        include={"repo", "base", "setup", "copy_in", "checks", "sandbox"}
+        include={"repo", "base", "setup", "setup_seconds", "lock_files", "copy_in", "checks", "sandbox"}
     )
     return sha256(json.dumps(said).encode()).hexdigest()
 

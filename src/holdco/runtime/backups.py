@@ -11,7 +11,8 @@ from contextlib import closing
 from gzip import BadGzipFile
 from pathlib import Path
 
-from holdco.company import recovery, settings
+from holdco.company import recovery
+from holdco.company.secret_files import files_ever_bound
 from holdco.disk import sync
 from holdco.names import FOUNDER
 from holdco.refusal import Refusal
@@ -33,10 +34,11 @@ def back_up(desk: Desk, file: Path) -> list[str]:
         raise Refusal("exists", f"{file} exists and is not a backup, so it was not replaced.")
     if not file.resolve().parent.is_dir():
         raise Refusal("no_folder", f"There is no folder {file.parent}.")
-    bound = (secret.file for _, secret in desk.act(settings.current).secrets() if secret.file)
-    secrets = {file_of(root, name).resolve() for name in bound}
+    secrets = {file_of(root, name).resolve() for name in desk.act(files_ever_bound)}
     left_out = [
-        f"{path.relative_to(root)}: it holds a secret." for path in secrets if path.is_relative_to(root)
+        f"{path.relative_to(root)}: it holds a secret."
+        for path in sorted(secrets)
+        if path.is_relative_to(root) and path.exists()
     ]
     with tempfile.TemporaryDirectory(dir=file.resolve().parent, prefix=".backup-") as scratch:
         draft, store = Path(scratch, "backup"), Path(scratch, "store.db")

@@ -14,6 +14,16 @@ from holdco.tools.processes import Finished
 from holdco.tools.sandbox import Command, Shell
 from holdco.workspace.secrets import file_of
 
+# Each names the authorities to trust, where a proxy has one of its own.
+CERTIFICATES = (
+    "SSL_CERT_FILE",
+    "REQUESTS_CA_BUNDLE",
+    "CURL_CA_BUNDLE",
+    "PIP_CERT",
+    "NODE_EXTRA_CA_CERTS",
+    "GIT_SSL_CAINFO",
+)
+
 
 def command_for(
     services: Services,
@@ -35,20 +45,29 @@ def command_for(
     command = replace(
         command,
         toolchains=tuple(file_of(services.workspace.root, each) for each in sandbox.toolchains),
-        variables=(network_variables() if sandbox.network else {}) | sandbox.env,
+        variables=sandbox.env,
         ports=tuple(sandbox.ports),
-        has_network=sandbox.network,
     )
+    if sandbox.network:
+        command = with_network(command)
     if not environment:
         return command
     made = {"made": environment.made, "scratch": environment.scratch, "programs": environment.programs}
     return replace(command, setup_folder=environment.folder, **made)  # type: ignore[arg-type]
 
 
-def network_variables() -> dict[str, str]:
-    """How this machine reaches the network. A proxy with a password is left out, since roles can print it."""
+def with_network(command: Command) -> Command:
+    """As this machine reaches it. A proxy with a password is left out, since roles can print it."""
     names = [name for each in ("http_proxy", "https_proxy", "no_proxy") for name in (each, each.upper())]
-    return {name: value for name in names if (value := os.environ.get(name)) and "@" not in value}
+    proxies = {name: value for name in names if (value := os.environ.get(name)) and "@" not in value}
+    named = {name: Path(os.environ.get(name, "")).resolve() for name in CERTIFICATES}
+    bundles = {name: file for name, file in named.items() if file.is_file()}
+    return replace(
+        command,
+        has_network=True,
+        toolchains=(*command.toolchains, *sorted(set(bundles.values()))),
+        variables=proxies | {name: str(file) for name, file in bundles.items()} | dict(command.variables),
+    )
 
 
 async def run_for(

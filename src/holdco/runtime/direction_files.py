@@ -10,7 +10,7 @@ from holdco.refusal import Refusal
 from holdco.runtime.services import Services, in_thread, to_the_end
 from holdco.text import listed
 from holdco.tools.environment import CACHES, INSTALLED
-from holdco.tools.founders_git import FoundersGit
+from holdco.tools.founders_git import Base, FoundersGit
 from holdco.tools.git import GitError
 from holdco.tools.repository import Repository
 from holdco.tools.work_folder import WorkFolder
@@ -22,6 +22,7 @@ class DirectionFiles:
         self.repository = Repository(services.workspace.repository(direction))
         self.one_landing = asyncio.Lock()
         self.one_setup, self.one_baseline = asyncio.Lock(), asyncio.Lock()
+        self.one_first_setup = asyncio.Lock()  # held until its outcome is recorded
         self.folder_lock = asyncio.Lock()  # held while work/ is read or written
         self._folder = WorkFolder(self.repository, services.workspace.work(direction))
         self._services = services
@@ -103,7 +104,7 @@ class DirectionFiles:
         """The base, or on top of it the unmerged branches of the tasks that this one comes after."""
         write, theirs = self._services.write, self.founders_git(repo)
         await self.finish_landing()
-        base = await in_thread(theirs.fetch_base, named)
+        base = await _fetch(theirs, named)
         if base.remarks:
             await write(branches.note_remarks, task, base.remarks)
         commit, stacked_on, target = base.commit, None, base.branch
@@ -133,3 +134,16 @@ class DirectionFiles:
                 f"{listed(merge.conflicts)}. Merge them into the base, then approve this card.",
             )
         return merge.commit
+
+
+async def _fetch(theirs: FoundersGit, named: str | None) -> Base:
+    """A remote may take minutes, and a stop does not wait for it."""
+    fetching = asyncio.ensure_future(in_thread(theirs.fetch_base, named))
+    try:
+        return await asyncio.shield(fetching)
+    except asyncio.CancelledError:
+        theirs.called_off.set()
+        await asyncio.gather(fetching, return_exceptions=True)
+        raise
+    finally:
+        theirs.called_off.clear()

@@ -41,9 +41,7 @@ async def prepare(services: Services, files: TaskFiles, move: Preparation) -> Co
 async def _check_base(services: Services, files: TaskFiles, move: Preparation, commit: str) -> str | None:
     task, file = move.task, move.settings.direction(move.task.direction)
     if file.setup or file.copy_in:
-        await environment_for(
-            services, files, move.settings, task, await services.shell(task.id, for_check=True)
-        )
+        await _set_up(services, files, move, commit)
     if not file.checks:
         return None
     subject = (task.direction, commit, baselines.terms_of(move.settings, task.direction))
@@ -53,6 +51,21 @@ async def _check_base(services: Services, files: TaskFiles, move: Preparation, c
         failure = await Inspector(services, files, move).first_failure(file.checks, commit, from_founder=True)
         await services.write(baselines.note_checked, *subject, failure)
     return failure
+
+
+async def _set_up(services: Services, files: TaskFiles, move: Preparation, commit: str) -> None:
+    """A failure is remembered, or each waiting task would sit through it again."""
+    task, shell = move.task, await services.shell(move.task.id, for_check=True)
+    subject = (task.direction, commit, "setup " + baselines.terms_of(move.settings, task.direction))
+    async with files.direction.one_first_setup:
+        if (verdict := await services.write(baselines.known, *subject)) and verdict.failure:
+            raise Refusal(SETUP_FAILED, verdict.failure)
+        try:
+            await environment_for(services, files, move.settings, task, shell)
+        except Refusal as refusal:
+            if refusal.code == SETUP_FAILED:
+                await services.write(baselines.keep, *subject, refusal.sentence)
+            raise
 
 
 async def _take_in(files: TaskFiles, move: Preparation) -> Conclusion:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from holdco.capabilities import Authority
-from holdco.company import branches, landings, tasks
+from holdco.company import branches, landings, settings, tasks
 from holdco.company.branches import Branch
 from holdco.company.tasks import Task
 from holdco.names import task_label, task_number
@@ -13,9 +13,10 @@ from holdco.runtime.briefs import branch_of
 from holdco.runtime.direction_files import DirectionFiles
 from holdco.runtime.services import Services, in_thread
 from holdco.text import listed
-from holdco.tools.environment import Environment
+from holdco.tools.environment import Environment, lock_files_among
 from holdco.tools.folder_scan import erase
 from holdco.tools.guidance import read_guidance
+from holdco.tools.sandbox.reach import real
 from holdco.tools.worktree import Worktree
 
 
@@ -78,7 +79,14 @@ class TaskFiles:
 
     def adopt(self, environment: Environment) -> None:
         """From now on, the setup's paths are left alone."""
-        if self.worktree.made() != environment.made:
+        if (earlier := self.worktree.made()) != environment.made:
+            # What an earlier setup had here is no role's work, and must not land as if it were.
+            gone = (self.worktree.root / path for path in earlier if path not in environment.made)
+            erase(
+                path
+                for path in gone
+                if real(path.parent) == real(self.worktree.root) / path.parent.relative_to(self.worktree.root)
+            )
             Environment(self.worktree.folder, environment.made).save()
 
     async def guarded(self, authority: Authority) -> Authority:
@@ -116,7 +124,16 @@ class TaskFiles:
         self._exactly_at = snapshot.commit
         left_out = {"not allowed": snapshot.undone, "ignored by git": snapshot.ignored}
         remarks = (f"\n[Left out, as {why}: {listed(paths)}]" for why, paths in left_out.items() if paths)
-        return snapshot.commit, "".join(remarks)
+        return snapshot.commit, "".join(remarks) + await self._lock_remark(self.accepted, snapshot.commit)
+
+    async def _lock_remark(self, old: str, new: str) -> str:
+        if old == new or not await self.branch():
+            return ""
+        file = (await self._services.write(settings.current)).direction(self._task.direction)
+        changed = await in_thread(self.repository.changed_paths, old, new) if file.setup else []
+        if not (locks := lock_files_among(changed, file.locks)):
+            return ""
+        return f"\n[Not installed, so the checks use the base's dependencies: the change to {listed(locks)}]"
 
     async def diff(self, old: str | None, new: str | None, may_see: Callable[[str], bool]) -> str | None:
         return (

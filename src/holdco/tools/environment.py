@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
+from urllib.parse import unquote
 
 from holdco.capabilities import glob_touches
 from holdco.tools.folder_scan import Tree, erase, folders_of, is_git_name
@@ -19,6 +21,8 @@ CACHES = (
     *(".parcel-cache", ".gradle", ".DS_Store"),
 )
 INSTALLED = ("node_modules", ".venv", "*.egg-info")  # which never land either
+# Made from the code that roles change. Kept, it would be stale, and tests of it would pass whatever they did.
+BUILD_OUTPUT = ("build", "dist", "out", "target", "coverage", ".next", ".nuxt", ".svelte-kit")
 PROGRAMS = (".venv/bin", "venv/bin", "node_modules/.bin")
 # Node's tools insist on writing here. Each command gets them empty.
 SCRATCH_IN_NODE_MODULES = (".cache", ".vite", ".vite-temp", ".tmp")
@@ -54,7 +58,7 @@ class Environment:
 
 
 def key_of(tree: Tree, lock_files: Sequence[str], copies: Iterable[Path], *settings: object) -> str:
-    locks = sorted((path, entry) for path, entry in tree.items() if _is_any(lock_files, path))
+    locks = sorted((path, tree[path]) for path in lock_files_among(tree, lock_files))
     stamps = [(str(each), (status := each.stat()).st_size, status.st_mtime_ns) for each in copies]
     return sha256(repr((locks, stamps, settings)).encode(errors="replace")).hexdigest()[:24]
 
@@ -78,9 +82,9 @@ def copy_in(root: Path, copies: dict[str, Path]) -> None:
             shutil.copy(file, target)
 
 
-def gather(folder: Path, tree: Tree, caches: Sequence[str]) -> Environment:
+def gather(folder: Path, tree: Tree, caches: Sequence[str], copies: Collection[str]) -> Environment:
     """After the setup has run in folder/files."""
-    root, tracked = folder / "files", folders_of(tree)
+    root, tracked, copied = folder / "files", folders_of(tree), {*copies, *folders_of(copies)}
 
     def new_in(parent: str) -> Iterator[str]:
         for entry in os.scandir(root / parent):
@@ -89,6 +93,10 @@ def gather(folder: Path, tree: Tree, caches: Sequence[str]) -> Environment:
                 continue  # mounting a link would show whatever it leads to
             if path in tracked:
                 yield from new_in(path) if entry.is_dir() else ()
+            elif path in copied:
+                yield path
+            elif entry.is_dir() and entry.name in BUILD_OUTPUT:
+                continue
             elif not _is_any((*CACHES, *caches), path) and (entry.is_dir() or entry.is_file()):
                 yield path
 
@@ -100,14 +108,27 @@ def gather(folder: Path, tree: Tree, caches: Sequence[str]) -> Environment:
     return environment
 
 
-def stale_install(environment: Environment) -> str | None:
+def stale_install(environment: Environment, seen_at: Path, submodules: Collection[str]) -> str | None:
     """A Python project installed as a copy of itself. Its tests would pass whatever a role changed."""
-    for made in environment.made:
-        for record in (environment.folder / "files" / made).glob("lib/*/site-packages/*/direct_url.json"):
-            said = "".join(record.read_text("utf-8", "replace").split()) if not record.is_symlink() else ""
-            if '"dir_info"' in said and '"editable":true' not in said:
+    prefixes = [environment.folder / "files" / made for made in environment.made]
+    for prefix in (*prefixes, environment.folder / "home/.local"):
+        for record in prefix.glob("lib/*/site-packages/*/direct_url.json"):
+            said = (
+                record.read_text("utf-8", "replace") if record.is_file() and not record.is_symlink() else ""
+            )
+            found = re.search(r'"url":\s*"file://([^"]*)"', said)
+            source = Path(unquote(found[1])) if found else None
+            if not source or not source.is_relative_to(seen_at) or re.search(r'"editable":\s*true', said):
+                continue
+            path = source.relative_to(seen_at)
+            is_built_here = "dir_info" in said or path.parts[0] in BUILD_OUTPUT
+            if is_built_here and not any(map(path.is_relative_to, submodules)):
                 return record.parent.name.removesuffix(".dist-info")
     return None
+
+
+def lock_files_among(paths: Iterable[str], lock_files: Sequence[str]) -> list[str]:
+    return [path for path in paths if _is_any(lock_files, path)]
 
 
 def forget_unused(folder: Path, in_use: Path) -> None:

@@ -8,6 +8,7 @@ import re
 from functools import cached_property
 from itertools import count
 from pathlib import Path
+from threading import Event
 from typing import NamedTuple
 
 from holdco.refusal import Refusal
@@ -38,30 +39,59 @@ class FoundersGit:
         self.folder = folder
         self._ours = ours
         self._unreachable: set[str] = set()
+        self.called_off = Event()  # ends a fetch with InterruptedError
 
     def fetch_base(self, named: str | None) -> Base:
         """A local branch gives way to its upstream only where that has gone ahead of it."""
         self._read_settings()
-        name = named or self._default_branch()
-        local, remarks = self._tip(f"refs/heads/{name}"), list[str]()
-        remote, branch = self._upstream(name, is_local=bool(local))
-        known = self._tip(f"refs/remotes/{remote}/{branch}") if remote else None
-        commit = self._take(local or known or self._tip(name) or "") if local or known or not remote else None
+        name, remarks = named or self._default_branch(), list[str]()
+        commit, is_local, remote, branch = self._locate(name)
+        # A partial clone lacks old files, so its history has to come from its remote first.
+        is_partial = self._settings.get(f"remote.{remote}.promisor") == "true"
+        if commit and not is_partial:
+            self._take(commit)
         if remote:
             try:
                 fetched = self._fetch_upstream(remote, branch)
-                commit = fetched if not (local and commit) or self._ours.descends(fetched, commit) else commit
+                if not (is_local and commit) or self._ours.descends(fetched, commit):
+                    commit = fetched
             except GitError as error:
                 remarks.append(
                     f"{remote}/{branch} could not be fetched, so it starts from what you have. {error}"
                 )
         if not commit:
-            raise _unusable(
-                f"{self.folder} has no branch {name} with a commit. Correct `base`. {' '.join(remarks)}"
-            )
+            raise _unusable(f"{self._lacks(name)} {' '.join(remarks)}")
+        if is_partial:
+            self._take(commit, str(self._ours.git_dir) if self._ours.descends(commit, commit) else None)
         remarks += self._fetch_submodules(commit, self._git, self.folder, remote and self.remote(remote).url)
         remote = remote or next(iter(self._remotes()), None)
         return Base(commit, branch, remote, remarks)
+
+    def survey(self, named: str | None) -> list[str]:
+        """What would get in a task's way, as far as can be told without fetching."""
+        name = named or self._default_branch()
+        commit, _, remote, branch = self._locate(name)
+        if not commit:
+            unfetched = f"{self.folder} has never fetched {remote}/{branch}. Correct `base` if there is none."
+            return [unfetched if remote else self._lacks(name)]
+        notes = []
+        if remote and (url := self.remote(remote).url).startswith("/") and not Path(url).exists():
+            notes.append(f"The remote {remote} is at {url}, which is missing, so the base cannot be fetched.")
+        if "filter=lfs" in self._ask("cat-file", "blob", f"{commit}:.gitattributes"):
+            notes.append("Tasks see Git LFS files as pointers, and cannot store a file in LFS.")
+        return notes
+
+    def nearest_tag(self, commit: str) -> str | None:
+        """One that could be a version. A commit that they have yet to fetch has that of their base."""
+        ours = self._ours.git().run("rev-list", "--first-parent", "--max-count=1000", commit)
+        theirs = self._git.run(
+            "rev-list", "--ignore-missing", "--no-walk=unsorted", "--missing=allow-any", "--stdin", feed=ours
+        ).split()
+        return (
+            self._ask("describe", "--tags", "--abbrev=0", "--match=*[0-9]*", theirs[0].decode())
+            if theirs
+            else None
+        )
 
     def deliver(self, name: str, commit: str) -> str:
         """Returns the branch. One that the founder has checked out or built on is left for a new one."""
@@ -122,6 +152,18 @@ class FoundersGit:
     def _read_settings(self) -> None:
         vars(self).pop("_settings", None)
 
+    def _locate(self, name: str) -> tuple[str | None, bool, str | None, str]:
+        """Its commit as they have it, whether it is their own branch, and its remote with its name there."""
+        local = self._tip(f"refs/heads/{name}")
+        remote, branch = self._upstream(name, is_local=bool(local))
+        commit = local or self._tip(f"refs/remotes/{remote}/{branch}" if remote else name)
+        return commit, bool(local), remote, branch
+
+    def _lacks(self, name: str) -> str:
+        if not self._ask("rev-list", "--max-count=1", "--all"):
+            return f"{self.folder} has no commit yet. Make the first one."
+        return f"{self.folder} has no branch {name} with a commit. Correct `base`."
+
     def _remotes(self) -> list[str]:
         names = [
             key[len("remote.") : -len(".url")]
@@ -151,7 +193,8 @@ class FoundersGit:
     def _fetch_upstream(self, remote: str, branch: str) -> str:
         ref, git = "refs/upstream", self._ours.git()
         git.unlock(ref)
-        git.reach(self.access, *FETCH, "--", self.remote(remote).url, f"+refs/heads/{branch}:{ref}")
+        wanted = (self.remote(remote).url, f"+refs/heads/{branch}:{ref}")
+        git.reach(self.access, *FETCH, "--", *wanted, until=self.called_off)
         return git.run("rev-parse", ref).decode().strip()
 
     def _take(self, commit: str, source: str | None = None) -> str | None:
@@ -159,7 +202,15 @@ class FoundersGit:
             git, ref = self._ours.git(), f"refs/fetched/{commit}"
             git.unlock(ref)
             source = source or str(self._git.git_dir)
-            git.reach(self.access, *FETCH, "--update-shallow", "--", source, f"{commit}:{ref}")
+            git.reach(
+                self.access,
+                *FETCH,
+                "--update-shallow",
+                "--",
+                source,
+                f"{commit}:{ref}",
+                until=self.called_off,
+            )
         return commit or None
 
     def _fetch_submodules(self, commit: str, theirs: Git | None, folder: Path, url: str | None) -> list[str]:
@@ -176,7 +227,8 @@ class FoundersGit:
                         self._take(pinned, source)
                         break
                     except GitError:
-                        self._unreachable.add(attempt)
+                        if source != str(local):  # their own copy is quick to ask again
+                            self._unreachable.add(attempt)
             if self._ours.has_fetched(pinned):
                 remarks += self._fetch_submodules(
                     pinned, Git(local) if local else None, folder / path, address

@@ -4,12 +4,15 @@ import errno
 import os
 import re
 import shutil
+import signal
 import subprocess
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from threading import Event
 from typing import IO
 
 from holdco.refusal import Refusal
@@ -100,23 +103,29 @@ class Git:
             raise self._failure(arguments[0], process.returncode, complaint)
         return output
 
-    def reach(self, access: Mapping[str, str], *arguments: str) -> bytes:
+    def reach(self, access: Mapping[str, str], *arguments: str, until: Event | None = None) -> bytes:
         """A command that talks to another repository, with the founder's own access to it."""
-        try:
-            ran = subprocess.run(
-                ["git", *arguments],
-                cwd=self.git_dir,
-                env=self.reaching_environment(access),
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=REACH_SECONDS,
-                start_new_session=True,  # with no terminal, ssh fails where it would ask
-            )
-        except subprocess.TimeoutExpired:
-            raise GitError(f"git {arguments[0]} had no answer in {REACH_SECONDS} seconds") from None
-        if ran.returncode:
-            raise self._failure(arguments[0], ran.returncode, ran.stderr)
-        return ran.stdout
+        deadline = time.monotonic() + REACH_SECONDS
+        with subprocess.Popen(
+            ["git", *arguments],
+            cwd=self.git_dir,
+            env=self.reaching_environment(access),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,  # with no terminal, ssh fails where it would ask
+        ) as process:
+            while not (until and until.is_set()) and time.monotonic() < deadline:
+                with suppress(subprocess.TimeoutExpired):
+                    output, complaint = process.communicate(timeout=0.1)
+                    if process.returncode:
+                        raise self._failure(arguments[0], process.returncode, complaint)
+                    return output
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)  # its ssh too
+        if until and until.is_set():
+            raise InterruptedError
+        raise GitError(f"git {arguments[0]} had no answer in {REACH_SECONDS} seconds")
 
     def reaching_environment(self, access: Mapping[str, str]) -> dict[str, str]:
         """Their environment and their user's settings, with `access` on top, and still no hook."""

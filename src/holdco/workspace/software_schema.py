@@ -9,6 +9,7 @@ from holdco.workspace.fields import Glob, Seconds, Table, Variable
 LOCK_FILES = [
     *("pyproject.toml", "setup.py", "setup.cfg", "*requirements*.txt", "requirements/*", "*.lock"),
     *("package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "bun.lockb"),
+    *("pnpm-workspace.yaml", ".npmrc", ".nvmrc", ".python-version", ".tool-versions", "Pipfile"),
     *("go.mod", "go.sum", "Cargo.toml", "Gemfile", "composer.json", "pom.xml", "*.gradle", "*.gradle.kts"),
 ]
 Text = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
@@ -53,6 +54,10 @@ class Software(Table):
         if self.repo and ("://" in self.repo or self.repo.startswith("git@")):
             raise ValueError("repo is a folder on this machine. Clone it, and name the clone")
         return self
+
+    @property
+    def locks(self) -> list[str]:
+        return LOCK_FILES if self.lock_files is None else self.lock_files
 
     @property
     def is_prepared(self) -> bool:

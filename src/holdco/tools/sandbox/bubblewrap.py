@@ -89,8 +89,8 @@ class Bubblewrap:
             yield from ("--ro-bind-try", str(real(path)), str(path))
         if command.is_setup and command.setup_folder:
             yield from ("--bind", str(command.setup_folder / "home"), str(_HOME))
-        for path in setups_home(command):
-            yield from ("--ro-bind", str(path), str(_HOME / path.name))
+        for place, installed in setups_home(command).items():
+            yield from ("--ro-bind", str(installed), str(_HOME / place))
 
     @cached_property
     def _system_mounts(self) -> list[str]:

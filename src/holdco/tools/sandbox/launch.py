@@ -11,9 +11,14 @@ from pathlib import Path
 
 from holdco.tools.processes import Finished, Limits, Mask, run_process
 from holdco.tools.sandbox.port import Command
+from holdco.tools.sandbox.reach import real
 
 # Models write bash, whatever they are told.
 SHELL = "/bin/bash" if Path("/bin/bash").exists() else "/bin/sh"
+_IN_SETUP = {"POETRY_VIRTUALENVS_IN_PROJECT": "true", "PIPENV_VENV_IN_PROJECT": "1"}
+_AFTER_SETUP = {"UV_NO_SYNC": "1"}  # or `uv run` would try to install, with no network
+# Programs, although they are kept among the caches.
+_INSTALLED_IN_CACHE = ("node/corepack", "ms-playwright", "puppeteer", "Cypress")
 
 
 def environment(
@@ -21,6 +26,8 @@ def environment(
 ) -> dict[str, str]:
     """`folder` is where the command sees its files."""
     own = [folder / each for each in command.programs]
+    if command.setup_folder:
+        own.append(home / ".local/bin")
     tools = [
         each / "bin" if (each / "bin").is_dir() else each for each in command.toolchains if each.is_dir()
     ]
@@ -33,22 +40,31 @@ def environment(
         "NO_COLOR": "1",
         "PYTHONUNBUFFERED": "1",
         "PYTHONDONTWRITEBYTECODE": "1",  # __pycache__ would count as a change to the task's files
-    } | dict(command.variables)
+        **(_IN_SETUP if command.is_setup else _AFTER_SETUP if command.setup_folder else {}),
+        **command.variables,
+    }
 
 
-def setups_home(command: Command) -> list[Path]:
-    """What the setup has installed in its home, such as ~/.cargo. Its caches are left out."""
-    home = command.setup_folder / "home" if command.setup_folder and not command.is_setup else None
-    entries = sorted(home.iterdir()) if home and home.is_dir() else []
-    return [each for each in entries if each.name not in (".cache", ".npm") and not each.is_symlink()]
+def setups_home(command: Command) -> dict[Path, Path]:
+    """What the setup has installed in its home, such as ~/.cargo, by its place there. Caches are left out."""
+    if (
+        not command.setup_folder
+        or command.is_setup
+        or not (home := real(command.setup_folder / "home")).is_dir()
+    ):
+        return {}
+    entries = [each for each in sorted(home.iterdir()) if each.name not in (".cache", ".npm")]
+    entries += (home / ".cache" / each for each in _INSTALLED_IN_CACHE)
+    return {each.relative_to(home): each for each in entries if real(each) == each and each.exists()}
 
 
 def home_in(command: Command, root: Path) -> Path:
     """For a sandbox that cannot mount: a fresh home, with links to what the setup has installed."""
     if command.is_setup and command.setup_folder:
         return command.setup_folder / "home"
-    for each in setups_home(command):
-        (root / "home" / each.name).symlink_to(each)
+    for place, installed in setups_home(command).items():
+        (root / "home" / place).parent.mkdir(parents=True, exist_ok=True)
+        (root / "home" / place).symlink_to(installed)
     return root / "home"
 
 

@@ -51,15 +51,17 @@ def find_reach(private: Sequence[Path]) -> Reach:
 
 def toolchains(reach: Reach, command: Command) -> list[Path]:
     for path in command.toolchains:
-        if not path.exists():
-            raise OSError(f"The toolchain {path} does not exist. Correct `sandbox.toolchains`.")
-        if inside(real(path), reach.workspaces) or any(
-            each.is_relative_to(real(path)) for each in reach.private
-        ):
-            raise OSError(
-                f"The toolchain {path} would show your home or the workspace. Name a narrower folder."
-            )
+        if fault := toolchain_fault(reach, path):
+            raise OSError(fault)
     return [Path(os.path.normpath(path)) for path in command.toolchains]
+
+
+def toolchain_fault(reach: Reach, path: Path) -> str | None:
+    if not path.exists():
+        return f"The toolchain {path} does not exist. Correct `sandbox.toolchains`."
+    if inside(real(path), reach.workspaces) or any(each.is_relative_to(real(path)) for each in reach.private):
+        return f"The toolchain {path} would show your home or the workspace. Name a narrower folder."
+    return None
 
 
 def hidden_paths(command: Command) -> tuple[list[Path], list[Path]]:

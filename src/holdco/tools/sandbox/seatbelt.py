@@ -96,7 +96,7 @@ def profile(reach: Reach, command: Command, temporary: Path) -> tuple[str, dict[
 
     folder = real(command.folder)
     hidden, pinned = hidden_paths(command)
-    shown = [*reach.python_parts, *toolchains(reach, command), *setups_home(command)]
+    shown = [*reach.python_parts, *toolchains(reach, command), *setups_home(command).values()]
     homes = [command.setup_folder / "home"] if command.is_setup and command.setup_folder else []
     opened = [*map(Path, _SYSTEM), *shown, *homes, folder, temporary]
     # Of the rules that match, the last wins.
