@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from holdco.cli import (
+    asking,
     autonomy,
     budgets,
     cards,
@@ -76,6 +77,7 @@ for module in (
     workspaces,
     running,
     tasks,
+    asking,
     cards,
     decisions,
     autonomy,

@@ -42,6 +42,7 @@ class Duty(StrEnum):
     STEER = "steer"
     GOVERN = "govern"
     DECIDE = "decide"
+    ANSWER = "answer"
 
 
 class Doer(StrEnum):

@@ -20,6 +20,7 @@ from holdco.company import (
     settings,
     signals,
     situation,
+    soundings,
     steps,
     tasks,
 )
@@ -90,6 +91,7 @@ class Assignment(Work):
     staff: situation.Staff | None
     direction: situation.Direction | None
     agenda: Agenda | None  # for the holding's own roles
+    sounding: soundings.Sounding | None  # for a lead that the founder has asked something
     notices: list[str]  # for a lead: what roles below it have done unasked
     handoff_note: str | None
     transcript: list[Message]
@@ -155,20 +157,24 @@ def _assign(tx: Tx, work: Work, duty: Duty) -> Assignment | None:
     if duty in JUDGES:  # a default is a role's own text, which nobody has read
         decisions = [each for each in decisions if each.decided_by != cards.DEFAULT]
     is_leading = duty in (Duty.LEAD, Duty.STEER)
+    is_answering = duty is Duty.ANSWER
+    sees_direction = duty is Duty.STEER or (is_answering and task.unit != HOLDING)
+    direction = situation.direction(tx, now, task) if sees_direction else None
     return Assignment(
         *(task, work.contract, now, work.steps, work.attachments, run, role),
         authority=gate.authority_of(tx, task, role.name),
         goals=[goal for unit in reversed(lineage(task.unit)) if (goal := now.goal(unit))],
         notes=notes.of(tx, task),
-        earlier_tasks=[] if duty is Duty.VERIFY else _earlier_tasks(tx, task),
+        earlier_tasks=[] if duty in (Duty.VERIFY, Duty.ANSWER) else _earlier_tasks(tx, task),
         parts=parts,
         memories=memories,
         decisions=decisions,
         lessons=memory.proposed(tx, task.id) if duty is Duty.REVIEW else [],
         metrics=signals.latest(tx, task.direction, role.file.metrics) if role.file.metrics else {},
-        staff=situation.staff(tx, now, task) if is_leading else None,
-        direction=situation.direction(tx, now, task) if duty is Duty.STEER else None,
+        staff=situation.staff(tx, now, task) if is_leading or sees_direction else None,
+        direction=direction,
         agenda=agenda.gather(tx) if _is_portfolio_work(work, duty) and not run.length else None,
+        sounding=soundings.gather(tx, task, direction) if is_answering else None,
         notices=notices.deliver(tx, task, run) if is_leading else [],
         handoff_note=tx.artifact(task.unit, run.handoff_note).decode() if run.handoff_note else None,
         transcript=runs.transcript(tx, task.direction, run),
@@ -177,7 +183,9 @@ def _assign(tx: Tx, work: Work, duty: Duty) -> Assignment | None:
 
 def _is_portfolio_work(work: Work, duty: Duty) -> bool:
     kinds = (kind for step in work.steps for kind in step.method.outputs.values())
-    return work.task.unit == HOLDING and (duty is Duty.GOVERN or bool({"ideas", "organisation"} & {*kinds}))
+    return work.task.unit == HOLDING and (
+        duty in (Duty.GOVERN, Duty.ANSWER) or bool({"ideas", "organisation"} & {*kinds})
+    )
 
 
 def _earlier_tasks(tx: Tx, task: Task) -> list[Outcome]:
@@ -229,5 +237,8 @@ def _named_role(work: Work, duty: Duty) -> str | None:
             return work.settings.lead_of(work.task.direction)
         case Duty.GOVERN:
             return work.settings.holding.lead
+        case Duty.ANSWER:
+            now, unit = work.settings, work.task.unit
+            return (now.holding.lead if unit == HOLDING else now.lead_of(unit)) or "lead"
         case _:
             return None

@@ -54,7 +54,6 @@ def staff(tx: Tx, now: Settings, task: Task) -> Staff:
 
 def direction(tx: Tx, now: Settings, task: Task) -> Direction:
     lead, card = roadmaps.lead_of(tx, task.direction), cards.latest(tx, roadmaps.topic(task.direction))
-    assert lead
     open_tasks = roadmaps.open_tasks(tx, task.direction)
     finished = tasks.where(
         tx,
@@ -68,8 +67,8 @@ def direction(tx: Tx, now: Settings, task: Task) -> Direction:
             f" The {card.decided_by} says: {card.note}" if card.note else ""
         )
     return Direction(
-        milestones=lead.milestones,
-        is_approved=lead.has_approved_roadmap,
+        milestones=lead.milestones if lead else [],
+        is_approved=bool(lead and lead.has_approved_roadmap),
         decision=decision,
         pace=pacing.pace_of(tx, task.direction),
         now=tx.now,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from holdco.company import cards, endings, intake, notices, roadmaps, settings, tasks, units
-from holdco.company.contracts import STEERING, Stage
+from holdco.company.contracts import MESSAGE, STEERING, Stage
 from holdco.company.events import Event
 from holdco.company.intake import Origin
 from holdco.company.periods import day_of, next_period
@@ -117,9 +117,9 @@ def _gather_news(tx: Tx, scanned: int) -> None:
 def _may_have_lacked_money(tx: Tx, lead: Lead) -> bool:
     """Its own calls give a period something to renew, so without this each wake would cause the next."""
     last_routes = tx.column(
-        "SELECT route FROM tasks WHERE direction = ? AND finished_at IS NOT NULL"
+        "SELECT route FROM tasks WHERE direction = ? AND finished_at IS NOT NULL AND kind != ?"
         " ORDER BY finished_at DESC, id DESC LIMIT 2",
-        lead.direction,
+        *(lead.direction, MESSAGE),
     )
     return any(route != STEERING for route in last_routes) and not all(
         each.is_reached for each in lead.milestones

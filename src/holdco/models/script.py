@@ -103,7 +103,9 @@ class Turn(Cued):
 
 
 class Run(Cued):
-    duty: Literal[Duty, "steer", "govern", "decide"] | None = Field(None, description="The stage of work")
+    duty: Literal[Duty, "steer", "govern", "decide", "answer"] | None = Field(
+        None, description="The stage of work"
+    )
     role: str | None = Field(None, description="The role's name")
     direction: str | None = Field(None, description="The direction's name")
     task: str | None = Field(None, description="A glob for the task's title or id")

@@ -1,6 +1,7 @@
 """What each duty is told. A run starts from this alone, never from another run's conversation."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from holdco.capabilities import WRITE
 from holdco.company.acceptance import as_text
@@ -9,7 +10,7 @@ from holdco.company.delegation import Outcome
 from holdco.company.memory import Memory
 from holdco.company.moves import Assignment
 from holdco.company.notes import Note, NoteKind
-from holdco.runtime import lead_briefs, portfolio_briefs
+from holdco.runtime import answer_briefs, lead_briefs, portfolio_briefs
 from holdco.runtime.markdown import bullets, joined, section
 from holdco.text import cut_middle, one_line
 from holdco.transcript import Message, Reply, ToolResult
@@ -202,6 +203,19 @@ def _decide(assignment: Assignment, _: str) -> list[str]:
     ]
 
 
+def _answer(assignment: Assignment, _: str) -> list[str]:
+    direction = assignment.direction
+    return [
+        *_task(
+            replace(assignment, contract=replace(assignment.contract, brief=""))
+        ),  # the message comes last
+        section("From memory", remembered(assignment.memories)),
+        *answer_briefs.state(assignment),
+        section("The last tasks to end", _outcomes(direction.recent, room=400) if direction else None),
+        *answer_briefs.conversation(assignment),
+    ]
+
+
 _WRITERS = {
     Duty.PLAN.value: _plan,
     Duty.EXECUTE.value: _execute,
@@ -211,6 +225,7 @@ _WRITERS = {
     Duty.STEER.value: _steer,
     Duty.GOVERN.value: _govern,
     Duty.DECIDE.value: _decide,
+    Duty.ANSWER.value: _answer,
 }
 
 

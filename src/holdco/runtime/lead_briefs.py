@@ -1,6 +1,6 @@
 """The parts of a brief that only a lead gets: who works for it, and how its direction stands."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from holdco import checks
 from holdco.amounts import Dimension, dollars
@@ -82,23 +82,7 @@ def how_to_assign(assignment: Assignment) -> str:
 
 
 def situation(assignment: Assignment, direction: Direction) -> list[str]:
-    zone = assignment.settings.holding.timezone
     usual = Dimension.USD.amount(assignment.settings.rules(assignment.task.direction).usd_per_task)
-    milestones = (
-        f"{each.title}{' (checkpoint)' * each.is_checkpoint}{' (reached)' * each.is_reached}: {each.outcome}"
-        for each in direction.milestones
-    )
-    waiting = (
-        f"{task.label} {task.title} ({task.state}, {'yours' if task.milestone else 'not yours'}"
-        f"{', not started' * (task.started_at is None)}{', past its deadline' * task.is_overdue}) "
-        f"{task.waiting_on or ''}".strip()
-        for task in direction.open_tasks
-    )
-    pace = direction.pace and (
-        f"{direction.pace.spent_share:.0%} of this period's budget is spent. It renews on "
-        f"{local_time(direction.pace.ends_at, zone):%Y-%m-%d}. Tasks that would spend ahead "
-        "of time are held back."
-    )
     if direction.is_approved:
         ask = (
             "Name under `reached` each milestone whose outcome now exists. File the next few tasks that "
@@ -113,6 +97,29 @@ def situation(assignment: Assignment, direction: Direction) -> list[str]:
             "one: a few milestones, "
             "in order, each with an outcome that someone else could confirm, all within the budget."
         )
+    return [
+        *standing(assignment, direction, {}),
+        f"You do no production work yourself. {ask} Then call submit_decisions.",
+    ]
+
+
+def standing(assignment: Assignment, direction: Direction, waits: Mapping[int, str]) -> list[str]:
+    zone = assignment.settings.holding.timezone
+    milestones = (
+        f"{each.title}{' (checkpoint)' * each.is_checkpoint}{' (reached)' * each.is_reached}: {each.outcome}"
+        for each in direction.milestones
+    )
+    waiting = (
+        f"{task.label} {task.title} ({task.state}, {'yours' if task.milestone else 'not yours'}"
+        f"{', not started' * (task.started_at is None)}{', past its deadline' * task.is_overdue}) "
+        f"{waits.get(task.id) or task.waiting_on or ''}".strip()
+        for task in direction.open_tasks
+    )
+    pace = direction.pace and (
+        f"{direction.pace.spent_share:.0%} of this period's budget is spent. It renews on "
+        f"{local_time(direction.pace.ends_at, zone):%Y-%m-%d}. Tasks that would spend ahead "
+        "of time are held back."
+    )
     return [
         section("Your direction's goal", assignment.settings.goal(assignment.task.direction)),
         section("The hypothesis that it tests", direction.hypothesis),
@@ -130,5 +137,4 @@ def situation(assignment: Assignment, direction: Direction) -> list[str]:
             "Signals from outside", bullets(f"{name}: {value:g}" for name, value in direction.signals.items())
         ),
         section("Unfinished tasks", bullets(waiting)),
-        f"You do no production work yourself. {ask} Then call submit_decisions.",
     ]

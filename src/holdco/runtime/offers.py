@@ -71,7 +71,13 @@ TOOLS = (
     Tool("git_blame", history.GitBlame, _EVERYONE, READ, is_of_use=_has_repository),
     Tool("read_attachment", inputs.ReadAttachment, _EVERYONE, is_of_use=lambda run: run.attachments),
     Tool("load_skill", inputs.LoadSkill, _EVERYONE, is_of_use=lambda run: run.role.file.skills),
-    Tool("search_memory", inputs.SearchMemory, (*_DOERS, Duty.GOVERN), is_of_use=lambda run: run.memories),
+    Tool(
+        "search_memory",
+        inputs.SearchMemory,
+        (*_DOERS, Duty.GOVERN, Duty.ANSWER),
+        is_of_use=lambda run: run.memories,
+    ),
+    Tool("read_task", inputs.ReadTask, (Duty.ANSWER,)),
     Tool("ask_founder", inputs.AskFounder, _DOERS),
     Tool("ask_for_manual_action", inputs.AskForManualAction, _EXECUTOR),
     Tool("request_authority", inputs.RequestAuthority, _EXECUTOR),
@@ -85,6 +91,7 @@ TOOLS = (
     Tool("submit_decisions", submissions.SubmitDecisions, (Duty.STEER,)),
     Tool("submit_summary", submissions.SubmitSummary, (Duty.GOVERN,)),
     Tool("submit_ruling", submissions.SubmitRuling, (Duty.DECIDE,)),
+    Tool("submit_answer", submissions.SubmitAnswer, (Duty.ANSWER,)),
 )
 NAMES = tuple(tool.name for tool in TOOLS)
 

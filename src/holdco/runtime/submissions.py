@@ -100,15 +100,18 @@ class DraftMilestone(Input):
     checkpoint: bool = Field(False, description="The founder must accept it before later milestones begin")
 
 
-class Filed(Assigned):
+class Proposed(Assigned):
+    kind: Literal["feature", "fix", "critical", "polish"] = Field(
+        "feature", description="A fix mends what is broken. Critical is only for harm that is being done now"
+    )
+
+
+class Filed(Proposed):
     pilot: bool = Field(
         False,
         description="For large repetitive work: the founder accepts a reference, a sample, then the whole",
     )
     milestone: Line = Field(description="The title of the approved milestone that it serves")
-    kind: Literal["feature", "fix", "critical", "polish"] = Field(
-        "feature", description="A fix mends what is broken. Critical is only for harm that is being done now"
-    )
 
 
 class SubmitDecisions(Submission):
@@ -135,6 +138,13 @@ class SubmitRuling(Submission):
         description="Why. The role reads it after a rejection, the founder if you pass it up"
     )
     ruling: Literal["approve", "reject", "pass_up"]
+
+
+class SubmitAnswer(Submission):
+    """Answer the founder. This ends your run."""
+
+    answer: Prose = Field(description="All that they will read")
+    tasks: list[Proposed] = Field([], max_length=9, description="For the founder to accept or leave")
 
 
 class SubmitSummary(Submission):

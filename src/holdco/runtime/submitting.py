@@ -5,7 +5,16 @@ from functools import partial
 
 from pydantic import BaseModel
 
-from holdco.company import corrector, delegation, gate, intake, lead_rulings, progress, steering
+from holdco.company import (
+    conversations,
+    corrector,
+    delegation,
+    gate,
+    intake,
+    lead_rulings,
+    progress,
+    steering,
+)
 from holdco.company.contracts import Duty, Handoff, Method
 from holdco.company.corrector import Remedy
 from holdco.company.delegation import Part
@@ -19,6 +28,7 @@ from holdco.refusal import mistake
 from holdco.runtime.services import Conclusion, Services, in_thread
 from holdco.runtime.submissions import (
     Assigned,
+    SubmitAnswer,
     SubmitAssignments,
     SubmitDecisions,
     SubmitPlan,
@@ -56,6 +66,8 @@ async def submit(
             await _require_files(files, assignment, handoff, files.accepted)
             parts, cancel = [*map(_part, given.assignments)], [*map(task_number, given.cancel)]
             await services.admit(task, delegation.assign, given.summary, parts, cancel, handoff)
+        case SubmitAnswer():
+            await services.admit(task, conversations.answer, given.answer, [*map(_part, given.tasks)])
         case SubmitDecisions():
             await services.admit(task, steering.decide, _decisions(given))
     return lambda tx: None  # those rules could refuse, so they have already run

@@ -6,14 +6,15 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from holdco.capabilities import WRITE, Capability
-from holdco.company import authority, gate, memory, outputs, questions, temporaries
+from holdco.company import authority, gate, memory, outputs, questions, soundings, temporaries
 from holdco.company.contracts import Duty
 from holdco.company.gate import ToolPermit
 from holdco.company.moves import Assignment
 from holdco.company.portfolio import governing
 from holdco.deadlines import read_deadline
+from holdco.names import task_number
 from holdco.refusal import Refusal, mistake, nearest
-from holdco.runtime import offers
+from holdco.runtime import answer_briefs, offers
 from holdco.runtime.action_calls import call_action
 from holdco.runtime.briefs import remembered
 from holdco.runtime.commands import command_for, report, run_for
@@ -30,6 +31,7 @@ from holdco.runtime.tool_inputs import (
     LoadSkill,
     ReadAttachment,
     ReadOutput,
+    ReadTask,
     RequestAuthority,
     RunCommand,
     SearchMemory,
@@ -90,6 +92,9 @@ class ToolCalls:
             case ReadOutput():
                 whole = await services.write(outputs.read, given.output, task.id)
                 return await self._store(call, _page(whole, given.start))
+            case ReadTask():
+                found = await services.write(soundings.dossier, task.direction, task_number(given.task))
+                return await self._store(call, cut_middle(answer_briefs.describe(found), PAGE_CHARACTERS))
             case history.HistoryInput():
                 return await self._store(call, await self._history(given))
             case LoadSkill():
@@ -178,7 +183,7 @@ class ToolCalls:
         return await self._services.write(gate.finish_tool, self._task, run, result, self._summary(call))
 
     def _summary(self, call: ToolCall) -> str:
-        keys = ("command", "pattern", "path", "name", "query")
+        keys = ("command", "pattern", "path", "name", "query", "task")
         subject = next((call.input[key] for key in keys if key in call.input), "")
         subject = subject if isinstance(subject, str) else json.dumps(subject)
         return f"{call.name} {one_line(self._services.vault(subject))}".strip()

@@ -34,6 +34,12 @@ class ReadOutput(Input):
     start: int = Field(0, ge=0, description="The character to start at")
 
 
+class ReadTask(Input):
+    """Read one of your direction's tasks: its brief, its steps, what was rejected, and why it waits."""
+
+    task: Annotated[str, Field(pattern=r"^T-\d{1,9}$", description="Such as T-0012")]
+
+
 class AskFounder(Input):
     """Ask the founder something that only they can decide. The task waits, often for hours, so first
     look for the answer in the brief and the files. An answer grants no authority."""
