@@ -52,8 +52,13 @@ def command_for(
         command = with_network(command)
     if not environment:
         return command
-    made = {"made": environment.made, "scratch": environment.scratch, "programs": environment.programs}
-    return replace(command, setup_folder=environment.folder, **made)  # type: ignore[arg-type]
+    return replace(
+        command,
+        setup_folder=environment.folder,
+        made=environment.made,
+        scratch=environment.scratch(sandbox.caches),
+        programs=environment.programs,
+    )
 
 
 def with_network(command: Command) -> Command:

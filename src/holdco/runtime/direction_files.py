@@ -37,6 +37,7 @@ class DirectionFiles:
         """The commit that a task which is no part of another starts from. Needs `folder_lock`."""
         if repo := await self.read_settings():
             file = (await self._services.write(settings.current)).direction(self._direction)
+            await in_thread(self.founders_git(repo).require_room, file.branch_prefix)
             return await self._start_on_branch(task, repo, file.base)
         return await self.head()
 

@@ -15,8 +15,10 @@ def software_notes(workspace: Workspace, now: Settings, direction: str) -> list[
     notes = [toolchain_fault(find_reach([root]), file_of(root, each)) for each in file.sandbox.toolchains]
     if file.repo:
         folder = file_of(root, file.repo).resolve()
+        theirs = FoundersGit(Repository(workspace.repository(direction)), folder)
         try:
-            notes += FoundersGit(Repository(workspace.repository(direction)), folder).survey(file.base)
+            notes += theirs.survey(file.base)
+            theirs.require_room(file.branch_prefix)
         except (Refusal, GitError, OSError) as error:
             notes.append(str(error))
         else:

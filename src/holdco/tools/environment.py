@@ -12,7 +12,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from holdco.capabilities import glob_touches
-from holdco.tools.folder_scan import Tree, erase, folders_of, is_git_name
+from holdco.tools.folder_scan import Tree, erase, folders_of, is_git_name, parents
 
 # They never land, and a command may write them whatever its scope.
 CACHES = (
@@ -45,10 +45,19 @@ class Environment:
     def programs(self) -> tuple[str, ...]:
         return tuple(each for each in PROGRAMS if each.partition("/")[0] in self.made)
 
-    @property
-    def scratch(self) -> tuple[str, ...]:
+    def scratch(self, caches: Sequence[str]) -> tuple[str, ...]:
+        """The folders inside what it made that each command gets empty, and may write."""
         modules = (each for each in self.made if each.rpartition("/")[2] == "node_modules")
-        return tuple(f"{each}/{name}" for each in modules for name in SCRATCH_IN_NODE_MODULES)
+        usual = [f"{each}/{name}" for each in modules for name in SCRATCH_IN_NODE_MODULES]
+        paths = (each.removesuffix("/**").strip("/") for each in caches)
+        named = [
+            path
+            for path in paths
+            if not re.search(r"[*?\[]|\.\.", path) and set(parents(path)) & set(self.made)
+        ]
+        root = Path(os.path.realpath(self.folder / "files"))
+        above = {path: (root / path).parent for path in (*usual, *named)}
+        return tuple(path for path, folder in above.items() if folder.is_dir() and folder.resolve() == folder)
 
     def save(self) -> None:
         """Last of all, since this is what makes it count as whole."""
@@ -101,7 +110,7 @@ def gather(folder: Path, tree: Tree, caches: Sequence[str], copies: Collection[s
                 yield path
 
     environment = Environment(folder, tuple(sorted(new_in(""))))
-    for place in (root / each for each in environment.scratch if (root / each).parent.is_dir()):
+    for place in (root / each for each in environment.scratch(caches)):
         erase([place])
         place.mkdir()
     os.sync()  # or a power cut could leave it marked as whole, with empty files

@@ -21,6 +21,7 @@ from holdco.tools.confined_paths import normal, resolve
 from holdco.tools.file_listing import OUTPUT_CHARACTERS, glob_matches, listing, scan_below, search
 from holdco.tools.file_listing import hidden_paths as hidden_paths
 from holdco.tools.folder_scan import remove_empty_parents
+from holdco.workspace.secrets import MASK
 
 _EDITABLE_BYTES = 10_000_000
 _SNIFFED_BYTES = 1_000_000
@@ -105,6 +106,13 @@ def write_file(root: Path, authority: Authority, input: WriteFile) -> str:
         if existed := os.path.lexists(root / real):
             _require_file(root / real, path)
         content = input.content.encode()
+        # What a role may not read is not looked at, since the outcome would tell of it.
+        if (
+            existed
+            and not authority.objection(READ, real)
+            and (root / real).stat().st_size <= _EDITABLE_BYTES
+        ):
+            content = _in_place_of((root / real).read_bytes(), content, path)
         _replace(root / real, content)
     return f"{'Replaced' if existed else 'Created'} {path} ({counted(len(content), 'byte')})."
 
@@ -224,6 +232,17 @@ def _excerpt(file: io.TextIOBase, path: str, input: ReadFile) -> str:
     return text.replace("\r\n", "\n") or f"[{path} is empty.]"
 
 
+def _in_place_of(old: bytes, new: bytes, path: str) -> bytes:
+    """A role that writes back what it has read saw neither the line endings nor any secret."""
+    if MASK.encode() in new and MASK.encode() not in old:
+        raise mistake(f"{MASK} may stand for a value in {path} that would be lost. Use edit_file instead.")
+    return new.replace(b"\n", b"\r\n") if b"\r" not in new and _has_crlf(old) else new
+
+
+def _has_crlf(content: bytes) -> bool:
+    return 2 * content.count(b"\r\n") > content.count(b"\n")
+
+
 def _edited(content: bytes, path: str, input: EditFile) -> tuple[bytes, int]:
     if not input.old:
         raise mistake("old is empty. Give the text to replace, or use write_file for a whole file.")
@@ -246,7 +265,7 @@ def _edited(content: bytes, path: str, input: EditFile) -> tuple[bytes, int]:
             f"old occurs more than once in {path}, first on lines {one} and {two}. "
             "Include more of the text around it, or set all to true."
         )
-    if b"\r" not in old + new and 2 * content.count(b"\r\n") > content.count(b"\n"):
+    if b"\r" not in old + new and _has_crlf(content):
         new = new.replace(b"\n", b"\r\n")
     if input.all and sum(len(new) - len(old) for _ in expression.finditer(content)) > _EDITABLE_BYTES:
         raise mistake(f"That would add more than {_EDITABLE_BYTES:,} bytes to {path}.")

@@ -152,6 +152,8 @@ def erase(paths: Iterable[Path]) -> None:
     # Unlike shutil.rmtree, these two reach any depth.
     for start in range(0, len(folders), 100):
         batch = folders[start : start + 100]
+        if not subprocess.run(["rm", "-rf", *batch], capture_output=True).returncode:
+            continue
         subprocess.run(["chmod", "-R", "u+rwX", *batch], capture_output=True)
         removal = subprocess.run(["rm", "-rf", *batch], capture_output=True)
         if removal.returncode:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from holdco.refusal import Refusal
 from holdco.text import one_line
+from holdco.tools.folder_scan import parents
 from holdco.tools.git import Git, GitError, Identity, founder_identity, records
 from holdco.tools.repository import Repository
 
@@ -80,6 +81,13 @@ class FoundersGit:
         if "filter=lfs" in self._ask("cat-file", "blob", f"{commit}:.gitattributes"):
             notes.append("Tasks see Git LFS files as pointers, and cannot store a file in LFS.")
         return notes
+
+    def require_room(self, prefix: str) -> None:
+        """git cannot have both a branch `a` and a branch `a/b`."""
+        if taken := next((each for each in parents(prefix) if self._tip(f"refs/heads/{each}")), None):
+            raise _unusable(
+                f"{self.folder} has a branch {taken}, so none can begin {prefix}. Change `branch_prefix`."
+            )
 
     def nearest_tag(self, commit: str) -> str | None:
         """One that could be a version. A commit that they have yet to fetch has that of their base."""

@@ -155,3 +155,61 @@ def test_a_check_says_what_is_wrong_before_any_task(holding, checkout, tmp_path)
     assert "is not the top of a git repository" in notes(holding)
     empty.git("init")
     assert "has no commit yet" in notes(holding)
+
+
+def test_a_branch_in_the_way_of_the_prefix_is_found_before_any_call(holding, checkout):
+    checkout.git("branch", "holdco")
+    add(holding, "Work")
+    holding.run()
+
+    assert "branch_prefix" in only_card(holding)["facts"] and "branch_prefix" in notes(holding)
+    assert holding.events("call_settled") == []
+
+
+def test_a_rewritten_file_keeps_its_line_endings_and_its_mode(holding, checkout):
+    checkout.write({"go.bat": "one\r\ntwo\r\n"})
+    (checkout.folder / "go.bat").chmod(0o755)
+    checkout.commit("Add it", {"go.bat": "one\r\ntwo\r\n"})
+    holding.script(writes("*", "go.bat", "one\ntwo\nthree\n"))
+    add(holding, "Work")
+    holding.run()
+
+    assert checkout.git("diff", "--numstat", "--summary", "main", BRANCH) == "1\t0\tgo.bat"
+
+
+def test_a_tracked_secret_is_neither_shown_nor_replaced_by_its_mask(holding, checkout, monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", "a-long-token")
+    checkout.commit("Oops", {"app.ini": "token = a-long-token\nsize = 1\n"})
+    work_on(holding, checkout, secrets={"TOKEN": {"env": "SHOP_TOKEN"}})
+    turns = (
+        call("read_file", path="app.ini"),
+        call("git_blame", path="app.ini", lines=1),
+        call("write_file", path="app.ini", content="token = [secret]\nsize = 2\n"),
+        call("edit_file", path="app.ini", old="size = 1", new="size = 2"),
+    )
+    holding.script(run("execute", *turns, result()))
+    add(holding, "Work")
+    holding.run()
+
+    assert "a-long-token" not in holding.cli("task", "show", "T-0001", "--runs", "--json")
+    assert checkout.show(BRANCH, "app.ini") == "token = a-long-token\nsize = 2"
+
+
+@pytest.mark.parametrize("is_made", [False, True])
+def test_a_kill_during_landing_leaves_one_branch(holding, checkout, tmp_path, monkeypatch, is_made):
+    git = f'{shutil.which("git")} "$@"'
+    (wrapper := tmp_path / "bin/git").parent.mkdir()
+    kill = f"{git if is_made else ':'}; kill -9 $PPID; exit"
+    wrapper.write_text(f'#!/bin/sh\nif [ "$1 $2" = "update-ref -m" ]; then {kill}; fi\nexec {git}\n')
+    wrapper.chmod(0o755)
+    holding.script(writes("*", "a.md"))
+    add(holding, "Work")
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", str(wrapper.parent), prepend=":")
+        with holding.running() as runtime:
+            assert runtime.wait(30) == -9
+    assert checkout.branches() == [BRANCH] * is_made
+    holding.run()
+
+    assert (holding.states(), checkout.branches()) == (["done"], [BRANCH])
+    assert checkout.git("log", "--format=%s", f"main..{BRANCH}") == "Work"

@@ -6,7 +6,7 @@ import tarfile
 import pytest
 
 from tests.support.cards import add
-from tests.support.holding import Holding, call, eventually, result, run
+from tests.support.holding import Holding, call, eventually, result, run, write
 from tests.support.leads import briefs, only_card, writes
 from tests.support.repositories import Checkout, work_on
 
@@ -171,3 +171,31 @@ def test_a_backup_leaves_out_the_secret_of_a_closed_direction(holding, tmp_path)
 
     with tarfile.open(file) as archive:
         assert "holding.toml" in archive.getnames() and "token.txt" not in archive.getnames()
+
+
+def test_a_named_cache_can_be_written_inside_what_the_setup_made(holding, checkout):
+    work_on(holding, checkout, setup=["mkdir -p .venv/lib"], sandbox={"caches": [".venv/lib/compiled/"]})
+
+    said = output_of(holding, "touch .venv/lib/compiled/a && ! touch .venv/lib/b")
+    assert "lib/b': Read-only" in said
+
+
+def test_what_only_an_earlier_setup_made_never_lands(holding, checkout):
+    work_on(holding, checkout, setup=["echo made > old.txt"], checks=["false"])
+    add(holding, "Work")
+    holding.run()
+    work_on(holding, checkout, setup=["echo made > new.txt"], checks=["true"])
+    holding.script(writes("*", "a.md"))
+    holding.run()
+
+    assert checkout.git("diff", "--name-only", "main", BRANCH) == "a.md"
+
+
+def test_a_role_that_turns_the_tests_off_is_stopped_by_canon(holding, checkout):
+    checkout.commit("Add the tests", {"test.sh": "test ! -e a.md\n"})
+    work_on(holding, checkout, checks=["sh test.sh"], canon=["test.sh"])
+    holding.script(run("execute", write("a.md"), write("test.sh", "true\n"), result()))
+    add(holding, "Work")
+    holding.run()
+
+    assert only_card(holding)["kind"] == "canon" and checkout.branches() == []
