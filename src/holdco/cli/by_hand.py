@@ -6,6 +6,7 @@ from holdco.cli.context import open_desk, wait_until
 from holdco.cli.output import say
 from holdco.names import task_label, task_number
 from holdco.refusal import Refusal
+from holdco.text import listed
 
 LETTING_GO_SECONDS = 600
 id_argument = click.argument("label", metavar="ID")
@@ -27,16 +28,22 @@ def revise(label: str, text: str) -> None:
 @id_argument
 def take(label: str) -> None:
     """Borrow a task's files to change them by hand. Prints their folder; its roles wait meanwhile."""
-    from holdco.company import lending
+    from holdco.company import lending, tasks
     from holdco.runtime.by_hand import lent_folder
 
     desk = open_desk()
     task = desk.act(lending.take, task_number(label))
     if task.wait != lending.LENT:
         click.echo("Waiting for its roles to let go...", err=True)
-    if not wait_until(lambda: lent_folder(desk, task.id), LETTING_GO_SECONDS):
+
+    def has_stopped_waiting() -> object:
+        return lent_folder(desk, task.id) or desk.act(tasks.get, task.id).finished_at
+
+    wait_until(has_stopped_waiting, LETTING_GO_SECONDS)
+    if not (folder := lent_folder(desk, task.id)):
+        desk.act(lending.take, task.id)  # which refuses, if it has been cancelled meanwhile
         raise Refusal("busy", f"A call or a command of {task.label} has not ended. Run this again.")
-    say(str(lent_folder(desk, task.id)))
+    say(str(folder))
     click.echo(f"When you have finished: holdco task return {task.label}", err=True)
 
 
@@ -45,12 +52,15 @@ def take(label: str) -> None:
 @click.option("--note", default="", help="For its roles.")
 def give_back(label: str, note: str) -> None:
     """Give a task back. Your changes are committed, and go on through its checks and its review."""
-    from holdco.company import lending
+    from holdco.runtime import by_hand
 
     desk = open_desk()
     desk.learn_secrets()
-    desk.act(lending.give_back, number := task_number(label), note)
-    say(f"{task_label(number)} goes on, with your changes.")
+    returned = by_hand.give_back(desk, number := task_number(label), note)
+    how = "with your changes" if returned.has_changed else "from where it stood, since you changed nothing"
+    say(f"{task_label(number)} goes on, {how}.")
+    if returned.ignored:
+        say(f"Not kept, since git ignores them: {listed(returned.ignored)}.")
 
 
 @click.command()

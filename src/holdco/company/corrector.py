@@ -89,7 +89,7 @@ def send_back(
 
 def add_rework(tx: Tx, task: Task, title: str, criterion: str) -> Task:
     first = task.step_count + 1
-    return progress.begin_step(tx, steps.add(tx, task, _rework(tx, task, title, criterion)), first)
+    return progress.begin_step(tx, steps.add(tx, task, rework(tx, task, title, criterion)), first)
 
 
 def fail_run(tx: Tx, task_id: int, reason: str) -> None:
@@ -192,7 +192,7 @@ def _replan(tx: Tx, task: Task) -> None:
     progress.enter(tx, task, Stage.PLAN, step=task.step - 1, step_count=task.step - 1, candidate=None)
 
 
-def _rework(tx: Tx, task: Task, title: str, criterion: str) -> list[NewStep]:
+def rework(tx: Tx, task: Task, title: str, criterion: str) -> list[NewStep]:
     """One step like the last that a role did, or the one that the workflow returns to.
 
     The stages by code and by the founder that followed that step judged other work, so they come again.

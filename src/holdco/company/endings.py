@@ -1,12 +1,16 @@
 """A task ends, done or cancelled, and whatever waited for it is told."""
 
+from pathlib import Path
+
 from holdco.company import cards, dependencies, memory, notes, tasks
 from holdco.company.cards import Kind
 from holdco.company.events import Event
 from holdco.company.tasks import State, Task
 from holdco.store.transaction import Tx
+from holdco.workspace.layout import Workspace
 
-CHILDREN_WAIT = "children"
+CHILDREN_WAIT, LENT = "children", "lent"
+OUTLIVE_THEIR_WAITERS = (Kind.MODEL, Kind.ROADMAP, Kind.CHECKPOINT)
 
 
 def complete(tx: Tx, task: Task, checker: str | None, commit: str | None = None, remark: str = "") -> None:
@@ -34,6 +38,9 @@ def cancel(tx: Tx, doomed: list[Task], reason: str, actor: str | None = None) ->
                 waiting.append(other)
     for task in ending.values():
         why = reason if task in doomed or not task.parent else "what it depended on was cancelled"
+        if task.wait == LENT or task.is_given_back:
+            tasks.update(tx, task, is_given_back=1)  # which keeps its worktree from being erased
+            why = f"{why} (your changes by hand are kept in {kept_folder(tx, task)})".strip()
         tasks.note(tx, task, Event.TASK_CANCELLED, actor=actor, text=why)
         notes.add(tx, task, notes.NoteKind.CANCELLATION, actor or tx.actor, why)
         tasks.finish(tx, task, State.CANCELLED)
@@ -46,10 +53,14 @@ def cancel(tx: Tx, doomed: list[Task], reason: str, actor: str | None = None) ->
             continue
         if card.task in ending and card.kind not in (Kind.QUESTION, Kind.MANUAL):  # others may share those
             cards.withdraw(tx, card.topic, "its task was cancelled")
-        elif card.topic in waits and card.kind not in (Kind.MODEL, Kind.ROADMAP, Kind.CHECKPOINT):
+        elif card.topic in waits and card.kind not in OUTLIVE_THEIR_WAITERS:
             cards.withdraw_if_unneeded(tx, card.topic)
     for task in ending.values():
         _tell_others(tx, task)
+
+
+def kept_folder(tx: Tx, task: Task) -> Path:
+    return Workspace(tx.root).worktrees / task.label / "files"
 
 
 def children(tx: Tx, task: Task) -> list[Task]:

@@ -1,6 +1,6 @@
 """Finished work is reopened: by the founder's words, or by what others have said of its pull request."""
 
-from holdco.company import branches, ceilings, corrector, notes, steps, tasks, units
+from holdco.company import branches, ceilings, corrector, dependencies, endings, notes, steps, tasks, units
 from holdco.company.contracts import RESUMED_PRIORITY, STEERING
 from holdco.company.events import Event
 from holdco.company.tasks import State, Task
@@ -32,21 +32,33 @@ def reopen(tx: Tx, task_id: int, asker: str, reason: str) -> Task:
         tally = ceilings.tallies(tx, [account])[account]
         ceilings.count(tx, [account], extra=max(0, tally.spent - tally.extra))
     # On a branch it goes on from its own commit. In work/ it starts from what is there now.
-    branch = branches.of(tx, task.id)
-    files = {} if branch and branch.landed else {"base": None, "accepted": None}
+    files = {} if is_on_a_branch(tx, task) else {"base": None, "accepted": None}
     tx.stirred = True
-    return tasks.update(
+    task = tasks.update(
         tx,
         task,
         **{"state": State.QUEUED.value, "priority": RESUMED_PRIORITY, "finished_at": None, "due_at": None},
         **{"round": task.round + 1, "returns": 0 if asker == FOUNDER else task.returns + 1, "is_reopened": 1},
         **files,
     )
+    # What comes after it, and has yet to start, would build on work that is about to change.
+    followers = (
+        "id IN (SELECT task FROM dependencies WHERE needs = ?) AND +state = 'queued' AND started_at IS NULL"
+    )
+    for follower in tasks.where(tx, followers, task.id):
+        dependencies.hold_back(tx, follower)
+    return task
+
+
+def is_on_a_branch(tx: Tx, task: Task) -> bool:
+    return bool((branch := branches.of(tx, task.id)) and branch.landed)
 
 
 def note_caught_up(tx: Tx, task_id: int, commit: str | None) -> None:
     """`commit` has what the founder has added to its branch since it landed."""
-    task = tasks.update(tx, tasks.get(tx, task_id), is_reopened=0)
+    if not (task := tasks.get(tx, task_id)).is_reopened:
+        return
+    task = tasks.update(tx, task, is_reopened=0)
     if commit:
         tasks.update(tx, task, accepted=commit)
     # Going back past this point would undo what has landed.
@@ -65,7 +77,8 @@ def _require_revisable(tx: Tx, task: Task) -> None:
     if task.parent:
         raise Refusal("is_part", f"{task.label} is a part of {task_label(task.parent)}. Revise that.")
     is_holdcos = task.route == STEERING or tasks.contract_of(tx, task).owner == RUNTIME
-    if is_holdcos or any(step.method.files_tasks for step in steps.of(tx, task.id)):
+    every_step = (step for each in (task, *endings.descendants(tx, task)) for step in steps.of(tx, each.id))
+    if is_holdcos or any(step.method.files_tasks for step in every_step):
         raise Refusal(
             "not_revisable", f"Other work has been built on what {task.label} decided. Add a new task."
         )
