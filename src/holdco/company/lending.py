@@ -4,11 +4,13 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
+from holdco.capabilities import Authority
 from holdco.company import (
     actions,
     cards,
     corrector,
     endings,
+    gate,
     landings,
     notes,
     progress,
@@ -38,7 +40,7 @@ TOLD = (
 class Loan(NamedTuple):
     task: Task
     number: int  # another for each time that it is taken
-    has_unfinished_changes: bool
+    of_unfinished_run: Authority | None  # whose changes are in the folder
 
 
 def take(tx: Tx, task_id: int) -> Task:
@@ -66,7 +68,9 @@ def loan_of(tx: Tx, task_id: int) -> Loan | None:
         return None
     number = tx.value("SELECT max(seq) FROM journal WHERE task = ? AND event = 'task_taken'", task.id)
     run = runs.get(tx, task.run) if task.run and task.stage == Stage.EXECUTE else None
-    return Loan(task, number, bool(task.is_given_back or (run and (run.length or run.handoff_note))))
+    if run and (run.length or run.handoff_note):
+        return Loan(task, number, gate.authority_of(tx, task, run.role))
+    return Loan(task, number, None)
 
 
 def hand_over(tx: Tx, driven: Collection[int]) -> None:

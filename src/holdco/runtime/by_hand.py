@@ -43,8 +43,13 @@ def lent_folder(desk: Desk, task_id: int) -> Path | None:
         theirs = FoundersGit(worktree.repository, Path(branch.repo))
         desk.act(revising.note_caught_up, task.id, theirs.take_branch(branch.landed_as or branch.name))
         task = desk.act(tasks.get, task.id)
-    # What a check or a rejected attempt has left must not pass for the founder's work.
-    (worktree.ensure if loan.has_unfinished_changes else worktree.reset)(_commit(task))
+    # What a check, a rejected attempt or a command that was cut has left must not pass for the founder's.
+    if task.is_given_back:
+        worktree.ensure(_commit(task))
+    elif loan.of_unfinished_run:
+        worktree.confine(_commit(task), loan.of_unfinished_run.may_write)
+    else:
+        worktree.reset(_commit(task))
     receipt.write_text(json.dumps(_contents(worktree, task).changes, sort_keys=True))
     return worktree.root
 

@@ -284,12 +284,20 @@ def test_a_command_in_flight_ends_first_and_a_killed_runtime_loses_nothing(holdi
     assert [place.landed(each) for each in ("late.md", "mine.md", "never.md")] == ["x", "mine", None]
 
 
-def test_a_runtime_that_dies_before_letting_go_does_not_keep_the_founder_waiting(holding):
+def test_a_runtime_that_dies_before_letting_go_lends_only_what_its_role_might_change(holding):
     holding.direction(capabilities=[*FILES, "run_command(*)"])
-    holding.script(run("execute", call("run_command", command="touch begun; sleep 60"), result()))
-    add(holding, "Work")
+    holding.script(run("execute", call("run_command", command="touch barred begun; sleep 60"), result()))
+    add(holding, "Work", options=["--protect", "barred"])
     with Desk(holding.workspace) as desk:
         with holding.running():
             eventually((holding.workspace.worktrees / "T-0001/files/begun").exists)
             desk.act(lending.take, 1)
-        assert lent_folder(desk, 1)
+        assert [each.name for each in lent_folder(desk, 1).iterdir()] == ["begun"]
+
+
+def test_a_change_inside_a_submodule_is_refused(holding, checkout, tmp_path):
+    checkout.git("submodule", "add", Checkout(tmp_path / "library").folder, "library")
+    checkout.git("commit", "-m", "Add a submodule")
+    waits_for_acceptance(holding)
+    (take(holding) / "library/README.md").write_text("mine")
+    assert "library/README.md cannot be committed" in holding.cli("task", "return", "T-0001", status=1)
