@@ -8,7 +8,7 @@ from typing import IO, Any
 import click
 
 from holdco.amounts import Dimension, dollars
-from holdco.cli import by_hand
+from holdco.cli import by_hand, shipping
 from holdco.cli.context import find_unit, open_desk
 from holdco.cli.output import iso, json_option, print_json, print_table, say, section, usd
 from holdco.cli.task_import import import_file
@@ -19,7 +19,7 @@ from holdco.names import task_label, task_number
 from holdco.refusal import Refusal
 from holdco.text import LARGEST_ATTACHMENT_BYTES, decode
 from holdco.transcript import Message, Reply, Said, to_data
-from holdco.views.tasks import TaskLine, Transcript, task_detail, task_lines, transcripts
+from holdco.views.tasks import BranchLine, TaskLine, Transcript, task_detail, task_lines, transcripts
 
 MOST_ATTACHMENTS = 50
 CONTRACT_FIELDS = (
@@ -41,7 +41,7 @@ def task() -> None:
     """Add, import, list, show and cancel tasks."""
 
 
-for each in (import_file, *by_hand.COMMANDS):
+for each in (import_file, *by_hand.COMMANDS, *shipping.COMMANDS):
     task.add_command(each)
 
 
@@ -148,6 +148,7 @@ def show(task_id: str, with_runs: bool, as_json: bool) -> None:
                 "attachments": list(contract.attachments),
                 "after": [task_label(each) for each in detail.after],
                 "landed": detail.landed,
+                "branch": asdict(detail.branch) if detail.branch else None,
                 "outputs": outputs_of(detail.steps),
                 "parts": [_as_data(part) for part in detail.parts],
                 "steps": [_step_as_data(step) for step in detail.steps],
@@ -163,6 +164,7 @@ def show(task_id: str, with_runs: bool, as_json: bool) -> None:
     )
     section("Waiting on", [line.waiting_on or ""])
     section("Done", [detail.landed or ""])
+    section("Branch", _branch_lines(detail.branch) if detail.branch else [])
     section("Brief", [contract.brief.strip()])
     section("Criteria", contract.criteria)
     section("Constraints", contract.constraints)
@@ -239,6 +241,16 @@ def _as_data(line: TaskLine) -> dict[str, Any]:
         "created_at": iso(row.created_at),
         "finished_at": iso(row.finished_at),
     }
+
+
+def _branch_lines(branch: BranchLine) -> list[str]:
+    return [
+        f"{branch.name}, for {branch.target}",
+        f"Landed: {branch.landed}" if branch.landed else "",
+        f"Pushed: {branch.pushed}" if branch.pushed else "",
+        f"Pull request: {branch.pull_request} ({branch.pull_state})" if branch.pull_request else "",
+        f"Problem: {branch.problem}" if branch.problem else "",
+    ]
 
 
 def _step_as_data(step: Step) -> dict[str, Any]:

@@ -9,17 +9,16 @@ from holdco.company.autonomy import Clearance
 from holdco.company.cards import Body, Card, Kind
 from holdco.company.events import Event
 from holdco.company.levels import Level
-from holdco.company.runs import Run
 from holdco.company.tasks import Task
 from holdco.store.transaction import Tx
 from holdco.text import one_line
-from holdco.workspace.schema import Action
+from holdco.workspace.schema import OPEN_PR, Action
 
 
 def ask(
-    tx: Tx, task: Task, run: Run, record: Record, action: Action, proposal: Proposal, clearance: Clearance
+    tx: Tx, task: Task, asker: str, record: Record, action: Action, proposal: Proposal, clearance: Clearance
 ) -> None:
-    facts = [f"{run.role} asks for this in {task.label} ({task.title}).", action.description, clearance.why]
+    facts = [f"{asker} asks for this in {task.label} ({task.title}).", action.description, clearance.why]
     concerns = [clearance.why] if clearance.why else []  # what a table must not let pass unnoticed
     for name, file in proposal.files.items():
         verdict = "have been verified" if file.is_verified else "have NOT been verified"
@@ -31,13 +30,22 @@ def ask(
     )
     for earlier in earlier_calls:
         facts.append(f"Earlier in this task: {describe(tx, task, earlier)}, {earlier.state}.")
-    call = describe(tx, task, record)
+    call, files = describe(tx, task, record), _shown_files(tx, task, record)
+    effect = f"`{shlex.join(action.command)}` runs once, with exactly what is shown."
+    if shipment := proposal.shipment:
+        facts[1:2] = [*shipment.concerns, *shipment.facts]
+        concerns += shipment.concerns
+        files = {name: tx.put_bytes(task.unit, content) for name, content in shipment.files.items()}
+        effect = "Exactly this commit is pushed, once, and never by force. No later commit goes with it."
+        effect += " A pull request is opened, unless one is open." * (record.name == OPEN_PR)
     body = Body(
         facts="\n".join(filter(None, facts)),
         question=call,
-        if_approved=f"`{shlex.join(action.command)}` runs once, with exactly what is shown.",
-        if_rejected="It does not run. The role gets your note, and goes on.",
-        files=_shown_files(tx, task, record),
+        if_approved=effect,
+        if_rejected="It does not run. The role gets your note, and goes on."
+        if record.run
+        else f"Nothing is sent. To have it changed: holdco task revise {task.label} TEXT",
+        files=files,
         terms={
             "action": record.id,
             "name": record.name,
@@ -45,6 +53,7 @@ def ask(
             "concerns": concerns,
             "unverified": unverified,
             "repeats": len(earlier_calls),
+            **({"ships": True} if shipment else {}),
         },
     )
     lead = clearance.lead if clearance.level is Level.ASK_LEAD else None
@@ -57,7 +66,7 @@ def ask(
         call,
         body,
         task=task.id,
-        actor=run.role,
+        actor=asker,
         table=record.name,
         with_lead=bool(lead),
     )
@@ -84,7 +93,7 @@ def mark_unknown(tx: Tx, record: Record, why: str, in_table: bool = False) -> No
         f"Its idempotency key is {record.idempotency_key}",
         question="Look at the outside system. Did it happen?",
         if_approved="The task goes on as your option says.",
-        if_rejected="It is not run again. The role gets an error, and goes on.",
+        if_rejected="It is not run again." + " The role gets an error, and goes on." * bool(record.run),
         options={
             "happened": "It did. Do not run it again.",
             "rerun": "It did not. Run it now, with the same key.",

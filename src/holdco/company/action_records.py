@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from holdco.company import settings
+from holdco.company.runs import Run
 from holdco.company.tasks import Task
 from holdco.store.transaction import Tx
+from holdco.workspace.schema import SHIPPING, Action
 
 
 class ActionState(StrEnum):
@@ -24,7 +27,7 @@ class ActionState(StrEnum):
 class Record(NamedTuple):
     id: int
     task: int
-    run: int
+    run: int | None  # None where no role asked: the shipping of a landed task
     position: int
     name: str
     intent: str
@@ -50,11 +53,41 @@ class File:
 
 
 @dataclass(frozen=True)
+class Shipment:
+    """What the card of a built-in action shows."""
+
+    branch: int  # the task whose branch it is
+    facts: list[str]
+    concerns: list[str]
+    files: dict[str, bytes]
+
+
+@dataclass(frozen=True)
 class Proposal:
     name: str
     arguments: dict[str, Any]  # a file by its path
     files: dict[str, File]  # by parameter
     idempotency_key: str
+    shipment: Shipment | None = None
+
+
+def declared(tx: Tx, record: Record) -> Action | None:
+    """A landed task is shipped by the built-in action, even where the founder has one of that name."""
+    return (settings.current(tx).holding.actions if record.run else SHIPPING).get(record.name)
+
+
+def store_intent(tx: Tx, task: Task, proposal: Proposal) -> tuple[str, dict[str, str]]:
+    """Returns its artifact, and those of its files."""
+    files = {name: tx.put_bytes(task.unit, file.content) for name, file in proposal.files.items()}
+    intent = {"name": proposal.name, "arguments": proposal.arguments, "files": files}
+    whose = {"branch_of": proposal.shipment.branch} if proposal.shipment else {}
+    return tx.put_json(task.unit, intent | whose), files
+
+
+def add(tx: Tx, task: Task, run: Run | None, action: Action, proposal: Proposal, intent: str) -> Record:
+    place = (run.id, run.length) if run else (None, 0)
+    fields = (task.id, *place, proposal.name, intent, action.definition, proposal.idempotency_key, intent)
+    return get(tx, tx.run("INSERT INTO actions VALUES (NULL,?,?,?,?,?,?,?,'asked',NULL,?)", *fields))
 
 
 def get(tx: Tx, action_id: int) -> Record:

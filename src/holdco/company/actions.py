@@ -6,7 +6,9 @@ from typing import Any
 
 from holdco.company import (
     action_cards,
+    action_records,
     autonomy,
+    branches,
     cards,
     corrector,
     gate,
@@ -29,9 +31,10 @@ from holdco.company.tasks import Task
 from holdco.names import FOUNDER, HOLDING, RUNTIME
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
+from holdco.text import one_line
 from holdco.transcript import ToolResult
 from holdco.workspace.fields import Secret
-from holdco.workspace.schema import Action
+from holdco.workspace.schema import OPEN_PR, Action, Shipping
 
 # A call's whole life is reached through this module.
 __all__ = [
@@ -61,7 +64,8 @@ class Order:
     arguments: dict[str, Any]
     files: dict[str, bytes]
     secrets: dict[str, Secret]
-    time: Reservation
+    time: Reservation | None  # None for the shipping of a landed task, which holds no slot
+    branch_of: int | None = None  # for a built-in action, the task whose branch it sends
 
 
 def proceed(
@@ -101,7 +105,8 @@ def proceed(
 
 def finish(tx: Tx, order: Order, exit_code: int | None, output: str, milliseconds: int) -> None:
     """No exit code means that it was cut short, so nobody knows whether it happened."""
-    reservations.settle_time(tx, order.time, milliseconds)
+    if order.time:
+        reservations.settle_time(tx, order.time, milliseconds)
     if exit_code is None:
         mark_unknown(tx, order.record, output)
     elif exit_code == 0:
@@ -112,6 +117,7 @@ def finish(tx: Tx, order: Order, exit_code: int | None, output: str, millisecond
 
 def could_not_start(tx: Tx, order: Order, problem: str) -> None:
     """Nothing ran, so the approval stands while the founder mends the cause."""
+    assert order.time
     reservations.settle_time(tx, order.time, 0)
     task = tasks.get(tx, order.record.task)
     tx.update("actions", order.record.id, {"state": ActionState.APPROVED.value})
@@ -124,7 +130,11 @@ def conclude(tx: Tx, record: Record, state: ActionState, outcome: str) -> None:
     task = tasks.get(tx, record.task)
     tx.update("actions", record.id, {"state": state.value, "outcome": tx.put_text(task.unit, outcome)})
     notes.add(tx, task, notes.NoteKind.ACTION, RUNTIME, f"{describe(tx, task, record)}: {state}. {outcome}")
-    declared = settings.current(tx).holding.actions.get(record.name)
+    declared, intent = action_records.declared(tx, record), intent_of(tx, task, record)
+    if (shipped := intent.get("branch_of")) and state is ActionState.DONE:
+        branches.note_pushed(tx, shipped, intent["arguments"]["commit"], record.name == OPEN_PR)
+    elif shipped and state is ActionState.FAILED:
+        branches.update(tx, branches.get(tx, shipped), problem=tx.clean(one_line(outcome, 1000)))
     if state is ActionState.DONE and declared and declared.card_class == "publication":
         evidence.note_publication(tx, task.direction)
     if state in (ActionState.DONE, ActionState.FAILED):
@@ -136,14 +146,15 @@ def conclude(tx: Tx, record: Record, state: ActionState, outcome: str) -> None:
 
 def _propose(tx: Tx, task: Task, run: Run, proposal: Proposal) -> Record:
     action = _permitted(tx, task, run, proposal.name, proposal.arguments)
-    files = {name: tx.put_bytes(task.unit, file.content) for name, file in proposal.files.items()}
-    intent = tx.put_json(task.unit, {"name": proposal.name, "arguments": proposal.arguments, "files": files})
+    intent, files = action_records.store_intent(tx, task, proposal)
     is_reversible = action.card_class == "reversible"
-    for earlier in where(tx, "task = ? AND proposed = ? ORDER BY id DESC LIMIT 1", task.id, intent):
+    for earlier in where(
+        tx, "task = ? AND proposed = ? AND run IS NOT NULL ORDER BY id DESC LIMIT 1", task.id, intent
+    ):
         if earlier.state == ActionState.ABANDONED:
             mark_unknown(tx, earlier, "The role asks for it again.")
         # A reversible action is meant again in the same run or a later step, but not in a retry.
-        is_retry = earlier.run != run.id and runs.get(tx, earlier.run).step == run.step
+        is_retry = earlier.run != run.id and runs.get(tx, earlier.run or run.id).step == run.step
         if earlier.state == ActionState.FAILED and is_reversible and is_retry:
             tx.update("actions", earlier.id, {"run": run.id, "position": 0})  # now told, it may try again
             return earlier
@@ -153,18 +164,7 @@ def _propose(tx: Tx, task: Task, run: Run, proposal: Proposal) -> Record:
         if earlier.state not in (ActionState.DONE, ActionState.FAILED, ActionState.VOID):
             tx.update("actions", earlier.id, {"run": run.id, "position": run.length})
             return get(tx, earlier.id)
-    fields = (
-        task.id,
-        run.id,
-        run.length,
-        proposal.name,
-        intent,
-        action.definition,
-        proposal.idempotency_key,
-    )
-    record = get(
-        tx, tx.run("INSERT INTO actions VALUES (NULL,?,?,?,?,?,?,?,'asked',NULL,?)", *fields, intent)
-    )
+    record = action_records.add(tx, task, run, action, proposal, intent)
     call = describe(tx, task, record)
     clearance = autonomy.sampled(
         tx, task, record, autonomy.clear(tx, task, run.role, record, proposal.arguments)
@@ -178,7 +178,7 @@ def _propose(tx: Tx, task: Task, run: Run, proposal: Proposal) -> Record:
     else:
         if clearance.is_evidence:
             shadow.watch(tx, Post(task.direction, run.role, record.name), record)
-        action_cards.ask(tx, task, run, record, action, proposal, clearance)
+        action_cards.ask(tx, task, run.role, record, action, proposal, clearance)
     return get(tx, record.id)
 
 
@@ -211,14 +211,14 @@ def _start(tx: Tx, task: Task, run: Run, record: Record) -> Order | ToolResult |
     files = {name: tx.artifact(task.unit, held) for name, held in intent["files"].items()}
     bound = {} if task.direction == HOLDING else settings.current(tx).direction(task.direction).secrets
     secrets = {name: bound[name] for name in action.secrets if name in bound}
-    return Order(record, action, intent["arguments"], files, secrets, time)
+    return Order(record, action, intent["arguments"], files, secrets, time, intent.get("branch_of"))
 
 
 def _permitted(tx: Tx, task: Task, run: Run, name: str, arguments: dict[str, Any]) -> Action:
     """Asked again when the action starts, so that a revocation beats an earlier approval."""
     if not (action := settings.current(tx).holding.actions.get(name)):
         raise Refusal("not_permitted", f"The action {name} no longer exists.")
-    first = arguments.get(next(iter(action.params), ""), "")
+    first = arguments.get("branch" if isinstance(action, Shipping) else next(iter(action.params), ""), "")
     subject = first if isinstance(first, str) else json.dumps(first)
     if objection := gate.authority_of(tx, task, run.role).objection(name, subject):
         raise Refusal("not_permitted", objection)

@@ -9,6 +9,7 @@ from holdco.company.tasks import Task
 from holdco.store.transaction import Tx
 
 LONGEST_SLUG = 40
+LOOK_MILLISECONDS = 5 * 60_000
 QUERY = "SELECT * FROM branches WHERE task = ?"
 
 
@@ -26,6 +27,11 @@ class Branch(NamedTuple):
     landed_as: str | None
     pushed: str | None
     pull_request: str | None
+    pull_state: str | None
+    to_offer: int
+    look_at: int | None
+    problem: str | None
+    look_problem: str | None
 
 
 def of(tx: Tx, task_id: int) -> Branch | None:
@@ -60,7 +66,26 @@ def begin(
     task = tasks.get(tx, task_id)
     prefix = settings.current(tx).direction(task.direction).branch_prefix
     row = (task.id, repo, f"{prefix}{task.label}{_slug(task)}", origin, target, remote, stacked_on)
-    tx.run("INSERT OR REPLACE INTO branches VALUES (?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL, NULL)", *row)
+    columns = "task, repo, name, origin, target, remote, stacked_on"
+    tx.run(f"INSERT OR REPLACE INTO branches ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
+
+
+def get(tx: Tx, task_id: int) -> Branch:
+    branch = of(tx, task_id)
+    assert branch
+    return branch
+
+
+def stack(tx: Tx, branch: Branch) -> list[Branch]:
+    """It, and then those that it stands on."""
+    return [branch, *(stack(tx, get(tx, branch.stacked_on)) if branch.stacked_on else [])]
+
+
+def note_pushed(tx: Tx, task_id: int, commit: str, has_pull_request: bool) -> None:
+    branch = update(tx, get(tx, task_id), pushed=commit, problem=None)
+    if has_pull_request:
+        address = branch.pull_request if branch.pull_state == "open" else None
+        update(tx, branch, pull_request=address, pull_state="open", look_at=tx.now + LOOK_MILLISECONDS)
 
 
 def note_remarks(tx: Tx, task_id: int, remarks: list[str]) -> None:

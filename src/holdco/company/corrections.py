@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from math import isfinite
 
-from holdco.company import actions, notes, settings, tasks
+from holdco.company import action_records, actions, notes, tasks
 from holdco.company.events import Event
 from holdco.names import FOUNDER
 from holdco.refusal import Refusal, nearest
@@ -15,7 +15,7 @@ def correct(tx: Tx, action_id: int, typed: Mapping[str, str]) -> str:
     """Returns the call as it now is."""
     record = actions.get(tx, action_id)
     task = tasks.get(tx, record.task)
-    declared = settings.current(tx).holding.actions.get(record.name)
+    declared = action_records.declared(tx, record)
     params = {name: kind for name, kind in (declared.params if declared else {}).items() if kind != "file"}
     intent = actions.intent_of(tx, task, record)
     for name, text in typed.items():

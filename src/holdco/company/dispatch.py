@@ -14,6 +14,7 @@ from holdco.company import (
     lending,
     referrals,
     settings,
+    shipping_jobs,
     slots,
     tasks,
     temporaries,
@@ -27,6 +28,7 @@ from holdco.company.collecting import Errand, Round
 from holdco.company.contracts import MESSAGE
 from holdco.company.portfolio import reviews, watch
 from holdco.company.settings import Settings
+from holdco.company.shipping_jobs import Due, Job
 from holdco.names import RUNTIME, lineage
 from holdco.store.chores import NEXT_DUE_QUERY, UNWRITTEN_QUERY
 from holdco.store.transaction import Tx, marks
@@ -43,6 +45,7 @@ class Orders:
     cancelled_count: int
     settings: Settings
     collections: Round
+    shipping: Due
 
 
 def dispatch(
@@ -52,6 +55,8 @@ def dispatch(
     has_arrivals: bool = False,
     errands: Collection[Errand] = (),
     resting: Collection[Errand] = (),
+    jobs: Collection[Job] = (),
+    looked: Collection[Job] | None = None,
 ) -> Orders:
     """`driven` are the tasks that the runtime has in hand; `has_arrivals`, files that it is taking in."""
     stirred = tx.stirred
@@ -73,7 +78,8 @@ def dispatch(
     next_firing = triggers.next_due(tx) if may_start else None
     tx.stirred |= next_firing is not None and next_firing <= tx.now
     collections = collecting.look(tx, errands, resting, may_start)
-    takes_in = has_arrivals or errands or collections.start
+    shipping = shipping_jobs.look(tx, jobs, looked, may_start)
+    takes_in = has_arrivals or errands or collections.start or jobs or shipping.start
     is_idle = not (start or driven or tx.stirred or takes_in or any(map(troubles.ends_soon, in_trouble)))
     if (idle_at := tx.head.seq if is_idle else None) != idle_before:
         tx.run("UPDATE holding SET idle_at_seq = ?", idle_at)
@@ -81,12 +87,13 @@ def dispatch(
         next_due(tx),
         next_firing,
         collections.next_at,
+        shipping.next_at,
         watch.next_scouting(tx),
         working_hours.next_opening(tx),
         *(trouble.wake_at for trouble in in_trouble),
     ]
     tx.stirred |= stirred
-    return _orders(tx, driven, start, alarms, is_idle, collections)
+    return _orders(tx, driven, start, alarms, is_idle, collections, shipping)
 
 
 def dispatch_messages(tx: Tx, driven: Collection[int], may_start: bool) -> Orders:
@@ -98,7 +105,7 @@ def dispatch_messages(tx: Tx, driven: Collection[int], may_start: bool) -> Order
     may_start = may_start and not tx.value("SELECT shutdown_asked FROM holding")
     start = slots.fill(tx, driven, MESSAGE) if may_start else []
     alarms = [trouble.wake_at for trouble in troubles.every(tx)]
-    return _orders(tx, driven, start, alarms, not unanswered.messages(tx), Round())
+    return _orders(tx, driven, start, alarms, not unanswered.messages(tx), Round(), Due())
 
 
 def _orders(
@@ -108,6 +115,7 @@ def _orders(
     alarms: list[int | None],
     is_idle: bool,
     collections: Round,
+    shipping: Due,
 ) -> Orders:
     return Orders(
         start=start,
@@ -119,6 +127,7 @@ def _orders(
         cancelled_count=tx.value("SELECT total(count) FROM task_counts WHERE state = 'cancelled'"),
         settings=settings.current(tx),
         collections=collections,
+        shipping=shipping,
     )
 
 

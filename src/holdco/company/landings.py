@@ -3,7 +3,7 @@
 from itertools import chain
 from typing import NamedTuple
 
-from holdco.company import branches, endings, gate, intake, steps, tasks, units
+from holdco.company import branches, endings, gate, intake, settings, steps, tasks, units
 from holdco.company.events import Event, record
 from holdco.company.portfolio import ideas
 from holdco.company.tasks import Task
@@ -109,7 +109,8 @@ def finish_on_branch(tx: Tx, direction: str, changed: list[str], name: str) -> N
     tx.run(
         "UPDATE repositories SET landing_task = NULL, landing_commit = NULL WHERE direction = ?", direction
     )
-    branches.update(tx, branch, landed=commit, landed_as=name)
+    ships = settings.current(tx).direction(direction).ship != "nothing"
+    branches.update(tx, branch, landed=commit, landed_as=name, to_offer=int(ships))
     remark = f"it changed {listed(changed) or 'nothing'} on the branch {name} of {branch.repo}"
     _mark_done(tx, tasks.get(tx, branch.task), commit, remark)
 

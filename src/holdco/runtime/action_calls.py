@@ -5,17 +5,19 @@ import os
 from pathlib import Path, PurePath
 from typing import Any
 
-from holdco.company import actions, gate
+from holdco.company import actions, gate, settings
 from holdco.company.actions import File, Order, Proposal
 from holdco.company.contracts import Doer, Step
 from holdco.company.moves import Assignment
 from holdco.refusal import Refusal
+from holdco.runtime import shipments
 from holdco.runtime.offers import Tool
 from holdco.runtime.services import Parked, Services, in_thread
 from holdco.runtime.task_files import TaskFiles
 from holdco.tools.files import read_bytes
 from holdco.tools.folder_scan import erase
 from holdco.transcript import ToolResult
+from holdco.workspace.schema import Action, Shipping
 
 LARGEST_FILE_BYTES = 20_000_000
 
@@ -40,10 +42,18 @@ async def call_action(
         stage = await services.admit(assignment.task.id, actions.proceed, call_id, proposal)
         if isinstance(stage, ToolResult):
             return stage
-        if stage is None:
+        if stage is None and isinstance(await _declared(services, tool.name), Shipping):
+            proposal = await shipments.for_role(services, files, assignment.task.id, tool.name, arguments)
+        elif stage is None:
             proposal = await _propose(services, files, assignment, tool, arguments)
+        elif stage.branch_of:
+            await shipments.send(services, files.repository, stage)
         else:
             await _run(services, assignment, stage)
+
+
+async def _declared(services: Services, name: str) -> Action | None:
+    return (await services.write(settings.current)).holding.actions.get(name)
 
 
 def copies_folder(services: Services) -> Path:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 
 from holdco.capabilities import RUN, Capability, held_within
-from holdco.company import organisation, routes, settings
+from holdco.company import organisation, routes, settings, shipping
 from holdco.company.settings import Settings
 from holdco.models.port import ModelFault
 from holdco.models.prices import rates_for
@@ -21,6 +21,7 @@ from holdco.tools.sandbox import NoSandbox, find_sandbox
 from holdco.views.collectors import collector_problems
 from holdco.views.lints import faults
 from holdco.workspace.layout import HOLDING_FILE, direction_file
+from holdco.workspace.schema import Shipping
 from holdco.workspace.skills import find_skill
 
 
@@ -46,7 +47,9 @@ def examine(desk: Desk) -> Checkup:
         except ModelFault as error:
             found.problems.append(f"{HOLDING_FILE}: models.{name}: {error}")
     for name, action in now.holding.actions.items():
-        found.notes.extend(_program_notes(desk, f"The action {name}", action.command[0]))
+        if not isinstance(action, Shipping) or _is_shipped_with(now, name):
+            found.notes.extend(_program_notes(desk, f"The action {name}", action.command[0]))
+    found.notes.extend(desk.act(shipping.problems))
     found.notes.extend(_collector_notes(desk, now))
     if now.holding.notify.urls and not find_spec("apprise"):
         found.notes.append("Nothing is sent to [notify] urls until you install Apprise: pip install apprise")
@@ -118,6 +121,14 @@ def _direction_notes(desk: Desk, now: Settings, direction: str) -> list[str]:
         except Refusal as refusal:
             notes.append(f"The workflow {name} cannot be used there: {refusal.sentence}")
     return notes + secret_notes(desk, now, direction)
+
+
+def _is_shipped_with(now: Settings, action: str) -> bool:
+    return any(
+        now.direction(name).repo
+        and (now.direction(name).ship == action or now.authority(name).offers(action))
+        for name in now.directions
+    )
 
 
 def secret_notes(desk: Desk, now: Settings, direction: str) -> list[str]:

@@ -12,6 +12,7 @@ from holdco.company import confinement, edits, landings, recovery, settings, tro
 from holdco.company.dispatch import Orders, dispatch, dispatch_messages
 from holdco.company.faults import FaultKind
 from holdco.company.settings import Settings
+from holdco.company.shipping_jobs import Purpose
 from holdco.models.port import ModelFault
 from holdco.names import RUNTIME
 from holdco.refusal import Refusal
@@ -25,6 +26,7 @@ from holdco.runtime.notifier import Notifier
 from holdco.runtime.office.clerk import Clerk
 from holdco.runtime.retainer import Retainer
 from holdco.runtime.services import Ending, Ports, Services
+from holdco.runtime.shipper import Shipper
 from holdco.runtime.task_files import remove_finished_worktrees
 from holdco.runtime.watching import watch_settings
 from holdco.store.database import Store
@@ -88,6 +90,7 @@ class Runtime:
         self._inboxes = Inboxes(services, self._stirred.set)
         self._notifier = Notifier(services, self._has_screen, self._note_ended)
         self._collectors = Collectors(services, until_idle, self._note_ended)
+        self._shipper = Shipper(services, until_idle, self._note_ended)
         self._retainer = Retainer(services, self._note_ended)
         watcher = sweeper = None
         writer.start()
@@ -114,6 +117,7 @@ class Runtime:
             running = [*self._drivers.values(), *self._learning, *filter(None, [watcher, sweeper])]
             await asyncio.gather(*running, return_exceptions=True)
             await self._collectors.close()
+            await self._shipper.close()
             await self._retainer.close()
             await self._notifier.close()
             await self._calls.close()
@@ -149,8 +153,9 @@ class Runtime:
             if not (driven := tuple(self._drivers)):  # it is about to be idle, unless a file has come
                 await self._inboxes.sweep()
             errands = self._collectors.in_hand, self._collectors.resting(has_work=bool(driven))
+            jobs = self._shipper.in_hand, self._shipper.looked
             orders = await services.write(
-                dispatch, driven, not self._asked_to_end, self._inboxes.is_busy, *errands
+                dispatch, driven, not self._asked_to_end, self._inboxes.is_busy, *errands, *jobs
             )
             await self._obey(orders)
             self._notifier.look(orders.settings.holding.notify, is_last=until_idle and orders.is_idle)
@@ -158,7 +163,8 @@ class Runtime:
             is_done = (
                 until_idle and orders.is_idle and self._notifier.has_finished and not self._retainer.is_busy
             )
-            if not self._drivers and (services.is_ending or is_done):
+            is_sending = any(job.purpose is Purpose.SEND for job in jobs[0] | self._shipper.in_hand)
+            if not (self._drivers or is_sending) and (services.is_ending or is_done):
                 return
             await self._sleep(
                 min(filter(None, (orders.look_again_at, self._retainer.look_again_at)), default=None)
@@ -187,6 +193,7 @@ class Runtime:
         self._cut(orders.cut)
         self._adopt(orders.settings)
         self._collectors.obey(orders.collections, orders.settings)
+        self._shipper.obey(orders.shipping)
         if orders.start and not (marker := self._workspace.has_run_marker).exists():
             with suppress(OSError):
                 marker.parent.mkdir(exist_ok=True)
@@ -205,6 +212,7 @@ class Runtime:
             self._grace = self._grace or asyncio.get_running_loop().call_later(GRACE_SECONDS, self.end, True)
             if self._asked_to_cut:
                 self._cut(list(self._drivers))
+                self._shipper.cut()
         self._services.announce_change()
         self._clerk.note_change(is_busy=bool(self._drivers))
 

@@ -156,6 +156,8 @@ def _first(step: str, ground: str, cost: Cost) -> Advice:
 
 def _cost_of_call(case: Case) -> Cost:
     name, arguments = case.body.terms["name"], case.body.terms["arguments"]
+    if case.body.terms.get("ships"):
+        return nothing("it moves no money")
     action = case.now.holding.actions.get(name)
     if action and action.amount and type(arguments.get(action.amount)) in (int, float):
         return card_costs.of_calls(action.amount, [arguments])
@@ -170,6 +172,8 @@ async def _action(case: Case) -> Advice:
         return _reject(f"{one_line(terms['unverified'][0], 60)} is not verified", cost)
     if terms["concerns"]:
         return _first("Check it first", one_line(terms["concerns"][0], 300).rstrip("."), cost)
+    if terms.get("ships"):
+        return _approve("this commit has passed its checks and its review", cost)
     if terms["repeats"]:
         return _first("Check it first", "its task has called this action before", cost)
     if case.body.files:

@@ -27,6 +27,17 @@ class TaskLine:
 
 
 @dataclass(frozen=True, slots=True)
+class BranchLine:
+    name: str
+    target: str
+    landed: str | None
+    pushed: str | None
+    pull_request: str | None
+    pull_state: str | None
+    problem: str | None
+
+
+@dataclass(frozen=True, slots=True)
 class TaskDetail:
     line: TaskLine
     contract: Contract
@@ -35,6 +46,7 @@ class TaskDetail:
     after: list[int]
     parts: list[TaskLine]
     landed: str | None  # what it changed, once it is done
+    branch: BranchLine | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +96,7 @@ async def task_detail(reader: Reader, task_id: int) -> TaskDetail:
         [needs for (needs,) in await reader.rows("SELECT needs FROM dependencies WHERE task = ?", task.id)],
         await _lines(reader, "parent = ?", [task.id], "ORDER BY tasks.id"),
         await _landed(reader, task),
+        await _branch(reader, task),
     )
 
 
@@ -100,6 +113,15 @@ async def transcripts(reader: Reader, task_id: int, last: int = -1) -> list[Tran
         bodies = await reader.rows(runs.TRANSCRIPT_QUERY, direction, run.id)
         found.append(Transcript(run, [from_json(body) for (body,) in bodies]))
     return found
+
+
+async def _branch(reader: Reader, task: Task) -> BranchLine | None:
+    rows = await reader.rows(
+        "SELECT coalesce(landed_as, name), target, landed, pushed, pull_request, pull_state,"
+        " coalesce(problem, look_problem) FROM branches WHERE task = ?",
+        task.id,
+    )
+    return BranchLine(*rows[0]) if rows else None
 
 
 async def _landed(reader: Reader, task: Task) -> str | None:

@@ -169,6 +169,26 @@ class Action(Table):
         return sha256(covered.encode()).hexdigest()
 
 
+class Shipping(Action):
+    """Built in. holdco itself runs it, and adds the branch, the commit and the remote to its arguments."""
+
+
+PUSH, OPEN_PR = "push", "open_pr"
+_SENDS = "Push your task's last finished step, or else the branch of the task that yours comes after"
+_PUBLISHES = {"class": "publication", "timeout_seconds": 600}
+SHIPPING: dict[str, Action] = {
+    PUSH: Shipping.model_validate({"description": _SENDS, "command": ["git"], **_PUBLISHES}),
+    OPEN_PR: Shipping.model_validate(
+        {
+            "description": f"{_SENDS}, and open a pull request for it unless one is open",
+            "params": {"title": "string", "body": "string"},
+            "command": ["gh"],
+            **_PUBLISHES,
+        }
+    ),
+}
+
+
 class Autonomy(Table):
     level: Literal["act", "notify", "ask_lead", "ask_founder"] | None = Field(
         None, description="When left out, `act` for a reversible action and `ask_founder` for any other"
@@ -327,7 +347,11 @@ class HoldingFile(Table):
     notify: Notify = Field(Notify.model_construct(), description="How you hear of new cards and stops")
     resources: dict[Name, Count] = Field({}, description="How many tasks may use each at the same time")
     models: dict[Name, Model] = Field(description="Must include `default`")
-    actions: dict[ToolName, Action] = Field({}, description="Each becomes a tool and a capability")
+    actions: Annotated[dict[ToolName, Action], AfterValidator(lambda own: SHIPPING | own)] = Field(
+        {},
+        validate_default=True,
+        description="Each becomes a tool and a capability, as `push` and `open_pr` are",
+    )
 
 
 class DirectionFile(Software, Staffed):
@@ -346,6 +370,9 @@ class DirectionFile(Software, Staffed):
     canon: list[Glob] = Field([], description="Its defining files. Any change to them is a card")
     autonomy: dict[Name, dict[ToolName, Autonomy]] = Field({}, description="By role, then by action")
     secrets: dict[Variable, Secret] = Field({}, description="Values for the actions that name them")
+    feedback_from: list[str] = Field(
+        [], description="GitHub logins whose reviews count, beside owners, members and collaborators"
+    )
     teams: dict[Name, Team] = Field({}, description="Units inside it, each with its own grant")
     triggers: dict[Name, TriggerTable] = Field({}, description="What adds tasks by itself")
     first_tasks: list[TaskOrder] = Field([], description="Added once, when it opens or passes the gate")

@@ -548,7 +548,7 @@ CREATE INDEX decisions_by_card ON decisions (card);
 CREATE TABLE actions (
     id INTEGER PRIMARY KEY,
     task INTEGER NOT NULL REFERENCES tasks,
-    run INTEGER NOT NULL REFERENCES runs,
+    run INTEGER REFERENCES runs,  -- NULL where no role asked: the shipping of a landed task
     position INTEGER NOT NULL,
     name TEXT NOT NULL,
     intent TEXT NOT NULL,  -- artifact: its arguments, with files by hash
@@ -561,6 +561,7 @@ CREATE TABLE actions (
     proposed TEXT NOT NULL  -- the intent as the role gave it, before any correction
 ) STRICT;
 CREATE INDEX actions_by_task ON actions (task);
+CREATE INDEX actions_without_run ON actions (state) WHERE run IS NULL;
 
 -- Calls that started without the founder's approval, for daily limits and the mandate's threshold.
 CREATE TABLE unattended_calls (
@@ -653,8 +654,22 @@ CREATE TABLE branches (
     landed TEXT,  -- the commit that was last accepted
     landed_as TEXT,  -- differs from its name where the founder had that branch in use
     pushed TEXT,
-    pull_request TEXT
+    pull_request TEXT,  -- its address
+    pull_state TEXT CHECK (pull_state IN ('open', 'merged', 'closed')),
+    to_offer INTEGER NOT NULL DEFAULT 0,  -- it has landed, and its `ship` card is yet to be raised
+    look_at INTEGER,  -- when its open pull request is next read
+    problem TEXT,  -- why it could not be shipped
+    look_problem TEXT  -- why its pull request could not be read
 ) STRICT;
+CREATE INDEX branches_to_offer ON branches (task) WHERE to_offer;
+CREATE INDEX branches_watched ON branches (look_at) WHERE look_at IS NOT NULL;
+
+-- The reviews, comments and failed checks that a task has been given.
+CREATE TABLE remarks (
+    task INTEGER NOT NULL REFERENCES tasks,
+    key TEXT NOT NULL,
+    PRIMARY KEY (task, key)
+) STRICT, WITHOUT ROWID;
 
 -- How a direction's checks came out on a commit.
 CREATE TABLE baselines (
