@@ -13,8 +13,10 @@ from holdco.company import (
     action_records,
     actions,
     authority,
+    baselines,
     canon,
     confinement,
+    conversations,
     corrector,
     exhaustion,
     gate,
@@ -27,9 +29,11 @@ from holdco.company import (
     slots,
     tasks,
 )
+from holdco.company.delegation import Part
 from holdco.company.faults import Fault, FaultKind
 from holdco.company.ledger import Book
 from holdco.views.cards import open_cards
+from holdco.workspace.schema import TaskOrder
 from tests.cockpit import ventures
 from tests.support.holding import FILES
 
@@ -206,6 +210,27 @@ def promotion(stage):
     stage.act(rulings.approve, 4)
 
 
+def base(stage):
+    failure = "The check `pytest -q` failed. It ended with status 1.\nFAILED tests/test_prices.py::test_total"
+    stage.run(baselines.admits, stage.start("Round the totals", "tools"), "3f9c2ab7" * 5, failure)
+
+
+def conversation(stage):
+    message = stage.act(conversations.send, "site", "Why is the grout guide late, and what should we do?")
+    stage.run(slots.fill, ())
+    stage.reply(message, usd=0.03)
+    wanted = [
+        ("Price the grout guide", "Give each price in guides/grout.md a source.", "Every price has a link"),
+        ("Photograph the repair", "Photograph each step of guides/grout.md.", "No step lacks a picture"),
+    ]
+    parts = [
+        Part(TaskOrder(title=title, brief=brief, criteria=[criterion], write=["guides/**"]), None, [])
+        for title, brief, criterion in wanted
+    ]
+    answer = "It was rejected twice because two prices have no source. I would mend that, then add pictures."
+    stage.run(conversations.answer, message, answer, parts)
+
+
 def with_a_lead(stage):
     table(stage, 0)
     autonomy = {"executor": {"pay": {"level": "ask_lead"}}}
@@ -240,4 +265,5 @@ BY_KIND = {
     "canon": changed_canon,
     "checkpoint": checkpoint,
     "promotion": promotion,
+    "base": base,
 } | ventures.CARDS

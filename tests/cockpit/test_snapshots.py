@@ -34,6 +34,7 @@ SMALL_SCREENS = {
     "note": ["t", *"Use metric units"],
     "close": ["x"],
     "cancel": ["2", ":", *"cancel", "enter"],
+    "revise": ["1", "j", "j", "enter", "j", "j", "j", "j", "j", "R", *"Link the new page"],
     "palette": [":"],
     "help": ["?"],
 }
@@ -44,6 +45,8 @@ CARD_SCREENS = {
     "restored_table": (scenes.restored_table, ["a"]),
     "table_row": (partial(scenes.table, rows=4), ["a", "G", "o"]),
     "correction": (partial(scenes.table, rows=4), ["a", "e"]),
+    "conversation": (scenes.conversation, ["j", "c", *"And then"]),
+    "proposal": (scenes.conversation, ["j", "c", "ctrl+t"]),
     "pictures": (scenes.sample, ["a", "pagedown"]),
     "before_and_after": (scenes.changed_canon, ["a", "pagedown"]),
 }

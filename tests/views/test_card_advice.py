@@ -37,6 +37,7 @@ EXPECTED = {
     "closing": ("look_first", "nothing"),
     "version": ("look_first", "nothing"),
     "gate": ("look_first", "nothing"),
+    "base": ("look_first", "at_most"),
     "review": ("approve", "at_most"),
 }
 

@@ -136,6 +136,15 @@ class Cockpit(App[None], inherit_bindings=False):
         """Run a rule that changes nothing, for what it knows."""
         return await _in_thread(lambda: self.desk.act(rule, *args, **kwargs))
 
+    async def at_desk(
+        self,
+        work: Callable[Concatenate[Desk, Arguments], Result],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        """For what takes more than a rule, such as git."""
+        return await _in_thread(lambda: work(self.desk, *args, **kwargs))
+
     async def learn_secrets(self) -> None:
         """Before storing typed text, so that a secret in it is masked."""
         await _in_thread(self.desk.learn_secrets)

@@ -23,6 +23,7 @@ from holdco.views.reading import Arguments, Result, View
 
 if TYPE_CHECKING:
     from holdco.cockpit.board import Board
+    from holdco.cockpit.joining_in import Verb
     from holdco.cockpit.steering import Chosen, Steering
 
 
@@ -64,6 +65,7 @@ class Commands:
             ("x", "close"): is_open(unit) and unit.name != HOLDING,
             ("t", "tell"): is_open(unit),
             ("p", "pause" if overview.status.state == UnitState.ACTIVE else "resume"): True,
+            ("c", "ask"): is_open(unit),
         }
         deciding = [("a", "approve"), ("r", "reject"), ("s", "snooze")] if self._board.queue.card else []
         return deciding, [hint for hint, applies in others.items() if applies]
@@ -89,6 +91,20 @@ class Commands:
         is_finished = isinstance(subject, Task) and subject.state in FINISHED
         to = task if task and not is_finished else self._open_unit().name
         await self._app.push_screen(NoteDialog(self._app, to))
+
+    async def converse(self, name: str | None = None) -> None:
+        from holdco.cockpit.dialogs.conversation import Conversation
+
+        await self._app.push_screen(Conversation(self._app, name or direction_of(self._open_unit().name)))
+
+    async def revise(self) -> None:
+        await self._join_in("revise")
+
+    async def take(self) -> None:
+        await self._join_in("take")
+
+    async def give_back(self) -> None:
+        await self._join_in("return")
 
     async def budget(self, name: str | None = None) -> None:
         from holdco.cockpit.dialogs.budget import BudgetDialog
@@ -171,11 +187,17 @@ class Commands:
             if any(map(is_open, overview.directions)):
                 yield Command("Add a task", "n", self.new_task)
             if isinstance(subject, Task):
+                from holdco.cockpit import joining_in
+
                 yield Command(
                     f"Watch the output of {subject.label}", "enter", partial(self.watch, subject.id)
                 )
                 if subject.state not in FINISHED:
                     yield Command(f"Cancel task {subject.label}", "", partial(self._cancel, subject))
+                yield from joining_in.offered(self._app, subject)
+            if is_open(unit) and (direction := direction_of(unit.name)) != HOLDING:
+                yield Command(f"Ask the lead of {direction}", "c", partial(self.converse, direction))
+            yield Command("Ask the lead of the holding", "", partial(self.converse, HOLDING))
             yield Command("Send a note to the selection", "t", self.note)
             yield from self._switches(overview.units[HOLDING])
             yield Command("Change the budget of the holding", "", partial(self.budget, HOLDING))
@@ -247,6 +269,13 @@ class Commands:
                 "no_card", "No card waits for you." if is_empty else "Select a card in pane 3 first."
             )
         return card
+
+    async def _join_in(self, verb: "Verb") -> None:
+        from holdco.cockpit import joining_in
+
+        if not isinstance(task := self._board.subject, Task):
+            raise Refusal("no_selection", "Select a task first.")
+        await joining_in.begin(self._app, verb, task)
 
     async def _cancel(self, task: Task) -> None:
         from holdco.cockpit.dialogs.confirming import CancelDialog

@@ -8,6 +8,7 @@ from holdco.cockpit.calls import as_typed
 from holdco.cockpit.drawing import ACCENT, GOOD, MUTED, STRONG, WARNING
 from holdco.cockpit.widgets.paragraphs import Block, Heading, Paragraph, Verbatim
 from holdco.cockpit.wording import TASK_MARKS, UNIT_MARKS, moment, span, standing, tally
+from holdco.company.branches import Branch
 from holdco.company.contracts import outputs_of
 from holdco.company.periods import local_time
 from holdco.company.tasks import FINISHED
@@ -16,6 +17,7 @@ from holdco.text import cut_middle
 from holdco.views.journal import Entry
 from holdco.views.overview import Overview, UnitWork
 from holdco.views.portfolio import Balance, Unit
+from holdco.views.software import Preparing
 from holdco.views.tasks import TaskDetail
 
 LONGEST_TEXT = 20_000  # of anything but a card, which is never cut
@@ -64,14 +66,20 @@ def describe_unit(unit: Unit, work: UnitWork, overview: Overview) -> list[Block]
     return blocks
 
 
-def describe_task(detail: TaskDetail, zone: str | None) -> list[Block]:
+def describe_task(
+    detail: TaskDetail, zone: str | None, branch: Branch | None, preparing: Preparing | None
+) -> list[Block]:
     task, contract = detail.line.task, detail.contract
     blocks: list[Block] = [
         Paragraph(task.title, STRONG),
-        _item(*TASK_MARKS[task.state], f"{standing(detail.line)} · {dollars(detail.line.usd_spent)}"),
+        _item(
+            *TASK_MARKS[task.state], f"{standing(detail.line, preparing)} · {dollars(detail.line.usd_spent)}"
+        ),
     ]
     if detail.line.waiting_on:
         blocks.append(Paragraph(cut_middle(detail.line.waiting_on, LONGEST_TEXT), WARNING, indent=2))
+    if branch:
+        blocks += [Heading("Branch"), *_branch(branch)]
     if detail.landed:
         blocks += [Heading("Landed"), Paragraph(cut_middle(detail.landed, LONGEST_TEXT))]
     if detail.steps:
@@ -134,6 +142,20 @@ def describe_entry(entry: Entry, zone: str | None) -> list[Block]:
     hashes = {"Goal": entry.goal, "Inputs": entry.inputs, "Text": entry.text_hash, "Entry": entry.hash}
     sentence = Paragraph(cut_middle(entry.sentence, LONGEST_TEXT), STRONG)
     return [sentence, *_fields(fields), Heading("Hashes"), *_fields(hashes, MUTED)]
+
+
+def _branch(branch: Branch) -> Iterator[Paragraph]:
+    yield Paragraph((branch.landed_as or branch.name) + ("" if branch.landed else " (once it lands)"))
+    is_behind = branch.pushed != branch.landed
+    yield from _fields(
+        {
+            "In": branch.repo,
+            "From": f"{branch.target} at {branch.origin:.8}",
+            "Stacks on": branch.stacked_on and task_label(branch.stacked_on),
+            "Pushed": branch.pushed and f"{branch.pushed:.8}{', which is not its latest' * is_behind}",
+            "Request": branch.pull_request,
+        }
+    )
 
 
 def _balance(dimension: Dimension, balance: Balance, unit: Unit) -> str:

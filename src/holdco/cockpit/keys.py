@@ -38,6 +38,13 @@ ACTING = (
     Key("a r", "Approve, reject the selected card", {"a": "command('approve')", "r": "command('reject')"}),
     Key("s", "Snooze the selected card", {"s": "command('snooze')"}),
     Key("t", "Tell the selected task or direction something", {"t": "command('note')"}),
+    Key("c", "Ask the lead of the selected direction, or of the holding", {"c": "command('converse')"}),
+    Key("R", "Revise the selected task, once it is done", {"R": "command('revise')"}),
+    Key(
+        "e E",
+        "Take the selected task's files in hand; give them back",
+        {"e": "command('take')", "E": "command('give_back')"},
+    ),
     Key("b", "Change the selected unit's budget", {"b": "command('budget')"}),
     Key("x", "Close the selected direction or team", {"x": "command('close')"}),
     Key("n", "Add a task", {"n": "command('new_task')"}),

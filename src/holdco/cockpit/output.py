@@ -20,6 +20,7 @@ from holdco.company.tasks import AT_WORK
 from holdco.names import task_label
 from holdco.text import counted, one_line
 from holdco.transcript import Message, Reply, Said, ToolResult
+from holdco.views.software import preparing
 from holdco.views.tasks import TaskLine, Transcript, task_detail, transcripts
 
 if TYPE_CHECKING:
@@ -62,6 +63,7 @@ class Output(Scrolling, Screen[None], inherit_bindings=False):
         reader = self._cockpit.reader
         try:
             task_line = (await reader.read(task_detail, self._task_id)).line
+            doing = (await reader.read(preparing, task_line.task.direction)).get(self._task_id)
             latest = await reader.read(transcripts, self._task_id, 1)
             if latest and self._runs and latest[0].run.id == self._runs[-1].run.id:
                 self._runs[-1:] = latest
@@ -71,7 +73,7 @@ class Output(Scrolling, Screen[None], inherit_bindings=False):
             self._summary.show([Paragraph(unreadable(error), BAD)])
             return
         self._task_line, task = task_line, task_line.task
-        facts = (progress(task).plain, standing(task_line), task.unit, dollars(task_line.usd_spent))
+        facts = (progress(task).plain, standing(task_line, doing), task.unit, dollars(task_line.usd_spent))
         title = Paragraph(
             one_line(task.title, max(20, self.app.size.width - 4)), STRONG, *TASK_MARKS[task.state], 2
         )

@@ -10,6 +10,7 @@ from holdco.company.periods import local_time
 from holdco.company.tasks import AT_WORK, State, Task
 from holdco.company.units import UnitState
 from holdco.views.portfolio import Unit
+from holdco.views.software import Preparing
 from holdco.views.tasks import TaskLine
 
 TASK_MARKS: dict[str, tuple[str, str]] = {
@@ -72,11 +73,13 @@ def progress(task: Task, most: int = 6) -> Content:
     return line(("●" * done, GOOD), ("◐" * in_hand, ACCENT), ("○" * (task.step_count - task.step), MUTED))
 
 
-def standing(task_line: TaskLine) -> str:
+def standing(task_line: TaskLine, preparing: Preparing | None = None) -> str:
     """Where a task is, in a few words."""
     task = task_line.task
     if task.state not in AT_WORK:
         return task.state
+    if preparing:
+        return preparing.sentence
     words: list[str] = [task.stage]
     if task.state == State.ACTIVE and task.step:
         words.append(f"step {task.step} of {task.step_count}")

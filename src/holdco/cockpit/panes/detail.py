@@ -16,6 +16,7 @@ from holdco.views.cards import card_files, card_outline
 from holdco.views.journal import Entry
 from holdco.views.overview import Overview, unit_work
 from holdco.views.portfolio import Unit
+from holdco.views.software import branch_of, preparing
 from holdco.views.tasks import task_detail
 
 PREVIEW_BYTES = 20_000
@@ -39,7 +40,9 @@ class Detail(Document, can_focus=True):
                 self._show(f"{subject.name} · {subject.state}", [*notices, *blocks])
             case Task():
                 task = await self._reader.read(task_detail, subject.id)
-                self._show(f"{subject.label} · {subject.unit}", describe_task(task, zone))
+                branch = await self._reader.read(branch_of, subject)
+                doing = (await self._reader.read(preparing, subject.direction)).get(subject.id)
+                self._show(f"{subject.label} · {subject.unit}", describe_task(task, zone, branch, doing))
             case Card():
                 self._show(heading_of(subject), await self._describe_card(subject, zone))
             case Entry():

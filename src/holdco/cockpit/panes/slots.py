@@ -10,12 +10,14 @@ from holdco.cockpit.drawing import ACCENT, MUTED, WARNING, fit, line, spread
 from holdco.cockpit.panes.pane import Pane, Subject, name_width
 from holdco.cockpit.widgets.rows import Row
 from holdco.cockpit.wording import TASK_MARKS, is_open, progress, span
+from holdco.company.contracts import MESSAGE
 from holdco.company.tasks import AT_WORK, State
 from holdco.names import HOLDING
 from holdco.text import counted
 from holdco.views.background import BackgroundReader
 from holdco.views.overview import Overview
 from holdco.views.portfolio import Unit
+from holdco.views.software import preparing
 from holdco.views.tasks import TaskLine
 
 BLOCKED_ON_TOP = 3  # so that neither the stuck nor the moving can push the other out of view
@@ -32,11 +34,23 @@ class Slots(Pane):
         lines = [*blocked[:BLOCKED_ON_TOP], *overview.at_work, *blocked[BLOCKED_ON_TOP:], *overview.queued]
         has_own = any(each.task.direction == HOLDING for each in lines)
         names = max(name_width(overview, 12), len(HOLDING) * has_own)
+        stages: dict[int, str] = {}
+        for direction in {
+            each.task.direction for each in overview.at_work if not (each.task.base or each.task.run)
+        }:
+            stages |= {
+                task: doing.word for task, doing in (await self.reader.read(preparing, direction)).items()
+            }
         rows: list[Row[Subject]] = [
-            Row(each.task.id, each.task, partial(_draw_task, each, overview.now, names)) for each in lines
+            Row(
+                each.task.id,
+                each.task,
+                partial(_draw_task, each, stages.get(each.task.id, each.task.stage), overview.now, names),
+            )
+            for each in lines
         ]
         directions = [unit for unit in overview.directions if is_open(unit)]
-        in_use = Counter(each.task.direction for each in overview.at_work)
+        in_use = Counter(each.task.direction for each in overview.at_work if each.task.kind != MESSAGE)
         if rows:
             rows += [
                 Row(unit.name, unit, partial(_draw_free, unit, unit.slots - in_use[unit.name], names))
@@ -45,7 +59,7 @@ class Slots(Pane):
             ]
         counts = overview.status.task_counts
         own, slots = in_use[HOLDING], sum(unit.slots for unit in directions)
-        used = [f"{len(overview.at_work) - own} of {slots} in use"] * bool(slots or not own)
+        used = [f"{in_use.total() - own} of {slots} in use"] * bool(slots or not own)
         used += [f"{own} for the holding"] * bool(own)
         self._summary = line(
             (f"{counts[State.BLOCKED]:,} blocked · " if counts[State.BLOCKED] else "", WARNING),
@@ -60,12 +74,12 @@ class Slots(Pane):
         return self._summary
 
 
-def _draw_task(task_line: TaskLine, now: int, names: int, width: int) -> Content:
+def _draw_task(task_line: TaskLine, stage: str, now: int, names: int, width: int) -> Content:
     task, is_wide = task_line.task, width >= WIDE
     direction = line(fit((task.direction, MUTED), names), " ") if is_wide else ""
     start = line(TASK_MARKS[task.state], " ", direction, (task.label, MUTED), " ")
     if task.state in AT_WORK and not task_line.waiting_on:
-        state = line(progress(task, 6 if is_wide else 4), " ", (task.stage.ljust(7 * is_wide), ACCENT))
+        state = line(progress(task, 6 if is_wide else 4), " ", (stage.ljust(7 * is_wide), ACCENT))
         figures = f" {span(now - (task.started_at or now)):>3} {dollars(task_line.usd_spent):>7}"
         return spread(line(start, task.title), line(state, (figures * is_wide, MUTED)), width)
     reason = (task_line.waiting_on or task.state, MUTED if task.state == State.QUEUED else WARNING)

@@ -1,0 +1,73 @@
+from pathlib import Path
+
+import pytest
+
+from holdco.company import baselines, gate, reservations, tasks
+from holdco.runtime.desk import Desk
+from tests.cockpit.founder import cockpit
+from tests.support.holding import Holding, result, run, write
+from tests.support.repositories import Checkout, work_on
+
+LAST_DONE = ("j", "j", "enter", "j")
+
+
+@pytest.fixture
+def landed(tmp_path):
+    holding = Holding(tmp_path / "acme")
+    checkout = work_on(holding, Checkout(tmp_path / "shop"))
+    holding.script(run("execute", write("NOTES.md"), result()))
+    holding.add("Write notes", "--route", "direct")
+    holding.run()
+    with Desk(holding.workspace) as desk:
+        yield holding, checkout, desk
+
+
+async def test_a_task_is_taken_changed_and_given_back_to_its_branch(landed):
+    holding, checkout, desk = landed
+    async with cockpit(desk, size=(140, 40)) as founder:
+        await founder.press(*LAST_DONE)
+        await founder.sees("holdco/T-0001-write-notes")
+        await founder.press("E")
+        await founder.sees("T-0001 is not with you")
+        await founder.press("e", "enter")
+        assert holding.states() == ["done"]
+        await founder.press("y")
+        await founder.sees("Its files are in")
+        await founder.press("c")
+        (Path(founder.app.clipboard) / "NOTES.md").write_text("By hand.\n")
+        await founder.press("2")
+        await founder.command("give")
+        await founder.press("enter")
+        assert holding.states() == ["blocked"]
+        await founder.press("ctrl+s")
+        await founder.sees("goes on, with your changes")
+    with holding.running("--until-idle") as process:
+        assert process.wait(60) == 0
+    assert checkout.show("holdco/T-0001-write-notes", "NOTES.md") == "By hand."
+
+
+async def test_a_done_task_is_revised_with_words(landed):
+    holding, _, desk = landed
+    async with cockpit(desk) as founder:
+        await founder.press(*LAST_DONE, "R", "enter")
+        await founder.sees("Say what to change")
+        await founder.type("Shorter")
+        await founder.press("enter")
+        await founder.sees("T-0001 is queued again")
+    assert holding.task()["steps"][-1]["title"] == "Shorter"
+
+
+async def test_a_task_that_sets_up_or_checks_its_base_reads_as_such(stage):
+    first = stage.start("Round the totals")
+    stage.start("Add a discount")
+    held = stage.run(gate.begin_check, first)
+    stage.run(lambda tx: baselines.note_setup(tx, tasks.get(tx, first), "npm ci"))
+    async with cockpit(stage.desk, size=(140, 40)) as founder:
+        await founder.press("2")
+        await founder.sees("setting up: npm ci")
+        assert "setup" in founder.selected
+        stage.run(reservations.settle_time, held, 1000)
+        stage.run(gate.begin_check, first)
+        await founder.sees("checking its base")
+        await founder.press("j")
+        await founder.sees("waiting for its base")
