@@ -152,7 +152,9 @@ def _require_lendable(tx: Tx, task: Task) -> None:
     card = cards.latest(tx, task.wait or "")
     if card and card.state == "open" and card.kind in (Kind.ACTION, Kind.UNKNOWN_OUTCOME):
         raise Refusal("has_card", f"{task.label} has asked for an action. Decide {card.label} first.")
-    if task.run and actions.where(tx, "task = ? AND state IN ('approved', 'running')", task.id):
+    if task.run and actions.where(
+        tx, "run = ? AND task = ? AND state IN ('approved', 'running')", task.run, task.id
+    ):
         raise Refusal("has_action", f"{task.label} has an action to finish. Take it once that has run.")
 
 

@@ -4,8 +4,8 @@ import tomllib
 
 import pytest
 
-from tests.support.holding import call, result, run, write
-from tests.support.leads import cast, roadmap
+from tests.support.holding import FILES, call, result, run, write
+from tests.support.leads import cast, errors, roadmap, settle
 from tests.support.repositories import Checkout
 
 PRICES = "def total(prices):\n    return sum(prices)\n"
@@ -138,3 +138,21 @@ def test_a_test_case_becomes_a_test_that_is_seen_to_fail_and_no_break_lands(hold
     assert "\nOK" in weak and "AssertionError: 0 != 5" in strong
     assert shop.git("diff", "--name-only", "main", *shop.branches()) == "test_total.py"
     assert shop.git("log", "--format=%s", f"main..{shop.branches()[0]}", "--", "prices.py") == ""
+
+
+def test_only_the_release_role_pushes_and_only_once_it_is_approved(holding, shop):
+    holding.mandate(capabilities=[*FILES, "run_command(*)", "push", "open_pr"])
+    remote = shop.with_remote()
+    assert "does not get" not in open_app(holding, "--repo", shop.folder)
+    holding.script(
+        run("execute", write("NEWS.md"), result(), task="News"),
+        run("execute", call("push"), result()),
+    )
+    holding.add("News", "--route", "direct", to="app")
+    for role in ("developer", "release"):
+        holding.add("Push the news", "--route", "direct", "--role", role, "--after", "T-0001", to="app")
+    holding.run()
+    assert "outside your grant" in errors(holding, "T-0002")[0] and not remote.branches()
+    settle(holding)
+    assert remote.branches() == shop.branches() == ["holdco/T-0001-news"]
+    assert holding.states() == ["done"] * 3
