@@ -31,6 +31,8 @@ def page(items):
     return items[size * (number - 1) : size * number]
 
 if "--method=POST" in words:
+    if hub["refusal"]:
+        sys.exit(hub["refusal"])
     hub["pulls"].append(json.load(sys.stdin) | {"number": len(hub["pulls"]) + 1, "state": "open"})
     file.with_suffix(".draft").write_text(json.dumps(hub))
     file.with_suffix(".draft").replace(file)
@@ -60,7 +62,7 @@ class GitHub:
         checkout.git("remote", "set-url", "origin", ADDRESS)
         self._file = folder / "github.json"
         lists = {key: [] for key in ("pulls", "reviews", "comments", "check_runs", "statuses")}
-        rest = {"remote": str(remote.folder), "fault": None, "hangs": False, "log": ""}
+        rest = {"remote": str(remote.folder), "fault": None, "refusal": None, "hangs": False, "log": ""}
         self._file.write_text(json.dumps(lists | rest))
 
     @property

@@ -35,7 +35,7 @@ def ask(
     if shipment := proposal.shipment:
         facts[1:2] = [*shipment.concerns, *shipment.facts]
         concerns += shipment.concerns
-        files = {name: tx.put_bytes(task.unit, content) for name, content in shipment.files.items()}
+        files = {name: _stored(tx, task, name, content) for name, content in shipment.files.items()}
         effect = "Exactly this commit is pushed, once, and never by force. No later commit goes with it."
         effect += " A pull request is opened, unless one is open." * (record.name == OPEN_PR)
     body = Body(
@@ -119,6 +119,13 @@ def mark_unknown(tx: Tx, record: Record, why: str, in_table: bool = False) -> No
         task=task.id,
         table=table,
     )
+
+
+def _stored(tx: Tx, task: Task, name: str, content: bytes) -> str:
+    """A diff is readable whatever its files' encodings, and masks a secret that the remote already has."""
+    if "/" in name:  # a version of a binary file
+        return tx.put_bytes(task.unit, content)
+    return tx.put_text(task.unit, content.decode(errors="backslashreplace").replace("\0", "\\x00"))
 
 
 def _shown_files(tx: Tx, task: Task, record: Record) -> dict[str, str]:

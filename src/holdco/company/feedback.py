@@ -68,6 +68,10 @@ def note_failure(tx: Tx, task_id: int, problem: str) -> None:
     branches.update(tx, branch, look_problem=problem, look_at=look_at)
 
 
+def clear_failure(tx: Tx, task_id: int) -> None:
+    branches.update(tx, branches.get(tx, task_id), look_problem=None)
+
+
 def note_taken_in(tx: Tx, task_id: int, commit: str, name: str) -> None:
     branches.update(tx, branches.get(tx, task_id), landed_as=name, problem=None)
     tasks.note(tx, tasks.get(tx, task_id), Event.COMMITS_TAKEN_IN, figures={"commit": commit})

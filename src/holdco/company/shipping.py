@@ -41,6 +41,14 @@ class Source:
         return self.stack[0]
 
 
+@dataclass(frozen=True)
+class Sent:
+    status: int | None  # as a command's: None where nobody knows how it ended
+    said: str
+    is_pushed: bool = False  # also where the pull request then failed
+    pull_request: str | None = None
+
+
 def landed(tx: Tx, task_id: int) -> Source:
     task, branch = tasks.get(tx, task_id), branches.of(tx, task_id)
     units.find_open(tx, task.unit)
@@ -130,20 +138,21 @@ def start(tx: Tx, action_id: int) -> Order | None:
     return Order(record, SHIPPING[record.name], arguments, {}, {}, None, task.id)
 
 
-def finish(
-    tx: Tx, order: Order, exit_code: int | None, output: str, milliseconds: int, pull_request: str | None
-) -> None:
+def finish(tx: Tx, order: Order, sent: Sent, milliseconds: int) -> None:
     assert order.branch_of
     # Its task may have been reopened and cut meanwhile, which calls whatever runs for it unknown.
     cards.withdraw(tx, order.record.topic, "it has ended")
-    actions.finish(tx, order, exit_code, output, milliseconds)
-    if pull_request:
-        branches.update(tx, branches.get(tx, order.branch_of), pull_request=pull_request)
+    if sent.is_pushed:
+        branches.note_pushed(tx, order.branch_of, order.arguments["commit"], has_pull_request=False)
+    actions.finish(tx, order, sent.status, sent.said, milliseconds)
+    if sent.pull_request:
+        branches.update(tx, branches.get(tx, order.branch_of), pull_request=sent.pull_request)
 
 
 def problems(tx: Tx) -> list[str]:
     rows = tx.rows(
         "SELECT task, coalesce(problem, look_problem) AS said FROM branches WHERE said IS NOT NULL"
+        " AND (SELECT units.state FROM tasks JOIN units ON units.name = unit WHERE id = task) != 'closed'"
     )
     return [f"The branch of {task_label(task)}: {said}" for task, said in rows]
 

@@ -39,7 +39,9 @@ async def look(
     try:
         remote = await destination(ours, branch)
         if not branch.pull_state:
-            return Look(None, 0, await _take_in(write, ours, remote, branch))
+            took = await _take_in(write, ours, remote, branch)
+            await write(feedback.clear_failure, task)
+            return Look(None, 0, took)
         github, address = GitHub.at(remote.address), branch.pull_request
         pull = await (github.pull(address) if address else github.newest_pull(branch.name, "all"))
         if not pull:

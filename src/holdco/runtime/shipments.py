@@ -10,7 +10,7 @@ from holdco.company import branches, settings, shipping
 from holdco.company.action_records import Proposal, Shipment
 from holdco.company.actions import Order
 from holdco.company.branches import Branch
-from holdco.company.shipping import Source
+from holdco.company.shipping import Sent, Source
 from holdco.refusal import Refusal
 from holdco.runtime.services import Services, in_thread
 from holdco.runtime.task_files import TaskFiles
@@ -70,10 +70,10 @@ async def send(services: Services, ours: Repository, order: Order) -> None:
     clock, branch = asyncio.get_running_loop().time, await services.write(branches.get, order.branch_of)
     began = clock()
     try:
-        status, said, pull_request = await _send(ours, branch, order.arguments)
+        sent = await _send(ours, branch, order.arguments)
     except (Refusal, GitError, OSError) as error:
-        status, said, pull_request = 1, f"Nothing was sent. {error}", None
-    await services.write(shipping.finish, order, status, said, round((clock() - began) * 1000), pull_request)
+        sent = Sent(1, f"Nothing was sent. {error}")
+    await services.write(shipping.finish, order, sent, round((clock() - began) * 1000))
     services.announce_change()
 
 
@@ -87,12 +87,12 @@ def local_tip(ours: Repository, branch: Branch) -> str:
     return FoundersGit(ours, Path(branch.repo)).take_branch(branch.landed_as or branch.name) or branch.landed
 
 
-async def _send(ours: Repository, branch: Branch, call: dict[str, Any]) -> tuple[int | None, str, str | None]:
+async def _send(ours: Repository, branch: Branch, call: dict[str, Any]) -> Sent:
     remote, name, base = await destination(ours, branch), call["branch"], call.get("base")
     if remote.address != call["remote"]:
         raise Refusal("remote_unusable", f"It was approved for {call['remote']}, not for {remote.address}.")
     if not base:
-        return *await remote.push(call["commit"], name), None
+        return Sent(*await remote.push(call["commit"], name))
     # What can be known to fail is found before anything goes out.
     github = GitHub.at(remote.address)
     pull = await github.newest_pull(name, "open")
@@ -100,12 +100,12 @@ async def _send(ours: Repository, branch: Branch, call: dict[str, Any]) -> tuple
         raise Refusal("remote_unusable", f"{remote.address} has no branch {base}. Push that first.")
     status, said = await remote.push(call["commit"], name)
     if status != 0:
-        return status, said, None
+        return Sent(status, said)
     try:
         pull = pull or await github.open_pull(name, base, call["title"], call["body"])
     except Refusal as refusal:
-        return None if refusal.code == NO_ANSWER else 1, f"{said} But then: {refusal.sentence}", None
-    return 0, f"{said} Its pull request is {pull.html_url}", pull.html_url
+        return Sent(None if refusal.code == NO_ANSWER else 1, f"{said} But then: {refusal.sentence}", True)
+    return Sent(0, f"{said} Its pull request is {pull.html_url}", True, pull.html_url)
 
 
 def _base(ours: Repository, source: Source, tips: dict[str, str]) -> str:

@@ -39,8 +39,8 @@ def survey(
     with ours.contents() as content_of:
         for path in (line[4:] for line in counts if line.startswith("-\t-\t")):
             for side, tree in (("before", before), ("after", after)):
-                if path in tree:
-                    files[f"{side}/{printable(path)}"] = content_of(tree[path])
+                if path in tree and not holds_secret(content := content_of(tree[path])):
+                    files[f"{side}/{printable(path)}"] = content
                     binaries.pop(tree[path].split()[2], None)
     files |= {f"earlier/{blob:.8}/{path}": content for blob, (path, content) in binaries.items()}
     return Outgoing(commits, files)

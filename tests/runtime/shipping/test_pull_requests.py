@@ -167,3 +167,39 @@ def test_after_a_crash_the_outcome_is_unknown_and_nothing_is_repeated(holding, c
 )
 def test_the_repository_is_read_from_the_remotes_address(address):
     assert GitHub.at(address) == GitHub("github.com", "acme", "my.shop")
+
+
+def test_a_pull_request_that_fails_after_its_push_can_be_asked_for_again(holding, checkout, remote, github):
+    github.set(refusal="HTTP 403")
+    open_one(holding, checkout)
+    branch = holding.task()["branch"]
+    assert (branch["pushed"], branch["pull_request"]) == (remote.git("rev-parse", TAX), None)
+    assert "HTTP 403" in branch["problem"]
+    github.set(refusal=None)
+    holding.cli("task", "pr", "T-0001")
+    assert [each["name"] for each in only_card(holding)["files"]] == ["pull-request.diff"]
+    settle(holding)
+    assert (len(github.pulls), holding.task()["branch"]["problem"]) == (1, None)
+
+
+def test_a_stop_cuts_it_and_a_card_asks_what_happened(holding, checkout, github):
+    work_on(holding, checkout, ship="open_pr")
+    add(holding, "Tax")
+    github.set(hangs=True)
+    try:
+        with holding.running():
+            holding.cli("card", "approve", eventually(holding.cards)[0]["id"])
+            eventually(lambda: github.pulls)
+            holding.cli("stop")
+            assert eventually(holding.cards)[0]["kind"] == "unknown_outcome"
+    finally:
+        github.set(hangs=False)
+
+
+def test_every_page_of_comments_is_read_and_running_checks_are_waited_for(holding, checkout, github):
+    open_one(holding, checkout)
+    noise = {"body": "Noise", "user": {"login": "stranger"}, "author_association": "CONTRIBUTOR"}
+    github.set(comments=[noise | {"id": each} for each in range(1, 101)])
+    github.set(check_runs=[FAILED, {"id": 8, "name": "slow"}])
+    github.say("comments", "The last one")
+    assert "1 new remark" in holding.cli("task", "feedback", "T-0001")

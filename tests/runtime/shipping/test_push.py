@@ -200,3 +200,19 @@ def test_the_founders_own_action_of_that_name_keeps_working(holding, checkout, r
     assert holding.tool_results("T-0002")[0] == ("Mine ran", False)
     settle(holding)
     assert remote.branches() == [TAX]
+
+
+def test_a_diff_is_readable_in_any_encoding_and_masks_a_secret_that_it_removes(
+    holding, checkout, remote, monkeypatch
+):
+    monkeypatch.setenv("SHOP_TOKEN", "made-up-token-1234")
+    work_on(holding, checkout, secrets={"TOKEN": {"env": "SHOP_TOKEN"}}, ship="push")
+    checkout.commit("Leak", {"tax.md": "made-up-token-1234\n"})
+    checkout.git("push")
+    (checkout.folder / "old.txt").write_bytes(b"caf\xe9\n")
+    checkout.git("add", "old.txt")
+    checkout.git("commit", "-m", "Latin-1")
+    land(holding)
+    diff = files_of(only_card(holding))["changes.diff"]
+    assert "-[secret]" in diff
+    assert "+caf\\xe9" in diff
