@@ -213,3 +213,18 @@ def test_a_kill_during_landing_leaves_one_branch(holding, checkout, tmp_path, mo
 
     assert (holding.states(), checkout.branches()) == (["done"], [BRANCH])
     assert checkout.git("log", "--format=%s", f"main..{BRANCH}") == "Work"
+
+
+@pytest.mark.parametrize(("base", "expected"), [("v1", "Begin"), ("origin/main", "Theirs"), ("main", "Mine")])
+def test_the_base_may_be_a_tag_a_remotes_branch_or_a_local_one(holding, checkout, base, expected):
+    checkout.git("tag", "-a", "v1", "-m", "One")
+    colleague = checkout.with_remote().clone("colleague")
+    colleague.commit("Theirs", {"theirs.md": ""})
+    colleague.git("push")
+    checkout.commit("Mine", {"mine.md": ""})
+    work_on(holding, checkout, base=base)
+    holding.script(writes("*", "a.md"))
+    add(holding, "Work")
+    holding.run()
+
+    assert checkout.git("log", "-1", "--format=%s", f"{BRANCH}^") == expected

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.cards import add
 from tests.support.holding import Holding, call, eventually, result, run, write
-from tests.support.leads import briefs, only_card, writes
+from tests.support.leads import briefs, only_card, settle, writes
 from tests.support.repositories import Checkout, work_on
 
 PRICES, BRANCH = "src/shop/prices.py", "holdco/T-0001-work"
@@ -181,12 +181,13 @@ def test_a_named_cache_can_be_written_inside_what_the_setup_made(holding, checko
 
 
 def test_what_only_an_earlier_setup_made_never_lands(holding, checkout):
-    work_on(holding, checkout, setup=["echo made > old.txt"], checks=["false"])
+    work_on(holding, checkout, setup=["echo made > old.txt"])
+    command, question = call("run_command", command="ls"), call("ask_founder", question="Go on?")
+    holding.script(run("execute", command, question, command, write("a.md"), result()))
     add(holding, "Work")
     holding.run()
-    work_on(holding, checkout, setup=["echo made > new.txt"], checks=["true"])
-    holding.script(writes("*", "a.md"))
-    holding.run()
+    work_on(holding, checkout, setup=["echo made > new.txt"])
+    settle(holding, note="Yes")
 
     assert checkout.git("diff", "--name-only", "main", BRANCH) == "a.md"
 
