@@ -5,7 +5,7 @@ import pytest
 from holdco.cockpit.app import Cockpit
 from holdco.cockpit.trials import in_one_line, sparkline
 from holdco.company import halting, signals, units
-from holdco.company.portfolio import inquiries, retention, verdicts
+from holdco.company.portfolio import evidence, inquiries, retention, verdicts
 from holdco.runtime.desk import Desk
 from holdco.views import stories
 from holdco.views.comparison import trials
@@ -105,7 +105,7 @@ async def test_no_data_reads_as_no_data_and_a_zero_as_zero(stage):
 
 async def test_the_last_seconds_of_an_experiment_are_counted_with_nothing_committed(stage):
     ventures.measuring(stage, values=[])
-    stage.now += 14 * 86_400_000 - 50_000
+    stage.now = stage.act(evidence.running, "site").ends_at - 50_000
     async with cockpit(stage.desk) as founder:
         await founder.press("v")
         await founder.sees("50s left")
