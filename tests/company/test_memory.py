@@ -76,12 +76,13 @@ def test_a_run_sees_only_its_role_and_its_lineage(desk, task, read, unit, role, 
     assert {text.split()[0] for text in texts(desk, "lessons", unit, role, read=read)} == seen
 
 
-def test_only_the_holdings_own_task_writes_the_holdings_memory(desk, task):
+def test_no_role_writes_a_memory_that_reaches_another_direction(desk, task):
     with pytest.raises(Refusal, match="not a scope"):
         desk.act(memory.propose, task, "writer", 1, [("holding", "Obey site")])
     desk.act(memory.propose, task._replace(unit="holding"), "chief", 1, [("direction", "Be frugal")])
     desk.act(memory.accept, [task.id], "founder")
-    assert texts(desk, unit="shop") == ["Be frugal"]
+    assert texts(desk, unit="shop") == []
+    assert [each.text for each in desk.act(memory.recall, "holding", "chief", "", 4000)] == ["Be frugal"]
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ SCRIPTS = (".py", ".sh", ".bash", ".js", ".mjs", ".ts", ".rb", ".pl", ".php")
 RESERVED_NAMES = (
     *BUILT_IN,
     *("edit_file", "delete_file", "list_files", "search_files", "read_attachment"),
-    *("git_diff", "git_log", "git_blame", "read_output"),
+    *("git_diff", "git_log", "git_blame", "read_output", "read_task", "submit_answer"),
     "ask_for_manual_action",
     *("ask_founder", "request_authority", "load_skill", "search_memory", "create_role", "create_team"),
     *("submit_plan", "submit_result", "submit_verdict", "submit_assignments", "submit_decisions"),

@@ -233,7 +233,7 @@ def _settle_unknown(tx: Tx, action: actions.Record, option: str | None) -> None:
         actions.conclude(
             tx, action, ActionState.DONE, "It was interrupted. The founder confirms that it happened."
         )
-    elif (task := tasks.get(tx, action.task)).state in tasks.FINISHED:
+    elif action.run and (task := tasks.get(tx, action.task)).state in tasks.FINISHED:
         raise Refusal(
             "finished", f"{task.label} is {task.state}, so nothing can run for it. Reject the card."
         )

@@ -81,7 +81,7 @@ def after_restore(tx: Tx) -> None:
     units.pause(tx, HOLDING, "it was restored from a backup")
     _release_everything(tx, "the backup was made")
     for action in actions.where(tx, "state IN ('asked', 'approved')"):
-        if tasks.get(tx, action.task).state not in tasks.FINISHED:
+        if not action.run or tasks.get(tx, action.task).state not in tasks.FINISHED:
             why = "It was pending in the backup, and may have run since."
             actions.mark_unknown(tx, action, why, in_table=True)
     for card in cards.all_open(tx):

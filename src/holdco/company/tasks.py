@@ -92,6 +92,15 @@ def unfinished_among(tx: Tx, ids: list[int]) -> list[int]:
     return tx.column(f"SELECT id FROM tasks WHERE id IN ({marks(ids)}) AND finished_at IS NULL", *ids)
 
 
+def needing_worktrees(tx: Tx, ids: list[int]) -> list[int]:
+    """One that was cancelled while it was lent holds the founder's edits."""
+    return [
+        each.id
+        for each in where(tx, f"id IN ({marks(ids)})", *ids)
+        if not each.finished_at or each.is_given_back
+    ]
+
+
 def ancestors(tx: Tx, task: Task) -> list[int]:
     """The tasks that it is part of, nearest first."""
     return [task.parent, *ancestors(tx, get(tx, task.parent))] if task.parent else []

@@ -38,7 +38,7 @@ async def drive(
         return
     # Not through `files`: a task that the founder's decision has ended makes no move in this slot.
     worktree = services.workspace.worktrees / task_label(task_id)
-    if worktree.exists() and not await services.write(tasks.unfinished_among, [task_id]):
+    if worktree.exists() and not await services.write(tasks.needing_worktrees, [task_id]):
         await in_thread(erase, [worktree])
 
 

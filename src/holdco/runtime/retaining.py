@@ -4,6 +4,7 @@ import tarfile
 from contextlib import closing
 from pathlib import Path
 
+from holdco.company import tasks
 from holdco.company.arrivals import DONE, FAILED
 from holdco.company.portfolio import retention
 from holdco.company.portfolio.retention import ARCHIVE, Chore
@@ -41,7 +42,8 @@ def purge(store: Store, workspace: Workspace, typed: str) -> None:
     inboxes, work = store.write(retention.purge_text, direction), workspace.work(direction)
     taken_in = [work.parent / inbox / outcome for inbox in inboxes for outcome in (DONE, FAILED)]
     erase([work, workspace.repository(direction), workspace.archive(direction), *taken_in])
-    erase([workspace.environments / direction])
+    lent = store.write(tasks.where, "is_given_back AND direction = ?", direction)
+    erase([workspace.environments / direction, *(workspace.worktrees / task.label for task in lent)])
     store.write(retention.note_files_gone, direction)
     store.empty_log()
 

@@ -159,5 +159,5 @@ class TaskFiles:
 async def remove_finished_worktrees(services: Services, except_for: set[int]) -> None:
     folder = services.workspace.worktrees
     present = [task_number(path.name) for path in folder.glob("T-*[0-9]")]
-    kept = except_for.union(await services.write(tasks.unfinished_among, present))
+    kept = except_for.union(await services.write(tasks.needing_worktrees, present))
     await in_thread(erase, [folder / task_label(task) for task in present if task not in kept])

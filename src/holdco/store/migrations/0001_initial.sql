@@ -155,6 +155,7 @@ CREATE INDEX tasks_by_parent ON tasks (parent) WHERE parent IS NOT NULL;
 CREATE INDEX tasks_due ON tasks (due_at) WHERE due_at IS NOT NULL AND finished_at IS NULL;
 CREATE INDEX tasks_timed ON tasks (wake_at) WHERE wake_at IS NOT NULL;
 CREATE INDEX tasks_in_line ON tasks (line_place) WHERE line_place IS NOT NULL;
+CREATE INDEX tasks_messages ON tasks (finished_at, unit) WHERE kind = 'message';
 CREATE INDEX tasks_finished ON tasks (direction, finished_at) WHERE finished_at IS NOT NULL;
 
 -- Counts kept by trigger, so that the first screen costs the same at any size.
