@@ -3,10 +3,13 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from unittest.mock import patch
 
 import pytest
 
+from tests.support import messages_server as api
 from tests.support.holding import FILES, SCRIPTED, Holding, call, eventually, run
+from tests.support.runtimes import micros, model_on, quick_retries
 
 PRICED = SCRIPTED | {"price": {"input": 3, "output": 15}}
 FOOTER = {
@@ -205,13 +208,40 @@ def test_what_cannot_be_answered_says_why_and_leaves_nothing_waiting(acme):
 
     acme.mandate(model=PRICED)
     acme.direction(budget={"usd": 0.001})
-    assert "$" in acme.cli("ask", "site", "Hello", status=1)
+    assert "short: raise it with `holdco budget set site`" in acme.cli("ask", "site", "Hello", status=1)
     assert acme.cards() == []
 
     acme.direction()
+    acme.script()
+    assert "no [[run]] has a reply" in acme.cli("ask", "site", "Hello", status=1)
+    assert acme.cards() == []
+
     acme.mandate(model=SCRIPTED | {"path": "missing.toml"})
     assert "missing.toml cannot be read" in acme.cli("ask", "site", "Hello", status=1)
-    assert acme.states() == ["cancelled"] * 2
+    assert acme.states() == ["cancelled"] * 3
+
+
+def test_the_request_is_valid_on_the_wire_and_outlasts_a_blip_but_not_an_outage(acme, server):
+    acme.mandate(model=model_on(server))
+    server.respond = api.in_turn(api.status(529), api.tool("submit_answer", answer="Here.", tasks=[FOOTER]))
+    with quick_retries():
+        given = acme.json("ask", "site", "Anyone there?")
+    assert (given["answer"], micros(given["usd"])) == ("Here.", server.micros)
+
+    server.respond = api.in_turn(api.status(529))
+    with patch("holdco.company.troubles.FIRST_WAIT_SECONDS", 60):
+        assert "is not answering" in acme.cli("ask", "site", "And now?", status=1)
+
+
+def test_a_message_fires_no_trigger_and_ships_nothing(acme):
+    acme.direction(triggers={"follow": {"task_done": "*", "task": {"title": "Follow up"}}})
+    acme.cli("ask", "site", "Hello")
+    acme.run()
+    assert titles(acme) == []
+    assert "0 shipped" in acme.cli("digest")
+    acme.add("Real work")
+    acme.run()
+    assert acme.events("trigger_fired")
 
 
 @pytest.mark.parametrize(

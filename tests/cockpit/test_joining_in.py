@@ -5,7 +5,7 @@ import pytest
 from holdco.company import baselines, gate, reservations, tasks
 from holdco.runtime.desk import Desk
 from tests.cockpit.founder import cockpit
-from tests.support.holding import Holding, result, run, write
+from tests.support.holding import FILES, Holding, result, run, write
 from tests.support.repositories import Checkout, work_on
 
 LAST_DONE = ("j", "j", "enter", "j")
@@ -55,6 +55,18 @@ async def test_a_done_task_is_revised_with_words(landed):
         await founder.press("enter")
         await founder.sees("T-0001 is queued again")
     assert holding.task()["steps"][-1]["title"] == "Shorter"
+
+
+async def test_the_palette_raises_the_card_that_pushes_a_branch_and_sends_nothing(landed):
+    holding, checkout, desk = landed
+    remote = checkout.with_remote()
+    holding.mandate(capabilities=[*FILES, "run_command(*)", "push"])
+    work_on(holding, checkout, capabilities=[*FILES, "push"])
+    async with cockpit(desk) as founder:
+        await founder.press(*LAST_DONE)
+        await founder.command("push the branch")
+        await founder.sees("Q-001 waits for your approval")
+    assert ([card["kind"] for card in holding.cards()], remote.branches()) == (["action"], [])
 
 
 async def test_a_task_that_sets_up_or_checks_its_base_reads_as_such(stage):

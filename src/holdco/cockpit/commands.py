@@ -20,6 +20,7 @@ from holdco.refusal import Refusal
 from holdco.views.cards import card_files, card_outline
 from holdco.views.portfolio import Unit
 from holdco.views.reading import Arguments, Result, View
+from holdco.views.software import BranchFacts, branch_of
 
 if TYPE_CHECKING:
     from holdco.cockpit.board import Board
@@ -164,7 +165,9 @@ class Commands:
     async def palette(self) -> None:
         from holdco.cockpit.dialogs.palette import Palette
 
-        await self._app.push_screen(Palette(self._app, list(self._offered())))
+        subject = self._board.subject
+        branch = await self._read(branch_of, subject) if isinstance(subject, Task) else None
+        await self._app.push_screen(Palette(self._app, list(self._offered(branch))))
 
     async def help(self) -> None:
         from holdco.cockpit.dialogs.help import Help
@@ -180,7 +183,7 @@ class Commands:
         else:
             self._app.exit()
 
-    def _offered(self) -> Iterator[Command]:
+    def _offered(self, branch: BranchFacts | None) -> Iterator[Command]:
         """Deciding a card is not here: a held Enter would run on from the palette into its dialog."""
         overview, unit, subject = self._board.overview, self._selected_unit(), self._board.subject
         if overview and unit:
@@ -194,7 +197,7 @@ class Commands:
                 )
                 if subject.state not in FINISHED:
                     yield Command(f"Cancel task {subject.label}", "", partial(self._cancel, subject))
-                yield from joining_in.offered(self._app, subject)
+                yield from joining_in.offered(self._app, subject, branch)
             if is_open(unit) and (direction := direction_of(unit.name)) != HOLDING:
                 yield Command(f"Ask the lead of {direction}", "c", partial(self.converse, direction))
             yield Command("Ask the lead of the holding", "", partial(self.converse, HOLDING))

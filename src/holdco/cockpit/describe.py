@@ -8,7 +8,6 @@ from holdco.cockpit.calls import as_typed
 from holdco.cockpit.drawing import ACCENT, GOOD, MUTED, STRONG, WARNING
 from holdco.cockpit.widgets.paragraphs import Block, Heading, Paragraph, Verbatim
 from holdco.cockpit.wording import TASK_MARKS, UNIT_MARKS, moment, span, standing, tally
-from holdco.company.branches import Branch
 from holdco.company.contracts import outputs_of
 from holdco.company.periods import local_time
 from holdco.company.tasks import FINISHED
@@ -17,7 +16,7 @@ from holdco.text import cut_middle
 from holdco.views.journal import Entry
 from holdco.views.overview import Overview, UnitWork
 from holdco.views.portfolio import Balance, Unit
-from holdco.views.software import Preparing
+from holdco.views.software import BranchFacts, Preparing
 from holdco.views.tasks import TaskDetail
 
 LONGEST_TEXT = 20_000  # of anything but a card, which is never cut
@@ -67,7 +66,7 @@ def describe_unit(unit: Unit, work: UnitWork, overview: Overview) -> list[Block]
 
 
 def describe_task(
-    detail: TaskDetail, zone: str | None, branch: Branch | None, preparing: Preparing | None
+    detail: TaskDetail, zone: str | None, branch: BranchFacts | None, preparing: Preparing | None
 ) -> list[Block]:
     task, contract = detail.line.task, detail.contract
     blocks: list[Block] = [
@@ -144,7 +143,7 @@ def describe_entry(entry: Entry, zone: str | None) -> list[Block]:
     return [sentence, *_fields(fields), Heading("Hashes"), *_fields(hashes, MUTED)]
 
 
-def _branch(branch: Branch) -> Iterator[Paragraph]:
+def _branch(branch: BranchFacts) -> Iterator[Paragraph]:
     yield Paragraph((branch.landed_as or branch.name) + ("" if branch.landed else " (once it lands)"))
     is_behind = branch.pushed != branch.landed
     yield from _fields(
@@ -153,7 +152,8 @@ def _branch(branch: Branch) -> Iterator[Paragraph]:
             "From": f"{branch.target} at {branch.origin:.8}",
             "Stacks on": branch.stacked_on and task_label(branch.stacked_on),
             "Pushed": branch.pushed and f"{branch.pushed:.8}{', which is not its latest' * is_behind}",
-            "Request": branch.pull_request,
+            "Request": branch.pull_request and f"{branch.pull_request} ({branch.pull_state})",
+            "Problem": branch.problem,
         }
     )
 

@@ -1,6 +1,7 @@
 """The founder is waiting for an answer, so a message that cannot have one now ends, and says why."""
 
-from holdco.company import endings, tasks, troubles, units
+from holdco.company import cards, endings, tasks, troubles, units
+from holdco.company.cards import Kind
 from holdco.company.contracts import MESSAGE
 from holdco.company.tasks import State, Task
 from holdco.names import RUNTIME
@@ -37,4 +38,12 @@ def _why_hopeless(tx: Tx, task: Task) -> str | None:
         if task.wait == troubles.topic(trouble.model) and not trouble.paused_by:
             is_brief = trouble.retry_at - trouble.since <= PATIENCE_MILLISECONDS
             return None if is_brief else f"The model {trouble.model} is not answering: {trouble.sentence}"
-    return task.waiting_on
+    # A card that only this message needs goes with it, so the reason must stand without that card.
+    card = cards.latest(tx, task.wait or "")
+    if not card or card.state != "open" or card.kind not in (Kind.BUDGET, Kind.STUCK):
+        return task.waiting_on
+    if card.kind == Kind.BUDGET and (task.wait or "").startswith(tasks.MONEY_WAIT):
+        return (task.waiting_on or "").replace(
+            f"see {card.label}", f"raise it with `holdco budget set {card.unit}`"
+        )
+    return cards.body_of(tx, card).facts

@@ -2,11 +2,25 @@
 
 from typing import NamedTuple
 
-from holdco.company import branches
-from holdco.company.branches import Branch
 from holdco.company.contracts import STEERING, Stage
 from holdco.company.tasks import State, Task
 from holdco.views.reading import Reader, artifact
+
+
+class BranchFacts(NamedTuple):
+    """Not the rules' own row, which would bring pydantic into the cockpit's first frame."""
+
+    repo: str
+    name: str
+    origin: str
+    target: str
+    stacked_on: int | None
+    landed: str | None
+    landed_as: str | None
+    pushed: str | None
+    pull_request: str | None
+    pull_state: str | None
+    problem: str | None
 
 
 class Preparing(NamedTuple):
@@ -14,10 +28,11 @@ class Preparing(NamedTuple):
     sentence: str
 
 
-async def branch_of(reader: Reader, task: Task) -> Branch | None:
+async def branch_of(reader: Reader, task: Task) -> BranchFacts | None:
     """A lead's own task looks at the base too, but has no branch to speak of."""
-    rows = await reader.rows(branches.QUERY, task.id) if task.route != STEERING else []
-    return Branch._make(rows[0]) if rows else None
+    query = f"SELECT {', '.join(BranchFacts._fields)} FROM branches WHERE task = ?"
+    rows = await reader.rows(query, task.id) if task.route != STEERING else []
+    return BranchFacts._make(rows[0]) if rows else None
 
 
 async def preparing(reader: Reader, direction: str) -> dict[int, Preparing]:

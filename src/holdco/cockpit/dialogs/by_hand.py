@@ -14,7 +14,8 @@ from holdco.cockpit.widgets.paragraphs import BLANK, Block, Paragraph
 from holdco.company import lending, revising
 from holdco.company.tasks import State, Task
 from holdco.refusal import Refusal
-from holdco.runtime.by_hand import lent_folder
+from holdco.runtime.by_hand import give_back, lent_folder
+from holdco.text import listed
 
 if TYPE_CHECKING:
     from holdco.cockpit.app import Cockpit
@@ -111,5 +112,10 @@ class ReturnDialog(Dialog):
 
     async def confirm(self) -> str:
         await self.cockpit.learn_secrets()
-        await self.cockpit.act(lending.give_back, self._subject.id, self._note.value)
-        return f"{self._subject.label} goes on, with your changes."
+        returned = await self.cockpit.at_desk(give_back, self._subject.id, self._note.value)
+        await self.cockpit.board.reload()
+        how = (
+            "with your changes" if returned.has_changed else "from where it stood, since you changed nothing"
+        )
+        lost = f" Not kept, since git ignores them: {listed(returned.ignored)}." if returned.ignored else ""
+        return f"{self._subject.label} goes on, {how}.{lost}"
