@@ -11,14 +11,7 @@ PATIENCE_MILLISECONDS = 5000  # with a model that is backing off
 
 
 def messages(tx: Tx) -> list[Task]:
-    # A message is always in the first lane, so this does not read the rest of the queue.
-    return tasks.where(
-        tx,
-        "id IN (SELECT id FROM tasks WHERE state IN ('active', 'blocked') AND kind = ?1 UNION ALL"
-        " SELECT id FROM tasks INDEXED BY tasks_in_lanes WHERE state = 'queued' AND priority = 0"
-        " AND kind = ?1 AND unit IN (SELECT unit FROM lanes WHERE kind = ?1))",
-        MESSAGE,
-    )
+    return tasks.where(tx, f"kind = '{MESSAGE}' AND finished_at IS NULL")  # a literal, for its partial index
 
 
 def end_hopeless(tx: Tx) -> None:
