@@ -7,12 +7,13 @@ the wide one.
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
 READ, WRITE, RUN = "read_file", "write_file", "run_command"
-BUILT_IN = (READ, WRITE, RUN)
+FETCH, SEARCH = "fetch_page", "search"
+BUILT_IN = (READ, WRITE, RUN, FETCH, SEARCH)
 
 _SYNTAX = re.compile(r"\s*([A-Za-z][\w-]*)\s*(?:\((.+)\))?\s*", re.ASCII)
 _SHELL_OPERATORS = re.compile(r"[;&|<>`$(){}\n\r]")
@@ -36,7 +37,7 @@ class Capability:
         return Capability(name, None if pattern == _everything(name) else pattern)
 
     def __str__(self) -> str:
-        if self.pattern is None and self.name not in BUILT_IN:
+        if self.pattern is None and self.name not in (READ, WRITE, RUN, FETCH):
             return self.name
         return f"{self.name}({self.pattern or _everything(self.name)})"
 
@@ -86,9 +87,10 @@ class Authority:
     exclusions: tuple[Capability, ...] = ()
     write_scope: tuple[str, ...] = ()  # the task's; empty is the whole work folder
     protected: tuple[str, ...] = ()
+    personal: tuple[str, ...] = ()  # the direction's personal data
 
     def within(self, write_scope: Iterable[str], protected: Iterable[str]) -> "Authority":
-        return Authority(self.levels, self.exclusions, tuple(write_scope), tuple(protected))
+        return replace(self, write_scope=tuple(write_scope), protected=tuple(protected))
 
     def offers(self, name: str) -> bool:
         if name == WRITE and "**" in self.protected:

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, assert_never
+from typing import Any, NamedTuple, assert_never
 
 
 class Stop(StrEnum):
@@ -46,11 +46,19 @@ class Reply:
         return [ToolCall(b["id"], b["name"], b["input"]) for b in self.blocks if b["type"] == "tool_use"]
 
 
+class Picture(NamedTuple):
+    media_type: str  # image/png or image/jpeg
+    data: str  # base64
+    width: int
+    height: int
+
+
 @dataclass(frozen=True, slots=True)
 class ToolResult:
     call_id: str
     text: str
     is_error: bool = False
+    pictures: tuple[Picture, ...] = ()
 
 
 Message = Said | Reply | ToolResult
@@ -63,7 +71,7 @@ def to_data(message: Message) -> list[Any]:
         case Reply():
             return ["reply", message.blocks, message.stop, message.model, message.context_tokens]
         case ToolResult():
-            return ["result", message.call_id, message.text, message.is_error]
+            return ["result", message.call_id, message.text, message.is_error, *message.pictures]
         case _:
             assert_never(message)
 
@@ -72,4 +80,6 @@ def from_json(stored: bytes) -> Message:
     kind, *fields = json.loads(stored)
     if kind == "reply":
         return Reply(fields[0], Stop(fields[1]), *fields[2:])
-    return Said(*fields) if kind == "said" else ToolResult(*fields)
+    if kind == "said":
+        return Said(*fields)
+    return ToolResult(fields[0], fields[1], fields[2], tuple(map(Picture._make, fields[3:])))

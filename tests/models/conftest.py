@@ -3,7 +3,7 @@ from contextlib import AsyncExitStack
 import pytest
 
 from holdco.models.providers import connect
-from holdco.workspace.schema import Model, Price
+from holdco.workspace.model_schema import Model, Price
 from tests.support.messages_server import KEY, MODEL, MessagesServer, in_turn
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from holdco.models.prices import rates_for
 from holdco.transcript import Reply, Said, Stop, ToolResult, from_json, to_data
-from holdco.workspace.schema import Model, Price
+from holdco.workspace.model_schema import Model, Price
 from tests.models.requests import TOOLS, ask, request
 from tests.support import messages_server as api
 from tests.support.messages_server import KEY, MODEL, MessagesServer, reply, text, thinking, tool

@@ -7,7 +7,7 @@ import aiohttp
 import pytest
 
 from holdco.transcript import Said, ToolResult
-from holdco.workspace.schema import Model
+from holdco.workspace.model_schema import Model
 from tests.models.requests import TOOLS, ask
 from tests.support.messages_server import KEY, MODEL, MessagesServer, text
 

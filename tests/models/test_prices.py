@@ -10,7 +10,7 @@ from holdco.company.faults import FaultKind
 from holdco.models.port import ModelFault, Usage
 from holdco.models.prices import input_bound, rates_for
 from holdco.transcript import Reply, Said, Stop, ToolResult
-from holdco.workspace.schema import Model, Price
+from holdco.workspace.model_schema import Model, Price
 from tests.models.requests import TOOLS, request
 from tests.support.messages_server import MODEL, MessagesServer, inflated, text, thinking, tool
 

@@ -6,7 +6,7 @@ import pytest
 from holdco.company.faults import FaultKind
 from holdco.models.port import ModelFault
 from holdco.models.providers import connect
-from holdco.workspace.schema import Model
+from holdco.workspace.model_schema import Model
 
 
 def setup_sentence(root, **settings):
@@ -46,7 +46,7 @@ def test_a_script_loads_neither_the_sdk_nor_the_price_list(tmp_path):
     program = """
 import sys, pathlib
 from holdco.models import prices, providers
-from holdco.workspace.schema import Model
+from holdco.workspace.model_schema import Model
 model = Model(provider="script", path="s.toml")
 providers.connect(model, pathlib.Path()), prices.rates_for(model)
 print(sorted({"anthropic", "aiohttp", "genai_prices"} & sys.modules.keys()))

@@ -7,7 +7,7 @@ from holdco.models.port import ModelFault
 from holdco.models.prices import input_bound
 from holdco.models.providers import connect
 from holdco.transcript import Said, Stop, ToolResult
-from holdco.workspace.schema import Model
+from holdco.workspace.model_schema import Model
 from tests.models.requests import ask, request
 
 TWO_TURNS = """

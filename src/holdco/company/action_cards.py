@@ -12,7 +12,7 @@ from holdco.company.levels import Level
 from holdco.company.tasks import Task
 from holdco.store.transaction import Tx
 from holdco.text import one_line
-from holdco.workspace.schema import OPEN_PR, Action
+from holdco.workspace.action_schema import OPEN_PR, Action
 
 
 def ask(

@@ -9,7 +9,7 @@ from holdco.company import settings
 from holdco.company.runs import Run
 from holdco.company.tasks import Task
 from holdco.store.transaction import Tx
-from holdco.workspace.schema import SHIPPING, Action
+from holdco.workspace.action_schema import SHIPPING, Action
 
 
 class ActionState(StrEnum):

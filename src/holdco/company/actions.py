@@ -33,8 +33,8 @@ from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.text import one_line
 from holdco.transcript import ToolResult
+from holdco.workspace.action_schema import OPEN_PR, Action, Shipping
 from holdco.workspace.fields import Secret
-from holdco.workspace.schema import OPEN_PR, Action, Shipping
 
 # A call's whole life is reached through this module.
 __all__ = [

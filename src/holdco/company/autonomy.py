@@ -16,8 +16,8 @@ from holdco.company.tasks import Task
 from holdco.names import HOLDING
 from holdco.store.transaction import Tx
 from holdco.text import counted, one_line
+from holdco.workspace.action_schema import Action
 from holdco.workspace.conditions import Condition
-from holdco.workspace.schema import Action
 
 LARGEST_USD = 10**12
 DAYS_ADDED_UP = {"day": 1, "week": 7, "month": 30, None: 30}  # by how often the holding's budget renews

@@ -24,7 +24,16 @@ SCRIPTS = (".py", ".sh", ".bash", ".js", ".mjs", ".ts", ".rb", ".pl", ".php")
 RESERVED_NAMES = (
     *BUILT_IN,
     *("edit_file", "delete_file", "list_files", "search_files", "read_attachment"),
-    *("git_diff", "git_log", "git_blame", "read_output", "read_task", "submit_answer"),
+    *(
+        "git_diff",
+        "git_log",
+        "git_blame",
+        "read_output",
+        "read_task",
+        "submit_answer",
+        "read_personal_data",
+        "read_source",
+    ),
     "ask_for_manual_action",
     *("ask_founder", "request_authority", "load_skill", "search_memory", "create_role", "create_team"),
     *("submit_plan", "submit_result", "submit_verdict", "submit_assignments", "submit_decisions"),
@@ -66,15 +75,19 @@ def check(settings: Settings, edited: dict[str, str]) -> None:
         )
     for role in settings.role_files():
         path = role.path or ""
-        if role.file.model not in models:
-            problem = f"there is no model {role.file.model} in {HOLDING_FILE}."
-            raise invalid(path, f"model: {problem}{nearest(role.file.model, models)}")
+        for key, named in (("model", role.file.model), ("fallback_model", role.file.fallback_model)):
+            if named and named not in models:
+                raise invalid(
+                    path, f"{key}: there is no model {named} in {HOLDING_FILE}.{nearest(named, models)}"
+                )
         original = built_in_roles().get(role.name)
         if original and not original.file.on_request and original.file.duty != role.file.duty:
             raise invalid(path, f"duty: a role named {role.name} must keep the duty {original.file.duty}.")
         if path in edited:
             _check_names(holding, path, "capabilities", role.file.capabilities or [], edited[path])
             _check_names(holding, path, "grants", role.file.grants or [], edited[path])
+    for name, model in holding.models.items():
+        _check_secrets(HOLDING_FILE, f"models.{name}", {"api_key": model.api_key} if model.api_key else {})
     if holding.lead and HOLDING_FILE in edited:
         _check_lead(settings, holding.lead)
     for name, collector in holding.collectors.items():

@@ -17,7 +17,7 @@ from holdco.names import RUNTIME
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.transcript import Message, Reply, ToolResult
-from holdco.workspace.schema import Model
+from holdco.workspace.model_schema import Model
 
 CUT = "It was cut off, so its outcome is unknown and it is charged in full."
 

@@ -99,6 +99,13 @@ class Settings:
     def has_stop_criteria(self, direction: str) -> bool:
         return direction != HOLDING and bool(self.direction(direction).stop_when)
 
+    def allows_model(self, direction: str, model: str) -> bool:
+        named = None if direction == HOLDING else self.direction(direction).models
+        return named is None or model in named
+
+    def language(self, direction: str) -> str | None:
+        return (direction != HOLDING and self.direction(direction).language) or self.holding.language
+
     def qa_of(self, unit: str) -> str | None:
         grant = self.grant(unit)
         return grant.qa if isinstance(grant, Staffed) else None
@@ -175,8 +182,11 @@ class Settings:
                 found = self.roles(direction_of(unit)).get(role)
                 own = found.file.capabilities if found else []  # a deleted role holds nothing
                 levels = levels if own is None else [own, *levels]
+            personal = () if unit == HOLDING else tuple(self.direction(direction_of(unit)).personal_data)
             exclusions = parse_all(self.holding.mandate.exclusions)
-            self._authority[unit, role] = Authority(tuple(map(parse_all, levels)), exclusions)
+            self._authority[unit, role] = Authority(
+                tuple(map(parse_all, levels)), exclusions, personal=personal
+            )
         return self._authority[unit, role]
 
     def key_variables(self) -> list[str]:
@@ -184,8 +194,13 @@ class Settings:
 
     def secrets(self) -> Iterator[tuple[str, Secret]]:
         yield from self.holding.notify.urls.items()
+        yield from (
+            (f"key of {name}", each.api_key) for name, each in self.holding.models.items() if each.api_key
+        )
         for collector in self.holding.collectors.values():
             yield from collector.secrets.items()
+        for server in self.holding.servers.values():
+            yield from server.secrets.items()
         for direction in self.directions:
             if '"secrets"' in self._files[direction_file(direction)]:
                 yield from self.direction(direction).secrets.items()

@@ -26,7 +26,7 @@ from holdco.names import HOLDING, task_label
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.text import listed, one_line
-from holdco.workspace.schema import OPEN_PR, PUSH, SHIPPING
+from holdco.workspace.action_schema import OPEN_PR, PUSH, SHIPPING
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from holdco.models.anthropic_stream import Arriving
 from holdco.models.port import Answer, ModelFault, Request
 from holdco.text import one_line
 from holdco.transcript import Reply
-from holdco.workspace.schema import Model
+from holdco.workspace.model_schema import Model
 
 BASE_URL = "https://api.anthropic.com"
 CONNECT_SECONDS = 10

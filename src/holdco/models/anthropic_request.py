@@ -6,7 +6,7 @@ from typing import Any
 
 from holdco.models.port import Request
 from holdco.transcript import Reply, Said, ToolResult
-from holdco.workspace.schema import Model
+from holdco.workspace.model_schema import Model
 
 Block = dict[str, Any]
 

@@ -11,7 +11,7 @@ from typing import Any
 from holdco.company.faults import Fault, FaultKind
 from holdco.models.port import ModelFault, Request, Usage
 from holdco.transcript import Message, Reply, ToolResult
-from holdco.workspace.schema import Model
+from holdco.workspace.model_schema import Model
 
 # Tokens that a provider adds of its own: its instructions on tool use, and the frame around each part.
 REQUEST_ALLOWANCE_TOKENS = 1024

@@ -7,7 +7,7 @@ from typing import assert_never
 from holdco.company.faults import Fault, FaultKind
 from holdco.models.port import ModelFault, Provider
 from holdco.models.script import ScriptProvider
-from holdco.workspace.schema import Model
+from holdco.workspace.model_schema import Model
 
 
 def connect(model: Model, root: Path) -> Provider:

@@ -19,7 +19,7 @@ from holdco.refusal import Refusal
 from holdco.text import counted, one_line
 from holdco.transcript import Reply, Said, Stop
 from holdco.workspace.fields import Count, Duty, Positive, Table, ToolName
-from holdco.workspace.schema import Model
+from holdco.workspace.model_schema import Model
 from holdco.workspace.validation import parse_toml, read_text, validate
 
 CHARACTERS_PER_TOKEN = 4

@@ -11,13 +11,13 @@ from holdco.company.contracts import Doer, Step
 from holdco.company.moves import Assignment
 from holdco.refusal import Refusal
 from holdco.runtime import shipments
-from holdco.runtime.offers import Tool
 from holdco.runtime.services import Parked, Services, in_thread
 from holdco.runtime.task_files import TaskFiles
+from holdco.runtime.tool import Tool
 from holdco.tools.files import read_bytes
 from holdco.tools.folder_scan import erase
 from holdco.transcript import ToolResult
-from holdco.workspace.schema import Action, Shipping
+from holdco.workspace.action_schema import Action, Shipping
 
 LARGEST_FILE_BYTES = 20_000_000
 

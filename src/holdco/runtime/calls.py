@@ -15,7 +15,7 @@ from holdco.runtime.offers import Setup
 from holdco.runtime.services import Parked, Services
 from holdco.runtime.turnstile import Turnstile
 from holdco.transcript import Message, Reply
-from holdco.workspace.schema import Model
+from holdco.workspace.model_schema import Model
 
 
 @dataclass(frozen=True)

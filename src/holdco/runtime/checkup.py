@@ -21,8 +21,8 @@ from holdco.tools.git import require_git
 from holdco.tools.sandbox import NoSandbox, find_sandbox
 from holdco.views.collectors import collector_problems
 from holdco.views.lints import faults
+from holdco.workspace.action_schema import Shipping
 from holdco.workspace.layout import HOLDING_FILE, direction_file
-from holdco.workspace.schema import Shipping
 from holdco.workspace.skills import find_skill
 
 

@@ -1,44 +1,22 @@
-"""The tools that a run is offered. Each is declared once: its input, its capability and its duties."""
+"""The tools that a run is offered."""
 
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from hashlib import sha256
-from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import ConfigDict, Field, create_model
 
-from holdco.capabilities import READ, RUN, WRITE, Authority
+from holdco.capabilities import READ, RUN, WRITE
 from holdco.company.contracts import Duty
 from holdco.company.moves import Assignment
 from holdco.names import HOLDING
-from holdco.runtime import portfolio_tools, submissions
+from holdco.runtime import personal_tools, portfolio_tools, server_tools, submissions, web_tools
 from holdco.runtime import tool_inputs as inputs
+from holdco.runtime.tool import Tool
 from holdco.tools import files, history
-
-
-@dataclass(frozen=True, eq=False)
-class Tool:
-    name: str
-    input: type[BaseModel]
-    duties: tuple[Duty, ...]
-    capability: str | None = None
-    on_files: Callable[[Path, Authority, Any], str] | None = None
-    is_repeatable: bool = True  # safe to do again after an interruption
-    file_params: tuple[str, ...] | None = None  # set for an action
-    is_of_use: Callable[[Assignment], object] | None = None
-
-    @property
-    def ends_run(self) -> bool:
-        return issubclass(self.input, submissions.Submission)
-
-    @cached_property
-    def definition(self) -> dict[str, Any]:
-        schema = self.input.model_json_schema()
-        description = " ".join(schema.pop("description", self.name).split())
-        return {"name": self.name, "description": description, "input_schema": _without_titles(schema)}
 
 
 def _may_create(run: Assignment) -> bool:
@@ -77,6 +55,8 @@ TOOLS = (
         (*_DOERS, Duty.GOVERN, Duty.ANSWER),
         is_of_use=lambda run: run.memories,
     ),
+    *web_tools.TOOLS,
+    *personal_tools.TOOLS,
     Tool("read_task", inputs.ReadTask, (Duty.ANSWER,)),
     Tool("ask_founder", inputs.AskFounder, _DOERS),
     Tool("ask_for_manual_action", inputs.AskForManualAction, _EXECUTOR),
@@ -111,7 +91,7 @@ def tools_for_duty(assignment: Assignment) -> dict[str, Tool]:
     _, closing = tools.popitem()
     if duty == Duty.EXECUTE:
         for name, action in actions.items():
-            tools[name] = _action_tool(
+            tools[name] = server_tools.tool_for(name, action) or _action_tool(
                 name, action.description, action.card_class, tuple(action.params.items())
             )
     if duty in (Duty.EXECUTE, Duty.LEAD):
@@ -169,11 +149,3 @@ def _action_tool(name: str, description: str, card_class: str, params: tuple[tup
         **fields,
     )
     return Tool(name, model, _EXECUTOR, name, file_params=tuple(p for p, kind in params if kind == "file"))
-
-
-def _without_titles(schema: dict[str, Any]) -> dict[str, Any]:
-    """pydantic's titles only repeat the names, and every token of a tool is paid for on every call."""
-    schema.pop("title", None)
-    for inner in (*schema.get("properties", {}).values(), *schema.get("$defs", {}).values()):
-        _without_titles(inner)
-    return schema

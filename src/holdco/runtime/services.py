@@ -20,7 +20,7 @@ from holdco.store.writer import Writer
 from holdco.tools.processes import Finished, run_process
 from holdco.tools.sandbox import NoSandbox, Shell, Unconfined, find_sandbox
 from holdco.workspace.layout import Workspace
-from holdco.workspace.schema import Model
+from holdco.workspace.model_schema import Model
 from holdco.workspace.secrets import Vault
 
 LIVE_CHARACTERS = 8000

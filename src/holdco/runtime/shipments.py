@@ -21,7 +21,7 @@ from holdco.tools.git import GitError
 from holdco.tools.github import NO_ANSWER, GitHub
 from holdco.tools.remotes import MOVED, Destination
 from holdco.tools.repository import Repository
-from holdco.workspace.schema import OPEN_PR
+from holdco.workspace.action_schema import OPEN_PR
 
 NOTHING_NEW = "nothing_new"
 LONGEST_TITLE, LONGEST_BODY = 256, 65_536  # GitHub's own limits

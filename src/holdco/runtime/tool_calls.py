@@ -18,11 +18,11 @@ from holdco.runtime import answer_briefs, offers
 from holdco.runtime.action_calls import call_action
 from holdco.runtime.briefs import remembered
 from holdco.runtime.commands import command_for, report, run_for
-from holdco.runtime.offers import Tool
 from holdco.runtime.portfolio_tools import PortfolioCall
 from holdco.runtime.services import Services, in_thread
 from holdco.runtime.setting_up import environment_for
 from holdco.runtime.task_files import TaskFiles
+from holdco.runtime.tool import Bench, Tool
 from holdco.runtime.tool_inputs import (
     AskForManualAction,
     AskFounder,
@@ -72,6 +72,8 @@ class ToolCalls:
 
     async def answer(self, tool: Tool, call: ToolCall) -> ToolResult:
         services, task, given = self._services, self._task, read_input(tool.input, call)
+        if tool.perform:
+            return await tool.perform(Bench(services, self._files, self._assignment), call, given)
         if tool.file_params is not None:
             arguments = given.model_dump(by_alias=True)
             return await call_action(services, self._files, self._assignment, tool, call.id, arguments)

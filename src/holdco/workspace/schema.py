@@ -1,6 +1,5 @@
 """What the founder's files may say. The descriptions here are the settings reference."""
 
-from hashlib import sha256
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -11,18 +10,18 @@ from pydantic import (
 )
 
 from holdco.names import valid_metric
+from holdco.workspace.action_schema import SHIPPING, Action
 from holdco.workspace.collector_schema import Collector
 from holdco.workspace.conditions import valid_condition
 from holdco.workspace.fields import (
     Capabilities,
-    CardClass,
-    Command,
     Count,
     Day,
     Duty,
     Figure,
     Glob,
     Hours,
+    Language,
     Name,
     Outputs,
     Positive,
@@ -34,9 +33,12 @@ from holdco.workspace.fields import (
     Variable,
 )
 from holdco.workspace.layout import valid_inbox
+from holdco.workspace.model_schema import Model
 from holdco.workspace.portfolio_schema import Date, Portfolio, Retention, StopCriterion
 from holdco.workspace.schedules import valid_schedule
+from holdco.workspace.server_schema import Server
 from holdco.workspace.software_schema import Software
+from holdco.workspace.web_schema import Web
 
 
 class Budget(Table):
@@ -103,90 +105,6 @@ class HoldingRules(Rules):
     founder_open_cards: Positive = Field(5, description="Decisions in your queue at once; the rest wait")
     founder_open_actions: Positive = Field(3, description="Manual actions in your queue at once")
     founder_open_packs: Positive = Field(1, description="Checkpoint packs in your queue at once")
-
-
-class Price(Table):
-    input: Figure = Field(description="Dollars per million tokens")
-    output: Figure = Field(description="Dollars per million tokens")
-    cache_read: Figure | None = Field(None, description="0.1 x input when left out")
-    cache_write_5m: Figure | None = Field(None, description="1.25 x input when left out")
-    cache_write_1h: Figure | None = Field(None, description="2 x input when left out")
-
-
-class Model(Table):
-    provider: Literal["anthropic", "script"] = Field(description="Who answers")
-    name: str = Field("", description="The provider's id for the model")
-    api_key_env: Variable = Field("ANTHROPIC_API_KEY", description="The variable that holds the key")
-    base_url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = Field(
-        None, description="Another server that speaks the same protocol"
-    )
-    max_output_tokens: Positive = Field(8000, description="Longest reply; every call reserves this much")
-    effort: Literal["low", "medium", "high", "max"] | None = Field(None, description="How hard it thinks")
-    timeout_seconds: Seconds = Field(600, description="Time limit of one call")
-    price: Price | None = Field(None, description="Needed unless the model is well known or a script")
-    path: str = Field("", description="A script's file, from the workspace folder")
-    pace_seconds: Annotated[float, Field(ge=0, le=3600)] = Field(0, description="A script's time per reply")
-
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        needed = "path" if self.provider == "script" else "name"
-        if not getattr(self, needed):
-            raise ValueError(f"the {self.provider} provider needs a {needed}")
-        return self
-
-    @property
-    def label(self) -> str:
-        return "script" if self.provider == "script" else self.name
-
-    @property
-    def is_free(self) -> bool:
-        return self.provider == "script" if self.price is None else not any(self.price.model_dump().values())
-
-
-class Action(Table):
-    description: str = Field("", description="What roles are told about it")
-    params: dict[ToolName, Literal["string", "number", "boolean", "file"]] = Field(
-        {}, description="Its arguments. A capability's pattern applies to the first"
-    )
-    command: Command = Field(description="Runs in the workspace folder, with the arguments as JSON on stdin")
-    card_class: CardClass = Field(
-        "irreversible", alias="class", description="By default, only a reversible action runs without a card"
-    )
-    secrets: list[Variable] = Field([], description="The variables it receives, as its direction binds them")
-    timeout_seconds: Seconds = Field(300, description="After this it is cut, and its outcome is unknown")
-    amount: ToolName | None = Field(None, description="The parameter that holds the dollars that it moves")
-
-    @model_validator(mode="after")
-    def _amount_is_a_number(self) -> Self:
-        if self.amount and self.params.get(self.amount) != "number":
-            raise ValueError(f"amount must name one of its number parameters, and {self.amount} is not one")
-        return self
-
-    @property
-    def definition(self) -> str:
-        """A hash of what an approval covers, apart from the arguments."""
-        covered = self.model_dump_json(include={"command", "params", "secrets", "card_class"})
-        return sha256(covered.encode()).hexdigest()
-
-
-class Shipping(Action):
-    """Built in. holdco itself runs it, and adds the branch, the commit and the remote to its arguments."""
-
-
-PUSH, OPEN_PR = "push", "open_pr"
-_SENDS = "Push your task's last finished step, or else the branch of the task that yours comes after"
-_PUBLISHES = {"class": "publication", "timeout_seconds": 600}
-SHIPPING: dict[str, Action] = {
-    PUSH: Shipping.model_validate({"description": _SENDS, "command": ["git"], **_PUBLISHES}),
-    OPEN_PR: Shipping.model_validate(
-        {
-            "description": f"{_SENDS}, and open a pull request for it unless one is open",
-            "params": {"title": "string", "body": "string"},
-            "command": ["gh"],
-            **_PUBLISHES,
-        }
-    ),
-}
 
 
 class Autonomy(Table):
@@ -344,6 +262,9 @@ class HoldingFile(Table):
     rules: HoldingRules = Field(HoldingRules.model_construct(), description="Limits on all work")
     portfolio: Portfolio = Field(Portfolio.model_construct(), description="The life of directions")
     collectors: dict[Name, Collector] = Field({}, description="What fetches signals, out of roles' reach")
+    language: Language | None = Field(None, description="In which roles write to you, such as `ru`")
+    web: Web = Field(Web.model_construct(), description="How `fetch_page` and `search` reach the web")
+    servers: dict[ToolName, Server] = Field({}, description="MCP servers. Each tool is a capability")
     notify: Notify = Field(Notify.model_construct(), description="How you hear of new cards and stops")
     resources: dict[Name, Count] = Field({}, description="How many tasks may use each at the same time")
     models: dict[Name, Model] = Field(description="Must include `default`")
@@ -367,6 +288,9 @@ class DirectionFile(Software, Staffed):
     memory: list[str] = Field([], description="Remembered once, when it opens")
     idea: str | None = Field(None, description="Stamped by holdco: the idea that it was opened for")
     opened_by: str | None = Field(None, description="Stamped by holdco: the role that opened it")
+    language: Language | None = Field(None, description="Replaces the holding's")
+    models: list[Name] | None = Field(None, description="The only models that its data may reach")
+    personal_data: list[Glob] = Field([], description="Files that are read only with a stated purpose")
     canon: list[Glob] = Field([], description="Its defining files. Any change to them is a card")
     autonomy: dict[Name, dict[ToolName, Autonomy]] = Field({}, description="By role, then by action")
     secrets: dict[Variable, Secret] = Field({}, description="Values for the actions that name them")
@@ -383,6 +307,7 @@ class RoleFile(Table):
     duty: Duty = Field(description="The stage of work that it does")
     instructions: str = Field(description="Its system prompt")
     model: Name = Field("default", description="A model from holding.toml")
+    fallback_model: Name | None = Field(None, description="Takes over while its model is down or paused")
     capabilities: Capabilities | None = Field(None, description="All of its unit's when left out")
     grants: Capabilities | None = Field(
         None, description="What a lead may give temporary roles and teams; all of its unit's when left out"

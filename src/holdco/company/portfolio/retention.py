@@ -32,6 +32,8 @@ _ERASURES = (
     "UPDATE triggers SET problem = NULL WHERE direction = ?1",
     f"DELETE FROM branches WHERE task IN {_ITS_TASKS}",
     "DELETE FROM baselines WHERE direction = ?1",
+    "DELETE FROM sources WHERE direction = ?1",
+    f"UPDATE accesses SET path = '{PURGED}', purpose = '{PURGED}', is_purged = 1 WHERE direction = ?1",
     "DELETE FROM outputs WHERE direction = ?1",
     "DELETE FROM arrivals WHERE direction = ?1",
     "DELETE FROM inquiries WHERE direction = ?1",

@@ -688,6 +688,40 @@ CREATE TABLE outputs (
     body TEXT NOT NULL  -- artifact
 ) STRICT;
 
+-- Pages that roles have fetched.
+CREATE TABLE sources (
+    id INTEGER PRIMARY KEY,
+    direction TEXT NOT NULL,
+    task INTEGER NOT NULL REFERENCES tasks,
+    url TEXT NOT NULL,  -- as it was asked for
+    final_url TEXT NOT NULL,  -- after redirects
+    fetched_at INTEGER NOT NULL,
+    hash TEXT NOT NULL,  -- of the bytes that came
+    body TEXT NOT NULL  -- artifact: its main text
+) STRICT;
+CREATE INDEX sources_by_url ON sources (direction, url);
+CREATE INDEX sources_by_task ON sources (task);
+
+-- Each reading of personal data.
+CREATE TABLE accesses (
+    seq INTEGER PRIMARY KEY,  -- of its journal entry
+    direction TEXT NOT NULL,
+    task INTEGER NOT NULL REFERENCES tasks,
+    path TEXT NOT NULL,
+    purpose TEXT NOT NULL,
+    is_purged INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX accesses_by_task ON accesses (task);
+
+-- For an action with `unique`: the call that has each key.
+CREATE TABLE unique_calls (
+    direction TEXT NOT NULL,
+    name TEXT NOT NULL,
+    key TEXT NOT NULL,  -- a hash of the values
+    action INTEGER NOT NULL REFERENCES actions,
+    PRIMARY KEY (direction, name, key)
+) STRICT, WITHOUT ROWID;
+
 -- Sums over the journal, kept by trigger. What happened since any entry is the difference of two rows.
 CREATE TABLE running_totals (
     account TEXT NOT NULL,

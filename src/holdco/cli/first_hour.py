@@ -1,0 +1,5 @@
+"""`holdco doctor ...`"""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""`holdco personal ...`"""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""`holdco export ...`"""
+
+import click
+
+COMMANDS: list[click.Command] = []

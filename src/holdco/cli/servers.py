@@ -1,0 +1,5 @@
+"""`holdco server ...`"""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""`holdco source ...`"""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""Reading personal data, with a stated purpose."""
+
+from holdco.runtime.tool import Tool
+
+TOOLS: tuple[Tool, ...] = ()
