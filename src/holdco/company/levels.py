@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from holdco.company.settings import Settings
 from holdco.names import FOUNDER, HOLDING, is_temporary, lineage
+from holdco.workspace.action_schema import Action
 from holdco.workspace.schema import Autonomy
+from holdco.workspace.server_schema import ServerTool
 
 FOUNDERS_CLASSES = ("canon", "budget")
 
@@ -42,21 +44,27 @@ def terms(now: Settings, post: Post) -> Autonomy:
 
 
 def given(now: Settings, post: Post) -> Level:
-    card_class = now.holding.actions[post.action].card_class
+    action = now.holding.actions[post.action]
     # Or a lead could get round a restriction on its staff by creating a role that has none.
     is_way_round = is_temporary(post.role) and any(
         post.action in each for each in _tables(now, post.direction).values()
     )
-    if card_class in FOUNDERS_CLASSES or is_way_round:
+    if always_asks(action) or is_way_round:
         return Level.ASK_FOUNDER
-    return Level(terms(now, post).level or (Level.ACT if card_class == "reversible" else Level.ASK_FOUNDER))
+    default = Level.ACT if action.card_class == "reversible" else Level.ASK_FOUNDER
+    return Level(terms(now, post).level or default)
+
+
+def always_asks(action: Action) -> bool:
+    """No setting and no record lets it run without the founder."""
+    return action.card_class in FOUNDERS_CLASSES or (isinstance(action, ServerTool) and not action.is_classed)
 
 
 def can_earn(now: Settings, post: Post) -> bool:
     action = now.holding.actions.get(post.action)
     return (
         action is not None
-        and action.card_class not in FOUNDERS_CLASSES
+        and not always_asks(action)
         and post.direction in now.directions
         and post.role in now.roles(post.direction)
         and not is_temporary(post.role)

@@ -27,6 +27,7 @@ from holdco.workspace.schema import (
     Team,
     TemporaryFile,
 )
+from holdco.workspace.server_schema import Listing, ServerTool
 from holdco.workspace.validation import Schema
 from holdco.workspace.workflow_schema import WorkflowFile
 
@@ -57,7 +58,19 @@ class Settings:
 
     @cached_property
     def holding(self) -> HoldingFile:
+        """Its actions include the tools that its servers have listed."""
         file: HoldingFile = _parsed(HOLDING_FILE, self._files[HOLDING_FILE])
+        tools = {
+            capability: ServerTool.of(name, server, capability, listed)
+            for name, server in file.servers.items()
+            for capability, listed in self.listing(name).tools.items()
+            if not listed.problem
+        }
+        return file.model_copy(update={"actions": tools | file.actions}) if tools else file
+
+    def listing(self, server: str) -> Listing:
+        path = listing_file(server)
+        file: Listing = _parsed(path, self.stored(path))
         return file
 
     @cached_property
@@ -235,6 +248,8 @@ def schema_of(path: str) -> type[Table]:
     parts = path.split("/")
     if parts[0] == "temporary":
         return TemporaryFile
+    if parts[0] == "servers":
+        return Listing
     if parts[0] == "directions" and len(parts) == 3:
         return DirectionFile
     return WorkflowFile if parts[-2] == "workflows" else RoleFile
@@ -242,6 +257,10 @@ def schema_of(path: str) -> type[Table]:
 
 def temporary_file(direction: str) -> str:
     return f"temporary/{direction}"
+
+
+def listing_file(server: str) -> str:
+    return f"servers/{server}"
 
 
 def place_of(unit: str) -> tuple[str, tuple[str, ...]]:

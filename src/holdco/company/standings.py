@@ -64,7 +64,7 @@ def of(now: Settings, post: Post, track: TrackRecord, moment: int) -> Standing:
     source = "set" if terms.level else "default"
     is_held = now.authority(post.direction, post.role).offers(post.action)
     if not levels.can_earn(now, post):
-        is_fixed = now.holding.actions[post.action].card_class in levels.FOUNDERS_CLASSES
+        is_fixed = levels.always_asks(now.holding.actions[post.action])
         return Standing(post, level, "class" if is_fixed else source, terms, None, None, is_held)
     if track.earned:
         level, source = Level(track.earned), "earned"

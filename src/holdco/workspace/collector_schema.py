@@ -12,7 +12,7 @@ from holdco.workspace.fields import Command, Seconds, Secret, Table, Variable
 from holdco.workspace.schedules import next_firing, valid_schedule
 
 PLACEHOLDER = re.compile(r"\{([A-Za-z_][A-Za-z0-9_]*)\}")
-_OWN_MACHINE = ("localhost", "127.0.0.1", "::1")
+OWN_MACHINE = ("localhost", "127.0.0.1", "::1")
 _ONLY_WITH_URL = ("method", "headers", "body", "value", "date")
 
 
@@ -30,7 +30,7 @@ def _duration(text: str) -> str:
     return text
 
 
-def _address(text: str) -> str:
+def valid_address(text: str) -> str:
     parts = urlsplit(text)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError("it must be an address that begins with https:// or http://")
@@ -49,7 +49,7 @@ class Collector(Table):
         description="Those that it measures, by name or glob"
     )
     command: Command | None = Field(None, description="A command that prints the value, or nothing")
-    url: Annotated[str, AfterValidator(_address)] | None = Field(
+    url: Annotated[str, AfterValidator(valid_address)] | None = Field(
         None, description="Or an address that answers in JSON"
     )
     method: Literal["GET", "POST"] | None = Field(None, description="By default, POST if there is a body")
@@ -87,7 +87,7 @@ class Collector(Table):
             if name not in ("direction", "metric", *self.secrets):
                 raise ValueError(f"{{{name}}} is not {{direction}}, {{metric}} or one of its secrets")
         parts = urlsplit(url)
-        if self.secrets and parts.scheme == "http" and parts.hostname not in _OWN_MACHINE:
+        if self.secrets and parts.scheme == "http" and parts.hostname not in OWN_MACHINE:
             raise ValueError("its secrets would travel unencrypted. Use an https:// address")
         if self.secrets and PLACEHOLDER.search(parts.netloc):  # roles name directions
             raise ValueError("a url that is sent secrets must name its host in full")

@@ -36,7 +36,7 @@ from holdco.workspace.layout import valid_inbox
 from holdco.workspace.model_schema import Model
 from holdco.workspace.portfolio_schema import Date, Portfolio, Retention, StopCriterion
 from holdco.workspace.schedules import valid_schedule
-from holdco.workspace.server_schema import Server
+from holdco.workspace.server_schema import Server, ServerName
 from holdco.workspace.software_schema import Software
 from holdco.workspace.web_schema import Web
 
@@ -264,7 +264,7 @@ class HoldingFile(Table):
     collectors: dict[Name, Collector] = Field({}, description="What fetches signals, out of roles' reach")
     language: Language | None = Field(None, description="In which roles write to you, such as `ru`")
     web: Web = Field(Web.model_construct(), description="How `fetch_page` and `search` reach the web")
-    servers: dict[ToolName, Server] = Field({}, description="MCP servers. Each tool is a capability")
+    servers: dict[ServerName, Server] = Field({}, description="MCP servers. Each tool is a capability")
     notify: Notify = Field(Notify.model_construct(), description="How you hear of new cards and stops")
     resources: dict[Name, Count] = Field({}, description="How many tasks may use each at the same time")
     models: dict[Name, Model] = Field(description="Must include `default`")
