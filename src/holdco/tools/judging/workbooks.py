@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from collections.abc import Callable
 from contextlib import closing
 from datetime import datetime, time
 from decimal import Decimal
@@ -23,7 +24,9 @@ def is_workbook(raw: bytes) -> bool:
     return raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
-def sheets(name: str, raw: bytes, most_rows: int) -> dict[str, list[tuple[int, list[str]]]]:
+def sheets(
+    name: str, raw: bytes, most_rows: int, as_text: Callable[[Any], str] | None = None
+) -> dict[str, list[tuple[int, list[str]]]]:
     """Those that are not hidden. A formula gives the value that it had when the workbook was saved."""
     from openpyxl import load_workbook
 
@@ -35,18 +38,20 @@ def sheets(name: str, raw: bytes, most_rows: int) -> dict[str, list[tuple[int, l
             closing(load_workbook(io.BytesIO(raw), read_only=True, data_only=True)) as book,
         ):
             shown = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
-            return {sheet.title: _rows(name, sheet, most_rows) for sheet in shown}
+            return {sheet.title: _rows(name, sheet, most_rows, as_text or plain) for sheet in shown}
     except Failed:
         raise
     except Exception:  # a damaged workbook raises whatever its zip, XML and cell readers do
         raise Failed(f"{name} cannot be read as an XLSX workbook. Save it as CSV or XLSX.") from None
 
 
-def _rows(name: str, sheet: Any, most_rows: int) -> list[tuple[int, list[str]]]:
+def _rows(
+    name: str, sheet: Any, most_rows: int, as_text: Callable[[Any], str]
+) -> list[tuple[int, list[str]]]:
     sheet.reset_dimensions()  # some programs state too small a range
     rows, cells = [], 0
     for number, row in enumerate(sheet.iter_rows(), start=1):
-        if any(map(str.strip, texts := [_text(cell) for cell in row])):
+        if any(map(str.strip, texts := [as_text(cell) for cell in row])):
             rows.append((number, texts))
         if len(rows) > most_rows or (cells := cells + len(row) + 1) > MOST_CELLS:
             raise Failed(
@@ -58,7 +63,7 @@ def _rows(name: str, sheet: Any, most_rows: int) -> list[tuple[int, list[str]]]:
     return [(number, texts + [""] * (width - len(texts))) for number, texts in rows]
 
 
-def _text(cell: Any) -> str:
+def plain(cell: Any) -> str:
     match value := cell.value:
         case None:
             return ""

@@ -1,0 +1,63 @@
+"""Reading a PDF, a DOCX, an XLSX or a picture. Each is parsed in a process of its own, within limits."""
+
+import asyncio
+import json
+import os
+import pickle
+import sys
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from holdco.refusal import Refusal
+from holdco.text import one_line
+from holdco.tools.formats import LARGEST_BYTES, Order, Reading, kind_of
+from holdco.tools.processes import Limits, run_process
+from holdco.transcript import Picture
+
+READING_SECONDS = 120.0
+MEMORY_MB = 1024
+_PASSED_ON = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "TESSDATA_PREFIX")
+
+_turns: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
+
+
+def is_document(name: str, raw: bytes) -> bool:
+    """By its first bytes, since names are often wrong. A CSV file is text, and needs no reader."""
+    return kind_of(name, raw) is not None
+
+
+async def text_of(name: str, raw: bytes, language: str | None = None) -> str:
+    """All of its text. A scan that Tesseract cannot be given is named in its place. Raises Refusal."""
+    return (await _read(Order(name, raw, language))).text
+
+
+async def part_of(
+    name: str, raw: bytes, first_page: int, language: str | None, takes_pictures: bool
+) -> Reading:
+    """As many pages as suit one tool result. A document without pages comes whole. Raises Refusal."""
+    return await _read(Order(name, raw, language, first_page, takes_pictures))
+
+
+async def _read(order: Order) -> Reading:
+    if len(order.raw) > LARGEST_BYTES:
+        raise _unreadable(order, f"is larger than the limit of {LARGEST_BYTES:,} bytes.")
+    async with _turns.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(min(4, os.cpu_count() or 1))):
+        finished = await run_process(
+            [sys.executable, "-P", "-m", "holdco.tools.formats"],
+            cwd=Path("/"),
+            env={name: os.environ[name] for name in _PASSED_ON if name in os.environ},
+            stdin=pickle.dumps(order),
+            timeout_seconds=READING_SECONDS,
+            limits=Limits(MEMORY_MB, processes=16),
+        )
+    if finished.exit_code != 0:
+        raise _unreadable(order, f"could not be read. {finished.limit or 'Its reader crashed.'}")
+    # Not a pickle: this process has handled outside bytes.
+    answer = json.loads(finished.whole_output or finished.output)
+    if "fault" in answer:
+        raise _unreadable(order, answer["fault"])
+    return Reading(answer["text"], tuple(map(Picture._make, answer["pictures"])), answer["next_page"])
+
+
+def _unreadable(order: Order, fault: str) -> Refusal:
+    return Refusal("unreadable_document", f"{one_line(order.name)} {fault}")

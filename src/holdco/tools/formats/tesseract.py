@@ -1,0 +1,62 @@
+"""The text of a scan, by the Tesseract program."""
+
+import os
+import re
+import subprocess
+from functools import cache
+
+from PIL.Image import Image
+
+from holdco.tools.formats.pictures import saved
+
+LONGEST_SIDE_PIXELS = 5000
+_NAMES = dict(
+    pair.split(":")
+    for pair in re.findall(
+        r"\S+",
+        """ar:ara be:bel bg:bul bn:ben ca:cat cs:ces da:dan de:deu el:ell en:eng es:spa et:est fa:fas fi:fin
+        fr:fra he:heb hi:hin hr:hrv hu:hun hy:hye id:ind it:ita ja:jpn ka:kat kk:kaz ko:kor lt:lit lv:lav
+        nb:nor nl:nld no:nor pl:pol pt:por ro:ron ru:rus sk:slk sl:slv sr:srp sv:swe th:tha tr:tur uk:ukr
+        uz:uzb vi:vie zh:chi_sim zh-hant:chi_tra zh-hk:chi_tra zh-tw:chi_tra""",
+    )
+)
+
+
+class Unavailable(Exception):
+    """Its message follows `is a scan, and`."""
+
+
+def recognise(page: Image, language: str | None) -> tuple[str, str]:
+    """Its text, and a phrase that says in which languages it was read."""
+    tag = (language or "en").lower().replace("_", "-")
+    wanted = _NAMES.get(tag) or _NAMES.get(tag.partition("-")[0], tag)
+    usable = "+".join(each for each in dict.fromkeys((wanted, "eng")) if each in _installed())
+    if not usable:
+        raise Unavailable(f"Tesseract has no data for {wanted}. Install it (tesseract-ocr-{wanted}).")
+    page = page.convert("L")
+    page.thumbnail((LONGEST_SIDE_PIXELS, LONGEST_SIDE_PIXELS))
+    # As one block, so that a table's row stays on one line.
+    layout = ("--psm", "6", "-c", "preserve_interword_spaces=1")
+    text = _run("stdin", "stdout", "-l", usable, *layout, given=saved(page, "ppm"))
+    lacking = "" if wanted in _installed() else f", since its data for {wanted} is not installed"
+    return re.sub(r" {3,}", "  ", text).strip(), f"in {usable}{lacking}"
+
+
+@cache
+def _installed() -> list[str]:
+    return _run("--list-langs").splitlines()[1:]
+
+
+def _run(*arguments: str, given: bytes = b"") -> str:
+    alone = os.environ | {"OMP_THREAD_LIMIT": "1"}  # its threads only slow each other on a busy machine
+    try:
+        ran = subprocess.run(["tesseract", *arguments], input=given, capture_output=True, env=alone)
+    except FileNotFoundError:
+        raise Unavailable(
+            "Tesseract is not installed. Install it (apt install tesseract-ocr, or brew install tesseract), "
+            "or use a model with sees_pictures = true."
+        ) from None
+    if ran.returncode:
+        cause = ran.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise Unavailable(f"Tesseract failed: {cause[:200] or ran.returncode}")
+    return ran.stdout.decode(errors="replace")
