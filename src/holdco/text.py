@@ -1,6 +1,7 @@
 """Outside text: reading it, and making it safe to show."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from hashlib import sha256
 
@@ -38,6 +39,13 @@ def decode(raw: bytes) -> str | None:
     # A guesser alone takes valid UTF-8 that is rich in symbols, such as "€5→€10", for something else.
     text = UnicodeDammit(raw, user_encodings=["utf-8"]).unicode_markup
     return None if text is None or "\0" in text else text.replace("\r\n", "\n")
+
+
+def as_meant(text: str) -> str:
+    """For comparing names and numbers: without case, spacing, invisible marks or kinds of dash."""
+    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+    seen = (each for each in folded if not each.isspace() and unicodedata.category(each) != "Cf")
+    return "".join("-" if unicodedata.category(each) == "Pd" or each == "\u2212" else each for each in seen)
 
 
 def counted(count: int, noun: str) -> str:

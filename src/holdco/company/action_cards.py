@@ -1,9 +1,9 @@
 """The cards that a call of an action raises: may it run, and did it happen?"""
 
-import shlex
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 
-from holdco.company import cards, referrals, tasks
+from holdco.company import cards, referrals, repeats, tasks
 from holdco.company.action_records import ActionState, Proposal, Record, describe, intent_of, where
 from holdco.company.autonomy import Clearance
 from holdco.company.cards import Body, Card, Kind
@@ -14,11 +14,22 @@ from holdco.store.transaction import Tx
 from holdco.text import one_line
 from holdco.workspace.action_schema import OPEN_PR, Action
 
+MOST_FIRSTS_SHOWN = 5
+
 
 def ask(
-    tx: Tx, task: Task, asker: str, record: Record, action: Action, proposal: Proposal, clearance: Clearance
+    tx: Tx,
+    task: Task,
+    asker: str,
+    record: Record,
+    action: Action,
+    proposal: Proposal,
+    clearance: Clearance,
+    firsts: Sequence[Record] = (),
 ) -> None:
+    """`firsts` are the calls that it would repeat."""
     facts = [f"{asker} asks for this in {task.label} ({task.title}).", action.description, clearance.why]
+    facts += [repeats.shown(tx, first) for first in firsts[:MOST_FIRSTS_SHOWN]]
     concerns = [clearance.why] if clearance.why else []  # what a table must not let pass unnoticed
     for name, file in proposal.files.items():
         verdict = "have been verified" if file.is_verified else "have NOT been verified"
@@ -31,7 +42,7 @@ def ask(
     for earlier in earlier_calls:
         facts.append(f"Earlier in this task: {describe(tx, task, earlier)}, {earlier.state}.")
     call, files = describe(tx, task, record), _shown_files(tx, task, record)
-    effect = f"`{shlex.join(action.command)}` runs once, with exactly what is shown."
+    effect = action.effect
     if shipment := proposal.shipment:
         facts[1:2] = [*shipment.concerns, *shipment.facts]
         concerns += shipment.concerns
@@ -56,6 +67,9 @@ def ask(
             **({"ships": True} if shipment else {}),
         },
     )
+    title = call
+    if firsts:
+        title, body = f"Repeats {tasks.get(tx, firsts[0].task).label}: {call}", _about_repeat(body, firsts)
     lead = clearance.lead if clearance.level is Level.ASK_LEAD else None
     card = cards.raise_card(
         tx,
@@ -63,15 +77,24 @@ def ask(
         action.card_class,
         task.unit,
         record.topic,
-        call,
+        title,
         body,
         task=task.id,
         actor=asker,
-        table=record.name,
+        table=None if firsts else record.name,  # or it could be approved along with the rest
         with_lead=bool(lead),
     )
     if lead:
         referrals.refer(tx, task, card, lead)
+
+
+def _about_repeat(body: Body, firsts: Sequence[Record]) -> Body:
+    return replace(
+        body,
+        if_approved=f"{body.if_approved} While it is a repeat, that needs the option `{repeats.AGAIN}`.",
+        options={repeats.AGAIN: "Run it although it is a repeat."},
+        terms=body.terms | {"firsts": [first.id for first in firsts]},
+    )
 
 
 def show_correction(tx: Tx, card: Card, call: str) -> None:

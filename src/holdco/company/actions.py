@@ -14,6 +14,7 @@ from holdco.company import (
     gate,
     notes,
     notices,
+    repeats,
     reservations,
     runs,
     settings,
@@ -22,6 +23,7 @@ from holdco.company import (
 )
 from holdco.company.action_cards import mark_unknown
 from holdco.company.action_records import ActionState, File, Proposal, Record, describe, get, intent_of, where
+from holdco.company.autonomy import Clearance
 from holdco.company.events import Event
 from holdco.company.levels import Level, Post
 from holdco.company.portfolio import evidence
@@ -169,6 +171,9 @@ def _propose(tx: Tx, task: Task, run: Run, proposal: Proposal) -> Record:
     clearance = autonomy.sampled(
         tx, task, record, autonomy.clear(tx, task, run.role, record, proposal.arguments)
     )
+    if firsts := repeats.firsts(tx, task, record, action):
+        why = f"{repeats.pointer(tx, action, firsts[0])} {clearance.why}"
+        clearance = Clearance(Level.ASK_FOUNDER, why.strip())
     figures = record.figures | {"class": action.card_class, "files": files, "level": clearance.level}
     tasks.note(
         tx, task, Event.ACTION_PROPOSED, actor=run.role, run=run.id, inputs=intent, text=call, figures=figures
@@ -178,7 +183,7 @@ def _propose(tx: Tx, task: Task, run: Run, proposal: Proposal) -> Record:
     else:
         if clearance.is_evidence:
             shadow.watch(tx, Post(task.direction, run.role, record.name), record)
-        action_cards.ask(tx, task, run.role, record, action, proposal, clearance)
+        action_cards.ask(tx, task, run.role, record, action, proposal, clearance, firsts)
     return get(tx, record.id)
 
 
@@ -197,6 +202,10 @@ def _start(tx: Tx, task: Task, run: Run, record: Record) -> Order | ToolResult |
     if clearance and not clearance.lets_run(approver):
         tx.update("actions", record.id, {"state": ActionState.VOID.value})
         tasks.note(tx, task, Event.ACTION_HELD, run=run.id, text=clearance.why, figures=record.figures)
+        return None
+    if repeat := repeats.objection(tx, task, record, action, card):
+        tx.update("actions", record.id, {"state": ActionState.VOID.value})  # proposed anew, it gets a card
+        tasks.note(tx, task, Event.ACTION_REPEATED, run=run.id, text=repeat, figures=record.figures)
         return None
     purpose = Purpose(run.role, run.id, inputs=record.intent, may_shorten=False)
     time = reservations.reserve_time(tx, task, action.timeout_seconds, purpose)

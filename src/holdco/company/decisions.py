@@ -20,6 +20,7 @@ from holdco.company import (
     precedents,
     questions,
     recovery,
+    repeats,
     roadmaps,
     shadow,
     step_records,
@@ -57,6 +58,7 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None, con
         follow_ups.impose(tx, card, card.condition)
     match kind := Kind(card.kind):
         case Kind.ACTION:
+            repeats.check_approval(tx, card, actions.get(tx, body.terms["action"]))
             tx.update("actions", body.terms["action"], {"state": ActionState.APPROVED.value})
             shadow.take_verdict(tx, card, actions.get(tx, body.terms["action"]))
         case Kind.PROMOTION:

@@ -168,6 +168,8 @@ async def _action(case: Case) -> Advice:
     terms, cost = case.body.terms, _cost_of_call(case)
     if terms["name"] not in case.now.holding.actions:
         return _reject("the action no longer exists", nothing("it cannot run"))
+    if terms.get("firsts"):
+        return _reject("it repeats an earlier call", cost)
     if terms["unverified"]:
         return _reject(f"{one_line(terms['unverified'][0], 60)} is not verified", cost)
     if terms["concerns"]:

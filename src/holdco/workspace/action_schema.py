@@ -1,10 +1,12 @@
 """What holding.toml may say of an action, and the actions that are built in."""
 
+import shlex
 from hashlib import sha256
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from holdco.refusal import nearest
 from holdco.workspace.fields import CardClass, Command, Seconds, Table, ToolName, Variable
 
 
@@ -20,12 +22,28 @@ class Action(Table):
     secrets: list[Variable] = Field([], description="The variables it receives, as its direction binds them")
     timeout_seconds: Seconds = Field(300, description="After this it is cut, and its outcome is unknown")
     amount: ToolName | None = Field(None, description="The parameter that holds the dollars that it moves")
+    unique: list[ToolName] = Field(
+        [], description="Parameters whose values, together, a direction uses once. A repeat comes to you"
+    )
 
     @model_validator(mode="after")
     def _amount_is_a_number(self) -> Self:
         if self.amount and self.params.get(self.amount) != "number":
             raise ValueError(f"amount must name one of its number parameters, and {self.amount} is not one")
         return self
+
+    @model_validator(mode="after")
+    def _unique_names_parameters(self) -> Self:
+        for name in self.unique:
+            if name not in self.params:
+                hint = nearest(name, list(self.params))
+                raise ValueError(f"unique must name its parameters, and {name} is not one.{hint}".rstrip("."))
+        return self
+
+    @property
+    def effect(self) -> str:
+        """What its card says will happen."""
+        return f"`{shlex.join(self.command)}` runs once, with exactly what is shown."
 
     @property
     def definition(self) -> str:
