@@ -106,6 +106,8 @@ class Authority:
             return f"The mandate excludes {wanted}, so it cannot be granted."
         if not all(any(c.name == name and c.grants(argument) for c in level) for level in self.levels):
             return f"{wanted} is outside your grant."
+        if name == READ and self.is_personal(argument):
+            return f"{argument} is personal data. Only read_personal_data shows it, for a stated purpose."
         if name == WRITE:
             if any(glob_touches(glob, argument) for glob in self.protected):
                 return f"{argument} is protected in this task."
@@ -121,7 +123,16 @@ class Authority:
 
     def may_see(self, path: str) -> bool:
         """Whether a command or a diff may show this file: a role sees what it can read or has written."""
+        if self.is_personal(path):
+            return False
         return self.may_read(path) or (self.may_write(path) and not self._excluded(READ, path))
+
+    def is_personal(self, path: str) -> bool:
+        return any(glob_touches(glob, path) for glob in self.personal)
+
+    def with_purpose(self) -> "Authority":
+        """For a reading of personal data that has been journalled."""
+        return replace(self, personal=())
 
     def listed(self) -> list[Capability]:
         """The levels cut down to one list, keeping only what is certainly inside all of them."""

@@ -15,6 +15,7 @@ from holdco.workspace.conditions import Condition
 from holdco.workspace.fields import Secret
 from holdco.workspace.layout import HOLDING_FILE, direction_file, valid_name
 from holdco.workspace.schema import Autonomy, HoldingFile, RoleFile
+from holdco.workspace.server_schema import ServerTool, server_of
 from holdco.workspace.validation import invalid
 from holdco.workspace.workflow_schema import WorkflowFile
 
@@ -96,6 +97,10 @@ def check(settings: Settings, edited: dict[str, str]) -> None:
         _check_secrets(HOLDING_FILE, f"collectors.{name}.secrets", collector.secrets)
     _check_secrets(HOLDING_FILE, "notify.urls", holding.notify.urls)
     for name in settings.directions:
+        for named in settings.direction(name).models or []:
+            if named not in models:
+                problem = f"there is no model {named} in {HOLDING_FILE}.{nearest(named, models)}"
+                raise invalid(direction_file(name), f"models: {problem}")
         if direction_file(name) in edited:
             _check_autonomy(settings, name, edited[direction_file(name)])
             _check_checks(name, settings.direction(name).checks)
@@ -157,6 +162,8 @@ def _autonomy_problem(
     except Refusal as refusal:
         return refusal.sentence
     if not (action := settings.holding.actions.get(name)):
+        if server_of(name) in settings.holding.servers:
+            return None  # its server may not have been started yet
         return f"there is no action {name}.{nearest(name, list(settings.holding.actions))}"
     if action.card_class in FOUNDERS_CLASSES and terms.level not in (None, Level.ASK_FOUNDER.value):
         return f"an action of the class {action.card_class} always asks the founder."
@@ -186,7 +193,15 @@ def _check_holding(holding: HoldingFile) -> None:
         raise invalid(HOLDING_FILE, "models.default is missing.")
     if holding.mandate.budget.usd is None and not all(model.is_free for model in holding.models.values()):
         raise invalid(HOLDING_FILE, "mandate.budget.usd is missing. It is needed unless every model is free.")
+    for name, server in holding.servers.items():
+        if server.command:
+            _check_unconfined_command(f"servers.{name}.command", server.command)
+        _check_secrets(HOLDING_FILE, f"servers.{name}.secrets", server.secrets)
     for name, action in holding.actions.items():
+        if isinstance(action, ServerTool):
+            continue
+        if server_of(name) in holding.servers:
+            raise invalid(HOLDING_FILE, f"actions.{name}: such names belong to the server {server_of(name)}.")
         _check_unconfined_command(f"actions.{name}.command", action.command)
         if name in RESERVED_NAMES:
             raise invalid(HOLDING_FILE, f"actions.{name}: a built-in tool has that name. Choose another.")
@@ -206,6 +221,8 @@ def _check_names(holding: HoldingFile, path: str, key: str, listed: list[str], b
     """Only new names are checked, so that taking an action away never makes another file invalid."""
     known = [*BUILT_IN, *holding.actions]
     for name in (Capability.parse(text).name for text in listed):
+        if server_of(name) in holding.servers:
+            continue  # a server's tools are unknown until it has been started
         if name not in known and f'"{name}"' not in before and f'"{name}(' not in before:
             problem = f"{name} is neither a built-in capability nor an action in {HOLDING_FILE}."
             raise invalid(path, f"{key}: {problem}{nearest(name, known)}")

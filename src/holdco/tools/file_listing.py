@@ -94,7 +94,11 @@ def search(root: Path, paths: list[str], pattern: str, ignore_case: bool) -> str
 def hidden_paths(root: Path, authority: Authority) -> list[str]:
     """The files, or whole folders, that a command must not see. A link is masked through its target."""
     reads_all = all(Capability(READ) in level for level in authority.levels)
-    if reads_all and not any(barred.name == READ for barred in authority.exclusions):
+    if (
+        reads_all
+        and not authority.personal
+        and not any(barred.name == READ for barred in authority.exclusions)
+    ):
         return []
     scan, closed = scan_below(root, "")
     seen = {path for path in scan.files if authority.may_see(path)}

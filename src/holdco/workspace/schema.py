@@ -289,7 +289,9 @@ class DirectionFile(Software, Staffed):
     idea: str | None = Field(None, description="Stamped by holdco: the idea that it was opened for")
     opened_by: str | None = Field(None, description="Stamped by holdco: the role that opened it")
     language: Language | None = Field(None, description="Replaces the holding's")
-    models: list[Name] | None = Field(None, description="The only models that its data may reach")
+    models: list[Name] | None = Field(
+        None, min_length=1, description="The only models that its data may reach"
+    )
     personal_data: list[Glob] = Field([], description="Files that are read only with a stated purpose")
     canon: list[Glob] = Field([], description="Its defining files. Any change to them is a card")
     autonomy: dict[Name, dict[ToolName, Autonomy]] = Field({}, description="By role, then by action")

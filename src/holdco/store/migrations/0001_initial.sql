@@ -438,7 +438,7 @@ CREATE TABLE messages (
 -- Open reservations only; the journal keeps the settled ones.
 CREATE TABLE reservations (
     id INTEGER PRIMARY KEY,  -- the seq of its journal entry
-    task INTEGER NOT NULL UNIQUE REFERENCES tasks,
+    task INTEGER UNIQUE REFERENCES tasks,  -- NULL for the call with which `holdco doctor` tries a model
     unit TEXT NOT NULL,
     actor TEXT NOT NULL,
     run INTEGER,
