@@ -179,8 +179,8 @@ def test_a_binary_oversized_or_unreadable_file_goes_to_failed_with_its_reason(ho
     assert sorted(files(inbox)) == ["failed/locked.txt", "failed/picture.png", "failed/vast.txt"]
     assert sorted(entry["text"] for entry in holding.events("inbox_refused")) == [
         "inbox/locked.txt cannot be read: Permission denied",
-        "inbox/picture.png is not a text file",
-        "inbox/vast.txt is larger than the limit of 5,000,000 bytes",
+        "inbox/picture.png is damaged or incomplete, and cannot be read",
+        "inbox/vast.txt is larger than the limit of 5,000,000 bytes for text",
     ]
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from holdco.text import as_data
 from tests.support.holding import accept, call, plan, reject, result, run, write
 
 
@@ -179,4 +180,4 @@ def test_a_long_attachment_is_read_in_pages(holding):
     holding.add("A task", "--route", "direct", "--attach", holding.put("long.txt", "word " * 8000 + "END"))
     holding.run()
     assert "END" not in briefs(holding, "execute")[0]
-    assert holding.tool_results() == [("END\n[The end.]", False)]
+    assert holding.tool_results() == [(as_data("long.txt", "END") + "\n[The end.]", False)]

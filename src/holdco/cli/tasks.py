@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
@@ -15,11 +15,15 @@ from holdco.cli.task_import import import_file
 from holdco.company.contracts import PRIORITIES, Handoff, Step, outputs_of
 from holdco.company.notes import NoteKind
 from holdco.company.tasks import State
-from holdco.names import task_label, task_number
+from holdco.names import direction_of, task_label, task_number
 from holdco.refusal import Refusal
+from holdco.runtime.desk import Desk
 from holdco.text import LARGEST_ATTACHMENT_BYTES, decode
 from holdco.transcript import Message, Reply, Said, to_data
 from holdco.views.tasks import BranchLine, TaskLine, Transcript, task_detail, task_lines, transcripts
+
+if TYPE_CHECKING:
+    from holdco.company.attached import Document
 
 MOST_ATTACHMENTS = 50
 CONTRACT_FIELDS = (
@@ -52,7 +56,9 @@ for each in (import_file, *by_hand.COMMANDS, *shipping.COMMANDS):
 @click.option("--route", default="planned", help="planned (the default), direct, team, panel or a workflow.")
 @click.option("--role", help="The executor, where the direction has several.")
 @click.option("--brief", type=click.File("rb"), help="A file with the goal in full; - for standard input.")
-@click.option("--attach", type=click.File("rb"), multiple=True, help="A text file for the roles to read.")
+@click.option(
+    "--attach", type=click.File("rb"), multiple=True, help="A text, document or picture for the roles."
+)
 @click.option("--criterion", "criteria", multiple=True, help="Something that the reviewer holds it to.")
 @click.option(
     "--check", "checks", multiple=True, metavar="COMMAND", help="A command, or a check such as @exists PATH."
@@ -91,12 +97,12 @@ def add(
     }
     fields["usd"] = fields["usd"] and Dimension.USD.figure(Dimension.USD.parse(fields["usd"]))
     order = validate(TaskOrder, fields | {"brief": _text_of(brief) if brief else ""}, "The task")
-    attachments = {Path(file.name).name: _text_of(file) for file in attach[:MOST_ATTACHMENTS]}
-    if len(attachments) != len(attach):
+    if len({Path(file.name).name for file in attach[:MOST_ATTACHMENTS]}) != len(attach):
         raise Refusal(
             "bad_attachments", f"Attach up to {MOST_ATTACHMENTS} files, each with a different name."
         )
     desk = open_desk()
+    attachments = {Path(file.name).name: _attachment(desk, direction, file) for file in attach}
     desk.learn_secrets()
     say(task_label(desk.act(add_task, direction, order, [task_number(each) for each in after], attachments)))
 
@@ -207,6 +213,16 @@ def cancel(task_id: str, note: str) -> None:
     desk.learn_secrets()
     desk.act(halting.cancel, task_number(task_id), note)
     say(f"{task_label(task_number(task_id))} is cancelled.")
+
+
+def _attachment(desk: Desk, unit: str, file: IO[bytes]) -> "str | Document":
+    import asyncio
+
+    from holdco.company import settings, units
+    from holdco.tools import documents, formats
+
+    language = desk.act(lambda tx: settings.current(tx).language(direction_of(units.find_open(tx, unit))))
+    return asyncio.run(documents.as_attachment(file.name, file.read(formats.LARGEST_BYTES + 1), language))
 
 
 def _text_of(file: IO[bytes]) -> str:

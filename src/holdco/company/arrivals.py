@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from holdco.company import firings, triggers
+from holdco.company.attached import Document
 from holdco.company.events import Event, record
 from holdco.company.firings import Occurrence
 from holdco.company.triggers import IS_LIVE, Trigger
@@ -51,12 +52,8 @@ def survey(tx: Tx) -> Survey:
     )
 
 
-def take_in(
-    tx: Tx, inbox: Inbox, name: bytes, fingerprint: str, text: str | None, fault: str, present: set[bytes]
-) -> bool:
-    """`text` is None for a file with a `fault`. `present` are the names in the inbox. False: not just now."""
-    if not (trigger := _trigger(tx, inbox, IS_LIVE)):
-        return False
+def recognise(tx: Tx, inbox: Inbox, name: bytes, fingerprint: str, present: set[bytes]) -> bool:
+    """Whether it has been taken in already, perhaps under another name. `present` are the inbox's names."""
     alike: dict[bytes, int] = dict(
         tx.rows(
             "SELECT name, id FROM arrivals WHERE (direction, folder, fingerprint) = (?, ?, ?)",
@@ -69,6 +66,23 @@ def take_in(
         if tx.value("SELECT task AND destination IS NULL FROM arrivals WHERE id = ?", alike[renamed]):
             tx.update("arrivals", alike[renamed], {"name": name})
             return True
+    return False
+
+
+def take_in(
+    tx: Tx,
+    inbox: Inbox,
+    name: bytes,
+    fingerprint: str,
+    text: str | Document | None,
+    fault: str,
+    present: set[bytes],
+) -> bool:
+    """`text` is None for a file with a `fault`. False: not just now."""
+    if not (trigger := _trigger(tx, inbox, IS_LIVE)):
+        return False
+    if recognise(tx, inbox, name, fingerprint, present):
+        return True
     shown, task = _shown(name), None
     if text is None:
         firings.note(tx, trigger, Event.INBOX_REFUSED, f"{inbox.folder}/{shown} {fault}")

@@ -1,10 +1,10 @@
 """Firing a trigger: its task, its journal entry and the end of its cause commit together."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from holdco.company import chains, drift, intake, settings, signals, tasks, triggers, working_hours
+from holdco.company.attached import Attachments
 from holdco.company.chains import Link
 from holdco.company.contracts import STEERING
 from holdco.company.events import Event, record
@@ -28,7 +28,7 @@ class Occurrence:
     label: str  # ends the task's title
     sentence: str  # ends its brief
     after: tuple[int, ...] = ()
-    attachments: Mapping[str, str] = field(default_factory=dict)
+    attachments: Attachments = field(default_factory=dict)
 
 
 def fire_due(tx: Tx) -> None:

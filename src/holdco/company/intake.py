@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass, field
 
 from holdco import checks
 from holdco.amounts import Dimension
-from holdco.company import resources, routes, settings, steps, tasks, units
+from holdco.company import attached, resources, routes, settings, steps, tasks, units
+from holdco.company.attached import Attachments
 from holdco.company.contracts import PRIORITIES, RESUMED_PRIORITY, STEERING, Contract, Duty, Stage
 from holdco.company.dependencies import hold_back
 from holdco.company.events import Event
@@ -38,7 +39,7 @@ def add_task(
     unit: str,
     order: TaskOrder,
     after: Sequence[int] = (),
-    attachments: Mapping[str, str] | None = None,
+    attachments: Attachments | None = None,
     origin: Origin | None = None,
 ) -> int:
     unit, origin, now = units.find_open(tx, unit), origin or Origin(), settings.current(tx)
@@ -75,10 +76,8 @@ def add_task(
         outputs=dict(order.outputs),
         write=order.write,
         protect=order.protect,
-        attachments={
-            **origin.attached,
-            **{name: tx.put_text(unit, text) for name, text in (attachments or {}).items()},
-        },
+        attachments={**origin.attached, **attached.keep_texts(tx, unit, attachments or {})},
+        originals=_inherited_originals(tx, origin) | attached.keep_originals(tx, unit, attachments or {}),
         usd_limit=None if order.usd is None else Dimension.USD.amount(order.usd),
         return_to=route.return_to,
     )
@@ -117,6 +116,13 @@ def add_task(
         hold_back(tx, task)
     tx.stirred = True
     return task.id
+
+
+def _inherited_originals(tx: Tx, origin: Origin) -> dict[str, str]:
+    if not (origin.parent and origin.attached):
+        return {}
+    originals = tasks.contract_of(tx, tasks.get(tx, origin.parent)).originals
+    return {name: held for name, held in originals.items() if name in origin.attached}
 
 
 def require_usable(given: Sequence[str], handed_off: Collection[str]) -> None:

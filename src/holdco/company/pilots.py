@@ -1,9 +1,10 @@
 """Pilot before scale: the reference, then the method on one sample, then the whole."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from holdco.company import cards, intake, tasks
+from holdco.company.attached import Attachments
 from holdco.company.intake import Origin
 from holdco.company.tasks import Task
 from holdco.store.transaction import Tx
@@ -31,7 +32,7 @@ def add_pilot(
     unit: str,
     order: TaskOrder,
     after: Sequence[int],
-    attachments: Mapping[str, str] | None,
+    attachments: Attachments | None,
     origin: Origin,
 ) -> int:
     """Returns the task for the whole."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from holdco.capabilities import WRITE
+from holdco.checks import ATTACHMENT
 from holdco.company.acceptance import as_text
 from holdco.company.contracts import Duty, Handoff, Stage, Step, outputs_of
 from holdco.company.delegation import Outcome
@@ -12,7 +13,9 @@ from holdco.company.moves import Assignment
 from holdco.company.notes import Note, NoteKind
 from holdco.runtime import answer_briefs, lead_briefs, portfolio_briefs
 from holdco.runtime.markdown import bullets, joined, section
-from holdco.text import cut_middle, one_line
+from holdco.runtime.reading import takes_pictures
+from holdco.text import as_data, cut_middle, one_line
+from holdco.tools.formats import has_scans
 from holdco.transcript import Message, Reply, ToolResult
 
 INLINE_ATTACHMENT_CHARACTERS = 12_000
@@ -247,16 +250,20 @@ def _task(assignment: Assignment, with_criteria: bool = True) -> list[str]:
         *portfolio_briefs.background(assignment),
         section("The tasks that it comes after", _outcomes(assignment.earlier_tasks)),
         *(
-            section(f"Attachment {name}", _start_of(name, text, room))
-            for name, text in assignment.attachments.items()
+            section(f"Attachment {name}", _start_of(assignment, name, room))
+            for name in assignment.attachments
         ),
     ]
 
 
-def _start_of(name: str, text: str, shown: int) -> str:
+def _start_of(assignment: Assignment, name: str, shown: int) -> str:
+    text = assignment.attachments[name]
+    if name in assignment.contract.originals and has_scans(text) and takes_pictures(assignment):
+        return f"It has scans. Look at them with read_attachment, or with read_file on {ATTACHMENT}{name}."
     if len(text) <= shown:
-        return text
-    return f"{text[:shown]}\n[{name} has {len(text):,} characters. read_attachment goes on at start={shown}.]"
+        return as_data(name, text) if text else ""
+    onward = f"[{name} has {len(text):,} characters. read_attachment goes on at start={shown}.]"
+    return f"{as_data(name, text[:shown])}\n{onward}"
 
 
 def _working_context(assignment: Assignment) -> list[str]:

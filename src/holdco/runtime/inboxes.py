@@ -3,16 +3,26 @@
 import asyncio
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from holdco.company import arrivals
+from holdco.company import arrivals, settings
 from holdco.company.arrivals import Arrival, Inbox
+from holdco.company.attached import Document
 from holdco.refusal import Refusal
 from holdco.runtime.services import Services, in_thread
-from holdco.tools.inbox_folder import InboxFolder, Stamp
+from holdco.text import one_line
+from holdco.tools import documents
+from holdco.tools.inbox_folder import Content, InboxFolder, Stamp
 
 MOST_AT_ONCE = 50  # files a sweep, so that a full inbox does not hold up the dispatcher
+PATIENCE_SECONDS = 1.0  # likewise, for reading documents
+
+Attached = tuple[str | Document | None, str]  # or else why there is nothing to attach
+
+
+class StillReading(Exception):
+    pass
 
 
 @dataclass
@@ -34,6 +44,8 @@ class Inboxes:
         self._seen: dict[Inbox, dict[str, Sighting]] = {}
         self._reported: dict[Inbox, str | None] = {}
         self._problems: dict[Inbox, str] = {}
+        self._readings: dict[tuple[Inbox, str, Stamp], asyncio.Task[Attached]] = {}
+        self._is_behind = False
         self._has_any = asyncio.Event()
         self._one_at_a_time = asyncio.Lock()
 
@@ -43,9 +55,14 @@ class Inboxes:
 
     async def watch(self) -> None:
         """Until it is cancelled. With no inbox, it sleeps."""
-        while await self._has_any.wait():
-            await asyncio.sleep(self._services.ports.inbox_quiet_seconds / 2)
-            await self.sweep()
+        try:
+            while await self._has_any.wait():
+                await asyncio.sleep(self._services.ports.inbox_quiet_seconds / (40 if self._is_behind else 2))
+                await self.sweep()
+        finally:
+            for reading in self._readings.values():
+                reading.cancel()
+            await asyncio.gather(*self._readings.values(), return_exceptions=True)
 
     async def sweep(self) -> None:
         async with self._one_at_a_time:
@@ -90,30 +107,56 @@ class Inboxes:
 
     async def _take_in_some(self) -> bool:
         """Returns whether there may be more."""
-        quiet_since = asyncio.get_running_loop().time() - self._services.ports.inbox_quiet_seconds
+        clock, self._is_behind = asyncio.get_running_loop().time, False
+        quiet_since = clock() - self._services.ports.inbox_quiet_seconds
         room = MOST_AT_ONCE
+        self._drop_readings()
         for inbox, seen in self._seen.items():
-            present = set(map(os.fsencode, seen))
-            for name, sighting in seen.items():
-                if not sighting.is_taken and sighting.since <= quiet_since:
-                    sighting.is_awaited = False
-                    with self._noting_problems(inbox):
-                        sighting.is_taken = await self._take_in(inbox, name, sighting.stamp, present)
-                    if not (room := room - sighting.is_taken):
-                        return True
-        return room < MOST_AT_ONCE  # a refused file has yet to be moved out
+            present, until = set(map(os.fsencode, seen)), clock() + PATIENCE_SECONDS
+            with suppress(StillReading):  # the files after it wait, so that tasks keep their order
+                for name, sighting in seen.items():
+                    if not sighting.is_taken and sighting.since <= quiet_since:
+                        sighting.is_awaited = False
+                        with self._noting_problems(inbox):
+                            sighting.is_taken = await self._take_in(inbox, name, sighting.stamp, present)
+                        if not (room := room - sighting.is_taken):
+                            return True
+                        if sighting.is_taken and clock() > until:
+                            self._is_behind = True
+                            break
+        self._is_behind |= bool(self._readings)
+        return self._is_behind or room < MOST_AT_ONCE  # a refused file has yet to be moved out
 
     async def _take_in(self, inbox: Inbox, name: str, stamp: Stamp, present: set[bytes]) -> bool:
-        content = await in_thread(self._folder(inbox).read, name)
+        write, content = self._services.write, await in_thread(self._folder(inbox).read, name)
         if not content or content.stamp != stamp:
             return False
-        text, fault = await in_thread(content.text)
+        identity = (inbox, os.fsencode(name), content.fingerprint)
+        if documents.is_document(name, content.raw) and await write(arrivals.recognise, *identity, present):
+            return True
+        text, fault = await self._read(inbox, name, content)
         await self._services.wait_for_secrets()
-        is_taken = await self._services.write(
-            arrivals.take_in, inbox, os.fsencode(name), content.fingerprint, text, fault, present
-        )
+        is_taken = await write(arrivals.take_in, *identity, text, fault, present)
         self._reported.pop(inbox, None)  # firing clears the trigger's problem
         return is_taken
+
+    async def _read(self, inbox: Inbox, name: str, content: Content) -> Attached:
+        """A slow document goes on being read between sweeps, so that the dispatcher never waits for it."""
+        if content.fault:
+            return None, content.fault
+        key = (inbox, name, content.stamp)
+        if key not in self._readings:
+            language = (await self._services.write(settings.current)).language(inbox.direction)
+            self._readings[key] = asyncio.create_task(_attached(name, content.raw, language))
+        if not (await asyncio.wait([self._readings[key]], timeout=PATIENCE_SECONDS))[0]:
+            raise StillReading
+        return self._readings.pop(key).result()
+
+    def _drop_readings(self) -> None:
+        """Of files that have changed or gone."""
+        for inbox, name, stamp in list(self._readings):
+            if not (sighting := self._seen.get(inbox, {}).get(name)) or sighting.stamp != stamp:
+                self._readings.pop((inbox, name, stamp)).cancel()
 
     async def _move_out_some(self, leaving: list[Arrival]) -> bool:
         """Returns whether there may be more."""
@@ -157,3 +200,10 @@ class Inboxes:
             self._problems.setdefault(inbox, refusal.sentence)
         except OSError as error:
             self._problems.setdefault(inbox, f"{error.filename or inbox.folder}: {error.strerror}.")
+
+
+async def _attached(name: str, raw: bytes, language: str | None) -> Attached:
+    try:
+        return await documents.as_attachment(name, raw, language), ""
+    except Refusal as refusal:
+        return None, refusal.sentence.removeprefix(one_line(name)).strip(" .")

@@ -10,6 +10,7 @@ from holdco.company.baselines import Verdict
 from holdco.company.contracts import Doer, Handoff, Stage, outputs_of
 from holdco.company.moves import Inspection
 from holdco.names import RUNTIME
+from holdco.runtime.attached_files import with_attachments
 from holdco.runtime.commands import command_for, report, run_for
 from holdco.runtime.services import Conclusion, Services, in_thread
 from holdco.runtime.setting_up import environment_for
@@ -141,7 +142,8 @@ class Inspector:
         excluded = await in_thread(hidden_paths, root, unexcluded) if from_founder else []
         held = await services.admit(task.id, gate.begin_check)
         order = command_for(services, now, task.direction, command, root, held.hours, hidden, environment)
-        finished = await run_for(services, task.id, shell, order, WITHHELD if excluded else None)
+        async with with_attachments(services, self._inspection, order) as order:
+            finished = await run_for(services, task.id, shell, order, WITHHELD if excluded else None)
         await services.write(reservations.settle_time, held, finished.milliseconds)
         services.announce_change()
         return finished

@@ -38,7 +38,7 @@ _DOERS = (Duty.PLAN, Duty.EXECUTE, Duty.LEAD, Duty.STEER)
 TOOLS = (
     Tool("list_files", files.ListFiles, _EVERYONE, READ, files.list_files),
     Tool("search_files", files.SearchFiles, _EVERYONE, READ, files.search_files),
-    Tool("read_file", files.ReadFile, _EVERYONE, READ, files.read_file),
+    Tool("read_file", files.ReadFile, _EVERYONE, READ),
     Tool("write_file", files.WriteFile, _EXECUTOR, WRITE, files.write_file),
     Tool("edit_file", files.EditFile, _EXECUTOR, WRITE, files.edit_file, is_repeatable=False),
     Tool("delete_file", files.DeleteFile, _EXECUTOR, WRITE, files.delete_file, is_repeatable=False),

@@ -5,7 +5,8 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from holdco.capabilities import WRITE, Capability
+from holdco.capabilities import READ, WRITE, Capability
+from holdco.checks import ATTACHMENT
 from holdco.company import authority, gate, memory, outputs, questions, soundings, temporaries
 from holdco.company.contracts import Duty
 from holdco.company.gate import ToolPermit
@@ -14,11 +15,13 @@ from holdco.company.portfolio import governing
 from holdco.deadlines import read_deadline
 from holdco.names import task_number
 from holdco.refusal import Refusal, mistake, nearest
-from holdco.runtime import answer_briefs, offers
+from holdco.runtime import answer_briefs, offers, reading
 from holdco.runtime.action_calls import call_action
+from holdco.runtime.attached_files import with_attachments
 from holdco.runtime.briefs import remembered
 from holdco.runtime.commands import command_for, report, run_for
 from holdco.runtime.portfolio_tools import PortfolioCall
+from holdco.runtime.reading import PAGE_CHARACTERS
 from holdco.runtime.services import Services, in_thread
 from holdco.runtime.setting_up import environment_for
 from holdco.runtime.task_files import TaskFiles
@@ -38,11 +41,11 @@ from holdco.runtime.tool_inputs import (
 )
 from holdco.text import cut_middle, listed, one_line
 from holdco.tools import history
-from holdco.tools.files import hidden_paths
-from holdco.transcript import ToolCall, ToolResult
+from holdco.tools.files import ReadFile, hidden_paths
+from holdco.tools.formats import Reading
+from holdco.transcript import Picture, ToolCall, ToolResult
 from holdco.workspace.skills import Skill, find_skill, read_skill
 
-PAGE_CHARACTERS = 30_000
 INTERRUPTED = "This was interrupted, and has not been run again. It may have had some or all of its effect."
 
 Input = TypeVar("Input", bound=BaseModel)
@@ -90,7 +93,11 @@ class ToolCalls:
             case RunCommand():
                 return await self._run_command(call, given.command)
             case ReadAttachment():
-                return await self._store(call, self._attachment(given))
+                part = await reading.read_attached(services, self._assignment, given)
+                return await self._store(call, part.text, part.pictures)
+            case ReadFile():
+                part = await self._read(given)
+                return await self._store(call, part.text, part.pictures)
             case ReadOutput():
                 whole = await services.write(outputs.read, given.output, task.id)
                 return await self._store(call, _page(whole, given.start))
@@ -140,6 +147,20 @@ class ToolCalls:
         )
         return await self._store(call, await in_thread(tool.on_files, root, authority, given))
 
+    async def _read(self, given: ReadFile) -> Reading:
+        if given.path.startswith(ATTACHMENT):
+            return await reading.read_attached(self._services, self._assignment, given)
+        root = await self._files.root(to_change=False)
+        permit = await self._services.admit(self._task.id, gate.begin_tool, once=False)
+        if not permit.authority.offers(READ):
+            raise Refusal("not_permitted", f"{READ} is outside your grant.")
+        try:
+            return await reading.read(self._assignment, root, permit.authority, given)
+        except Refusal as refusal:
+            if refusal.code != "bad_tool_call" or given.path not in self._assignment.attachments:
+                raise
+            raise mistake(f"{refusal.sentence} For the attachment, read {ATTACHMENT}{given.path}.") from None
+
     async def _history(self, given: history.HistoryInput) -> str:
         files = self._files
         await files.root(to_change=False)
@@ -163,7 +184,8 @@ class ToolCalls:
         order = command_for(
             services, now, task.direction, command, root, permit.time.hours, hidden, environment
         )
-        finished = await run_for(services, task.id, shell, order)
+        async with with_attachments(services, self._assignment, order) as order:
+            finished = await run_for(services, task.id, shell, order)
         evidence = f"$ {cut_middle(services.vault(command), 500)}\n{cut_middle(report(finished), 2000)}"
         await services.write(gate.finish_command, permit.time, finished.milliseconds, evidence)
         services.announce_change()
@@ -180,8 +202,8 @@ class ToolCalls:
         )
         return f"\nThese changes were not allowed, and have been undone: {listed(undone)}" if undone else ""
 
-    async def _store(self, call: ToolCall, text: str) -> ToolResult:
-        result, run = ToolResult(call.id, text), self._assignment.run.id
+    async def _store(self, call: ToolCall, text: str, pictures: tuple[Picture, ...] = ()) -> ToolResult:
+        result, run = ToolResult(call.id, text, pictures=pictures), self._assignment.run.id
         return await self._services.write(gate.finish_tool, self._task, run, result, self._summary(call))
 
     def _summary(self, call: ToolCall) -> str:
@@ -189,12 +211,6 @@ class ToolCalls:
         subject = next((call.input[key] for key in keys if key in call.input), "")
         subject = subject if isinstance(subject, str) else json.dumps(subject)
         return f"{call.name} {one_line(self._services.vault(subject))}".strip()
-
-    def _attachment(self, given: ReadAttachment) -> str:
-        attachments = self._assignment.attachments
-        if given.name not in attachments:
-            raise mistake(f"There is no attachment {given.name}.{nearest(given.name, list(attachments))}")
-        return _page(attachments[given.name], given.start)
 
     def _question(self, given: AskFounder) -> questions.Question:
         zone = self._assignment.settings.holding.timezone

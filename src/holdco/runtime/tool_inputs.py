@@ -25,6 +25,7 @@ class ReadAttachment(Input):
 
     name: str
     start: int = Field(0, ge=0, description="The character to start at")
+    first_page: int = Field(1, ge=1, description="In a PDF, the page to start at")
 
 
 class ReadOutput(Input):

@@ -8,8 +8,9 @@ import sys
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
+from holdco.company.attached import Document
 from holdco.refusal import Refusal
-from holdco.text import one_line
+from holdco.text import LARGEST_ATTACHMENT_BYTES, decode, one_line
 from holdco.tools.formats import LARGEST_BYTES, Order, Reading, kind_of
 from holdco.tools.processes import Limits, run_process
 from holdco.transcript import Picture
@@ -29,6 +30,20 @@ def is_document(name: str, raw: bytes) -> bool:
 async def text_of(name: str, raw: bytes, language: str | None = None) -> str:
     """All of its text. A scan that Tesseract cannot be given is named in its place. Raises Refusal."""
     return (await _read(Order(name, raw, language))).text
+
+
+async def as_attachment(name: str, raw: bytes, language: str | None) -> str | Document:
+    """A founder's file, as a task keeps it. Raises Refusal."""
+    if is_document(name, raw):
+        return Document(await text_of(name, raw, language), raw)
+    if len(raw) > LARGEST_ATTACHMENT_BYTES:
+        limit = f"{LARGEST_ATTACHMENT_BYTES:,} bytes"
+        raise Refusal("too_large", f"{one_line(name)} is larger than the limit of {limit} for text.")
+    if (text := await asyncio.to_thread(decode, raw)) is None:
+        raise Refusal(
+            "not_text", f"{one_line(name)} is not a text file, a PDF, a DOCX, an XLSX or a picture."
+        )
+    return text
 
 
 async def part_of(

@@ -21,6 +21,7 @@ from holdco.tools.confined_paths import normal, resolve
 from holdco.tools.file_listing import OUTPUT_CHARACTERS, glob_matches, listing, scan_below, search
 from holdco.tools.file_listing import hidden_paths as hidden_paths
 from holdco.tools.folder_scan import remove_empty_parents
+from holdco.tools.formats import LARGEST_BYTES, SIGNATURE_BYTES, kind_of
 from holdco.workspace.secrets import MASK
 
 _EDITABLE_BYTES = 10_000_000
@@ -42,12 +43,13 @@ class _Input(BaseModel):
 
 
 class ReadFile(_Input):
-    """Read a text file. A long one comes in parts, each ending with a note on how to get the next."""
+    """Read a text file, PDF, DOCX, XLSX or picture. A long one comes in parts, each saying how to go on."""
 
     path: _File
     first_line: int = Field(default=1, ge=1, description="The line to start at; the first is 1")
     lines: int = Field(default=2000, ge=1, description="The most lines to return")
     first_column: int = Field(default=1, ge=1, description="Where to start in first_line, if it is very long")
+    first_page: int = Field(default=1, ge=1, description="In a PDF, the page to start at")
 
 
 class WriteFile(_Input):
@@ -95,7 +97,23 @@ def read_file(root: Path, authority: Authority, input: ReadFile) -> str:
         path, real = _permitted(root, input.path, lambda path: authority.objection(READ, path))
         _require_file(root / real, path)
         with _open_text(root / real, path) as file:
-            return _excerpt(file, path, input)
+            text, onward = _excerpt(file, path, input)
+    return f"{text}\n[The file goes on. Read again with {onward}.]" if onward else text
+
+
+def document_at(root: Path, authority: Authority, written: str) -> bytes | None:
+    """Its content, if the file is a document and not text."""
+    with _explained(written):
+        path, real = _permitted(root, written, lambda path: authority.objection(READ, path))
+        _require_file(root / real, path)
+        with (root / real).open("rb") as file:
+            start = file.read(SIGNATURE_BYTES)
+            return start + file.read(LARGEST_BYTES) if kind_of(path, start) else None
+
+
+def lines_of(text: str, name: str, input: ReadFile) -> tuple[str, str | None]:
+    """The lines that were asked for, and the input that gets the next, if there are more."""
+    return _excerpt(io.StringIO(text), name, input)
 
 
 def write_file(root: Path, authority: Authority, input: WriteFile) -> str:
@@ -212,7 +230,7 @@ def _open_text(place: Path, path: str) -> io.TextIOBase:
     return place.open(encoding=encoding, errors="replace", newline="\n")
 
 
-def _excerpt(file: io.TextIOBase, path: str, input: ReadFile) -> str:
+def _excerpt(file: io.TextIOBase, path: str, input: ReadFile) -> tuple[str, str | None]:
     number, column = 1, 1
     while (number, column) < (input.first_line, input.first_column):
         wanted = input.first_column - column if number == input.first_line else _SNIFFED_BYTES
@@ -223,13 +241,12 @@ def _excerpt(file: io.TextIOBase, path: str, input: ReadFile) -> str:
     while line := file.readline(OUTPUT_CHARACTERS):
         if text and (number - first >= input.lines or len(text) + len(line) > OUTPUT_CHARACTERS):
             onward = f"first_line={number}" + (f" and first_column={column}" if column > 1 else "")
-            note = f"[The file goes on. Read again with {onward}.]"
-            return text.replace("\r\n", "\n").removesuffix("\n") + "\n" + note
+            return text.replace("\r\n", "\n").removesuffix("\n"), onward
         text += line
         number, column = (number + 1, 1) if line.endswith("\n") else (number, column + len(line))
     if not text and (length := number - (column == 1)):
         raise mistake(f"{path} ends before that: it has {counted(length, 'line')}.")
-    return text.replace("\r\n", "\n") or f"[{path} is empty.]"
+    return text.replace("\r\n", "\n") or f"[{path} is empty.]", None
 
 
 def _in_place_of(old: bytes, new: bytes, path: str) -> bytes:

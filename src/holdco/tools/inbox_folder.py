@@ -1,4 +1,4 @@
-"""An inbox on disk: which of its files are whole, their text, and moving them out."""
+"""An inbox on disk: which of its files are whole, their content, and moving them out."""
 
 import errno
 import fcntl
@@ -15,7 +15,7 @@ from pathlib import Path
 
 from holdco.disk import sync
 from holdco.refusal import Refusal
-from holdco.text import LARGEST_ATTACHMENT_BYTES, decode
+from holdco.tools.formats import LARGEST_BYTES
 
 # What browsers, editors and copying tools add to the name of a file that is not yet whole.
 PARTIAL_ENDINGS = (
@@ -37,13 +37,6 @@ class Content:
     fingerprint: str
     raw: bytes
     fault: str = ""  # why there is nothing in `raw`
-
-    def text(self) -> tuple[str | None, str]:
-        """Its text, or else why it has none."""
-        if self.fault:
-            return None, self.fault
-        text = decode(self.raw)
-        return (None, "is not a text file") if text is None else (text, "")
 
 
 class InboxFolder:
@@ -85,7 +78,7 @@ class InboxFolder:
     def free_name(self, outcome: str, name: str) -> str:
         """The name itself, or else `name (2)` and so on."""
         folder, (stem, suffix) = self._made(self.path / outcome), os.path.splitext(name)  # noqa: PTH122
-        numbered = (_fitted(stem, f" ({number}){suffix[:20]}") for number in count(2))
+        numbered = (fitted(stem, f" ({number}){suffix[:20]}") for number in count(2))
         while os.path.lexists(folder / name):
             name = next(numbered)
         return name
@@ -116,10 +109,10 @@ def _content(path: Path, status: os.stat_result) -> Content:
         with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
             if time.time() - status.st_ctime < LONGEST_STALL_SECONDS:
                 _require_no_writer(file.fileno())
-            raw = file.read(LARGEST_ATTACHMENT_BYTES + 1)
-        if len(raw) <= LARGEST_ATTACHMENT_BYTES:
+            raw = file.read(LARGEST_BYTES + 1)
+        if len(raw) <= LARGEST_BYTES:
             return Content(_stamp(status), sha256(raw).hexdigest(), raw)
-        fault = f"is larger than the limit of {LARGEST_ATTACHMENT_BYTES:,} bytes"
+        fault = f"is larger than the limit of {LARGEST_BYTES:,} bytes"
     except OSError as error:
         if error.errno not in (errno.EACCES, errno.EPERM, errno.EIO):
             raise  # not this file's fault
@@ -144,7 +137,7 @@ def _stamp(status: os.stat_result) -> Stamp:
     return status.st_mtime_ns, status.st_ctime_ns, status.st_ino, status.st_size
 
 
-def _fitted(stem: str, ending: str) -> str:
+def fitted(stem: str, ending: str) -> str:
     while len(os.fsencode(stem + ending)) > LONGEST_NAME_BYTES:
         stem = stem[:-1]
     return stem + ending

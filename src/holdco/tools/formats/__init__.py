@@ -7,6 +7,7 @@ from typing import NamedTuple
 from holdco.transcript import Picture
 
 LARGEST_BYTES = 20_000_000
+SIGNATURE_BYTES = 1024
 MOST_PAGES = 2000
 MOST_PIXELS = 80_000_000
 MOST_CHARACTERS = 5_000_000
@@ -48,9 +49,14 @@ _SIGNATURES = {
 
 
 def kind_of(name: str, raw: bytes) -> Kind | None:
-    if name.lower().endswith(".pdf") and b"%PDF-" in raw[:1024]:  # some programs put a header before it
+    head = raw[:SIGNATURE_BYTES]
+    if name.lower().endswith(".pdf") and b"%PDF-" in head:  # some programs put a header before it
         return Kind.PDF
-    return next((kind for kind, start in _SIGNATURES.items() if re.match(start, raw[:1024], re.DOTALL)), None)
+    return next((kind for kind, start in _SIGNATURES.items() if re.match(start, head, re.DOTALL)), None)
+
+
+def has_unread_scans(text: str) -> bool:
+    return bool(re.search(rf"(?m)^\[Page \d+ of \d+, {SCAN}, not read", text))
 
 
 def has_scans(text: str) -> bool:
