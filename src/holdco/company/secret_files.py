@@ -20,4 +20,6 @@ def _bound_in(table: object) -> Iterator[str]:
         if key in ("secrets", "urls") and isinstance(value, dict):
             files = (each.get("file") for each in value.values() if isinstance(each, dict))
             yield from (file for file in files if isinstance(file, str))
+        if key == "api_key" and isinstance(value, dict) and isinstance(value.get("file"), str):
+            yield value["file"]
         yield from _bound_in(value)

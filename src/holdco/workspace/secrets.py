@@ -21,6 +21,7 @@ MASK = "[secret]"
 SHORTEST, LONGEST = 6, 8000  # a shorter one would mask ordinary words
 SHORTEST_KEY = 16  # local servers take a placeholder, such as their own name
 COMMAND_SECONDS = 30
+HOSTED_KEY_VARIABLES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
 
 
 class Vault:
@@ -33,7 +34,7 @@ class Vault:
         self._commands_tried: set[tuple[str, ...]] = set()
 
     def learn(self, secrets: Iterable[tuple[str, "Secret"]], key_variables: Iterable[str]) -> None:
-        for variable in key_variables:
+        for variable in {*key_variables, *HOSTED_KEY_VARIABLES.values()}:
             if len(key := os.environ.get(variable, "").strip()) >= SHORTEST_KEY:
                 self._hide(key)
         for name, secret in secrets:
