@@ -16,6 +16,7 @@ async def serve(monkeypatch, tmp_path):
         def start(*responses, server=None, **settings):
             server = stack.enter_context(server or MessagesServer(in_turn(*responses)))
             settings = {"name": MODEL, "base_url": server.url, "price": Price(**server.price), **settings}
+            settings.setdefault("api_key_env", "ANTHROPIC_API_KEY")
             provider = connect(Model(provider="anthropic", **settings), tmp_path)
             stack.push_async_callback(provider.close)
             return server, provider

@@ -84,6 +84,7 @@ class Trial:
         self._organisation = organisation = organisations.plain(True, ("blog", "shop"))
         for model in organisation.holding["models"].values():
             model |= {"name": api.MODEL, "base_url": server.url, "price": server.price}
+            model["api_key_env"] = "ANTHROPIC_API_KEY"
         for name in organisation.directions:
             organisation.files[organisations.place_of(name)[0]]["budget"] = {"usd": 0.25, "calls": 60}
         self.records = organisation.write(root)

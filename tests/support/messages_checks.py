@@ -13,6 +13,7 @@ _BLOCK_FIELDS = {  # required, optional
     "text": ({"text"}, {"cache_control", "citations"}),
     "tool_use": ({"id", "name", "input"}, {"cache_control", "caller"}),
     "tool_result": ({"tool_use_id"}, {"cache_control", "content", "is_error"}),
+    "image": ({"source"}, {"cache_control"}),
     "thinking": ({"thinking", "signature"}, set()),
 }
 _BLOCKS_OF = {"user": ("text", "tool_result"), "assistant": ("text", "tool_use", "thinking")}
@@ -73,6 +74,9 @@ def _check_block(at, block, kinds):
     _fields(f"{at}.{block['type']}.", block, {"type", *required}, optional)
     if block["type"] == "text":
         need(block["text"].strip(), f"{at}: text content blocks must contain non-whitespace text")
+    elif block["type"] == "image":
+        _fields(f"{at}.image.source.", block["source"], {"type", "media_type", "data"}, set())
+        need(re.fullmatch(r"image/(png|jpeg|gif|webp)", block["source"]["media_type"]), f"{at}: media_type")
     elif block["type"] == "tool_use":
         need(re.fullmatch(r"[a-zA-Z0-9_-]+", block["id"]), f"{at}.tool_use.id: String should match pattern")
         need(isinstance(block["input"], dict), f"{at}.tool_use.input: Input should be a valid dictionary")
@@ -80,7 +84,7 @@ def _check_block(at, block, kinds):
         content = block.get("content")
         need(content or not block.get("is_error"), f"{at}: content cannot be empty if `is_error` is true")
         for inner in content if isinstance(content, list) else ():
-            _check_block(f"{at}.content", inner, ("text",))
+            _check_block(f"{at}.content", inner, ("text", "image"))
 
 
 def _check_messages(messages):

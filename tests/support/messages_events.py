@@ -17,7 +17,7 @@ def words_of(block):
             return block["name"] + given
         case "tool_result":
             return block["tool_use_id"] + "".join(
-                part["text"] for part in blocks_of(block.get("content", ""))
+                part.get("text", "") for part in blocks_of(block.get("content", ""))
             )
     return json.dumps(block, ensure_ascii=False)
 

@@ -148,7 +148,8 @@ class MessagesServer:
     def settings(self):
         """The lines of a [models.NAME] table."""
         price = ", ".join(f"{name} = {figure}" for name, figure in self.price.items())
-        return f'provider = "anthropic"\nname = "{MODEL}"\nbase_url = "{self.url}"\nprice = {{ {price} }}\n'
+        served = f'base_url = "{self.url}"\napi_key_env = "ANTHROPIC_API_KEY"\nprice = {{ {price} }}\n'
+        return f'provider = "anthropic"\nname = "{MODEL}"\n{served}'
 
     async def _start(self):
         app = web.Application(client_max_size=32 * 2**20)
@@ -183,7 +184,7 @@ class MessagesServer:
         keys = (request.headers.get("x-api-key"), request.headers.get("authorization"))
         if (request.method, request.path) != ("POST", "/v1/messages"):
             return self._reject(404, "Not found")
-        if keys[0] != self.key and keys[1] != f"Bearer {self.key}":
+        if self.key and keys[0] != self.key and keys[1] != f"Bearer {self.key}":
             return self._reject(401, "invalid x-api-key")
         try:
             version = request.headers.get("anthropic-version", "")

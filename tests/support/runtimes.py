@@ -20,7 +20,8 @@ PRICED = SCRIPTED | {"price": {"input": 2, "output": 10}}
 
 
 def model_on(server, **keys):
-    return {"provider": "anthropic", "name": MODEL, "base_url": server.url, "price": server.price} | keys
+    served = {"base_url": server.url, "api_key_env": "ANTHROPIC_API_KEY", "price": server.price}
+    return {"provider": "anthropic", "name": MODEL} | served | keys
 
 
 def sent(server):

@@ -4,10 +4,9 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from pydantic_core import from_json
-
-from holdco.models.anthropic_request import BLOCK_FIELDS, Block, well_formed
+from holdco.models.anthropic_request import BLOCK_FIELDS
 from holdco.models.port import Usage
+from holdco.models.wire import Block, believable, well_formed
 from holdco.transcript import Stop
 
 _STOPS = {
@@ -19,7 +18,7 @@ _STOPS = {
 
 
 class Arriving:
-    """A reply, put together from its events. Fragments are joined and parsed once, at the end."""
+    """A reply, put together from its events. Fragments are joined once, at the end."""
 
     def __init__(self, on_text: Callable[[str], None]) -> None:
         self._on_text = on_text
@@ -59,24 +58,10 @@ class Arriving:
                 if name != "input":
                     block[name] = well_formed("".join([start.get(name) or "", *fragments.get(name, ())]))
             if start["type"] == "tool_use":
-                if not (block["id"] and block["name"]):
-                    raise ValueError("a tool call has no id or no name")
                 streamed = "".join(fragments.get("partial_json", ()))
-                arguments = self._arguments(streamed or json.dumps(start.get("input", {})))
-                block["input"] = arguments or {}
-                if arguments is None and stop is Stop.FINISHED:
-                    stop = Stop.MALFORMED
+                block["input"] = streamed or json.dumps(start.get("input", {}))
             blocks.append(block if start["type"] in BLOCK_FIELDS else start)
         return blocks, stop
-
-    @staticmethod
-    def _arguments(text: str) -> dict[str, Any] | None:
-        try:
-            arguments = from_json(well_formed(text))
-            json.dumps(arguments, allow_nan=False)  # 1e999 parses, but could never be sent back
-        except ValueError:
-            return None
-        return arguments if isinstance(arguments, dict) else None
 
     def usage(self) -> Usage | None:
         """None unless the figures are whole and believable, so that a doubtful call is charged in full."""
@@ -90,7 +75,7 @@ class Arriving:
             split.get("ephemeral_5m_input_tokens") or 0,
             split.get("ephemeral_1h_input_tokens") or 0,
         ]
-        if not all(type(count) is int and 0 <= count < 2**32 for count in counts):
+        if not believable(counts):
             return None
         fresh, output, read, written, short, long = counts
         us_only = reported.get("inference_geo") == "us"

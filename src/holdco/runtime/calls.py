@@ -10,7 +10,7 @@ from holdco.company.faults import Fault, FaultKind
 from holdco.company.gate import CallPlan, Requote
 from holdco.company.reservations import Reservation
 from holdco.models.port import ModelFault, Occasion, Provider, Request
-from holdco.models.prices import Rates, input_bound, rates_for
+from holdco.models.prices import Rates, rates_for, worst_case
 from holdco.runtime.offers import Setup
 from holdco.runtime.services import Parked, Services
 from holdco.runtime.turnstile import Turnstile
@@ -54,7 +54,7 @@ class Calls:
             plan = CallPlan(
                 choice.name,
                 choice.settings,
-                _worst_case(connection, request),
+                worst_case(request, connection.settings, connection.rates),
                 setup.stored,
                 setup.hash,
                 messages,
@@ -116,14 +116,3 @@ class Calls:
         finally:
             services.live.pop(held.task, None)
             services.announce_change()
-
-
-def _worst_case(connection: Connection, request: Request) -> dict[Dimension, int]:
-    model = connection.settings
-    input_tokens = input_bound(request, model.label)
-    return {
-        Dimension.USD: connection.rates.worst_case(input_tokens, model.max_output_tokens),
-        Dimension.TOKENS: input_tokens + model.max_output_tokens,
-        Dimension.CALLS: 1,
-        Dimension.HOURS: max(1, round(model.timeout_seconds * 1000)),
-    }
