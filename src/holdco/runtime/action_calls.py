@@ -10,23 +10,18 @@ from holdco.company.actions import File, Order, Proposal
 from holdco.company.contracts import Doer, Step
 from holdco.company.moves import Assignment
 from holdco.refusal import Refusal
-from holdco.runtime import shipments
+from holdco.runtime import server_calls, shipments
 from holdco.runtime.services import Parked, Services, in_thread
 from holdco.runtime.task_files import TaskFiles
 from holdco.runtime.tool import Tool
 from holdco.tools.files import read_bytes
 from holdco.tools.folder_scan import erase
+from holdco.tools.processes import INHERITED
 from holdco.transcript import ToolResult
 from holdco.workspace.action_schema import Action, Shipping
+from holdco.workspace.server_schema import ServerTool
 
 LARGEST_FILE_BYTES = 20_000_000
-
-# All that an action inherits. Anything else could be another direction's secret.
-INHERITED = (
-    *("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR"),
-    *("SSL_CERT_FILE", "SSL_CERT_DIR", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"),
-    *("http_proxy", "https_proxy", "no_proxy"),
-)
 
 
 async def call_action(
@@ -48,6 +43,9 @@ async def call_action(
             proposal = await _propose(services, files, assignment, tool, arguments)
         elif stage.branch_of:
             await shipments.send(services, files.repository, stage)
+        elif isinstance(stage.action, ServerTool):
+            await server_calls.send(services, assignment.task.direction, stage, stage.action)
+            proposal = None  # if the tool has changed, the call is proposed anew, with a key of its own
         else:
             await _run(services, assignment, stage)
 

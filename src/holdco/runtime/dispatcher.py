@@ -25,6 +25,7 @@ from holdco.runtime.inboxes import Inboxes
 from holdco.runtime.notifier import Notifier
 from holdco.runtime.office.clerk import Clerk
 from holdco.runtime.retainer import Retainer
+from holdco.runtime.server_calls import Listings
 from holdco.runtime.services import Ending, Ports, Services
 from holdco.runtime.shipper import Shipper
 from holdco.runtime.task_files import remove_finished_worktrees
@@ -92,6 +93,7 @@ class Runtime:
         self._collectors = Collectors(services, until_idle, self._note_ended)
         self._shipper = Shipper(services, until_idle, self._note_ended)
         self._retainer = Retainer(services, self._note_ended)
+        self._listings = Listings(services)
         watcher = sweeper = None
         writer.start()
         self._clerk = Clerk(self._workspace, self._vault)
@@ -116,6 +118,7 @@ class Runtime:
             self._cut(list(self._drivers))
             running = [*self._drivers.values(), *self._learning, *filter(None, [watcher, sweeper])]
             await asyncio.gather(*running, return_exceptions=True)
+            await services.servers.close()
             await self._collectors.close()
             await self._shipper.close()
             await self._retainer.close()
@@ -194,12 +197,15 @@ class Runtime:
         self._adopt(orders.settings)
         self._collectors.obey(orders.collections, orders.settings)
         self._shipper.obey(orders.shipping)
+        await self._listings.obey(orders.settings)
         if orders.start and not (marker := self._workspace.has_run_marker).exists():
             with suppress(OSError):
                 marker.parent.mkdir(exist_ok=True)
                 marker.write_text("This workspace has run. If its store is lost, it starts paused.\n")
         for task in orders.start:
-            driver = asyncio.create_task(drive(self._services, self._calls, self._files_of, task))
+            driver = asyncio.create_task(
+                drive(self._services, self._calls, self._listings, self._files_of, task)
+            )
             driver.add_done_callback(partial(self._reap, task))
             self._drivers[task] = driver
         if orders.has_unwritten_settings:

@@ -12,6 +12,7 @@ from holdco.runtime.inspections import Inspector
 from holdco.runtime.landing import land
 from holdco.runtime.preparing import prepare
 from holdco.runtime.run_loop import RunLoop
+from holdco.runtime.server_calls import Listings
 from holdco.runtime.services import Conclusion, Parked, Services, in_thread
 from holdco.runtime.task_files import TaskFiles
 from holdco.store.transaction import Tx
@@ -19,10 +20,15 @@ from holdco.tools.folder_scan import erase
 
 
 async def drive(
-    services: Services, calls: Calls, files_of: Callable[[str], DirectionFiles], task_id: int
+    services: Services,
+    calls: Calls,
+    listings: Listings,
+    files_of: Callable[[str], DirectionFiles],
+    task_id: int,
 ) -> None:
     files, conclusion = None, None
     await services.wait_for_secrets()
+    await listings.complete_for(task_id)
     try:
         while move := await services.write(_conclude_and_move_on, task_id, conclusion):
             files = files or TaskFiles(services, files_of(move.task.direction), move.task)

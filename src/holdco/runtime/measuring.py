@@ -12,8 +12,7 @@ from urllib.parse import quote
 
 from holdco.company.collecting import Reading
 from holdco.refusal import Refusal
-from holdco.runtime.action_calls import INHERITED
-from holdco.tools.processes import Finished, run_process
+from holdco.tools.processes import INHERITED, Finished, run_process
 from holdco.workspace.collector_schema import PLACEHOLDER, Collector
 from holdco.workspace.secrets import Vault
 

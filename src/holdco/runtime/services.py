@@ -14,6 +14,7 @@ from holdco.company.reservations import Held
 from holdco.company.settings import Settings
 from holdco.models.port import Provider
 from holdco.models.providers import connect
+from holdco.runtime.server_pool import ServerPool
 from holdco.store.database import Arguments, Clock, Result, Store, wall_clock
 from holdco.store.transaction import Tx
 from holdco.store.writer import Writer
@@ -60,6 +61,7 @@ class Services:
         self.ports = ports
         self.write = writer.write
         self.vault = vault
+        self.servers = ServerPool(workspace.root, vault)
         self.is_ending = False
         self.live: dict[int, str] = {}
         self._admitted_at: dict[int, float] = {}

@@ -21,6 +21,13 @@ WHOLE_CHARACTERS = 16_000_000
 LONGEST_SECRET = 8192
 MEGABYTE = 1024 * 1024
 
+# All that an action, a collector or a server inherits. Anything else could be another direction's secret.
+INHERITED = (
+    *("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR"),
+    *("SSL_CERT_FILE", "SSL_CERT_DIR", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"),
+    *("http_proxy", "https_proxy", "no_proxy"),
+)
+
 _KEEPER = Path(__file__).parent / "sandbox" / "keeper.py"
 _CANCEL_SECONDS = 0.7
 _KEEPER_GRACE_SECONDS = 10

@@ -2,8 +2,9 @@
 
 import json
 import shlex
+from functools import cached_property
 from hashlib import sha256
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
@@ -24,6 +25,7 @@ def _server_name(name: str) -> str:
 
 
 ServerName = Annotated[ToolName, AfterValidator(_server_name)]
+ToolClass = Literal["read", CardClass]
 Wait = Annotated[float, Field(gt=0, le=3600)]
 
 
@@ -38,7 +40,9 @@ def digest(data: Any) -> str:
 
 
 class Classing(Table):
-    card_class: CardClass = Field(alias="class", description="As for an action")
+    card_class: ToolClass = Field(
+        alias="class", description="As for an action; or `read`, if it changes nothing"
+    )
     pin: str = Field(description="The hash of the definition that you classed")
 
 
@@ -97,6 +101,10 @@ class Listed(Table):
     claims: dict[str, Any] = Field({})  # its annotations and the like: shown, pinned and never believed
     problem: str | None = None  # why no role can be offered it
 
+    @cached_property
+    def stored(self) -> str:
+        return self.model_dump_json()
+
     @property
     def params(self) -> dict[str, str]:
         """The arguments that a pattern, a condition or a correction can apply to, required ones first."""
@@ -119,28 +127,36 @@ class ServerTool(Action):
     server_name: str
     server: Server
     listed: Listed
-    is_classed: bool
+    classed_as: ToolClass | None
 
     @classmethod
     def of(cls, server_name: str, server: Server, capability: str, listed: Listed) -> "ServerTool":
         classing = server.tools.get(capability)
-        in_force = classing if classing and classing.pin == listed.pin else None
+        classed_as = classing.card_class if classing and classing.pin == listed.pin else None
         why = "Its definition has changed since you classed it" if classing else "You have not classed it"
         lines = [
-            "" if in_force else f"{why}, so every call asks you. See: holdco server show {capability}",
+            "" if classed_as else f"{why}, so every call asks you. See: holdco server show {capability}",
             listed.description and f"The server says of it: {quoted(cut_middle(listed.description, 600))}",
         ]
         fields: dict[str, Any] = {
             "description": "\n".join(filter(None, lines)),
             "params": listed.params,
             "command": server.command or [server.url],
-            "card_class": in_force.card_class if in_force else "irreversible",
+            "card_class": "reversible" if classed_as == "read" else classed_as or "irreversible",
             # A server that has gone quiet is given up, started anew, and then called.
             "timeout_seconds": 2 * server.start_seconds + server.timeout_seconds,
         }
         return cls.model_construct(
-            **fields, server_name=server_name, server=server, listed=listed, is_classed=bool(in_force)
+            **fields, server_name=server_name, server=server, listed=listed, classed_as=classed_as
         )
+
+    @property
+    def is_classed(self) -> bool:
+        return self.classed_as is not None
+
+    @property
+    def only_reads(self) -> bool:
+        return self.classed_as == "read"
 
     @property
     def definition(self) -> str:
@@ -156,5 +172,5 @@ def _kind_of(schema: Any) -> str | None:
     if not isinstance(schema, dict):
         return None
     types = [each.get("type") for each in schema.get("anyOf", [schema]) if isinstance(each, dict)]
-    named = {name for each in types for name in (each if isinstance(each, list) else [each])} - {"null"}
-    return _KINDS.get(str(named.pop())) if len(named) == 1 else None
+    named = {str(name) for each in types for name in (each if isinstance(each, list) else [each])} - {"null"}
+    return _KINDS.get(named.pop()) if len(named) == 1 else None

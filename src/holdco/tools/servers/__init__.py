@@ -1,0 +1,1 @@
+"""MCP servers. `connection` needs the `mcp` extra and is slow to import."""
