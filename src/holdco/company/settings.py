@@ -3,7 +3,7 @@
 import json
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from hashlib import sha256
 from pathlib import Path
@@ -149,6 +149,13 @@ class Settings:
             for role in built_in_roles().values():
                 roles.setdefault(role.name, role)
             roles |= {name: Role(name, None, file) for name, file in self._temporary(direction).roles.items()}
+            named = None if direction == HOLDING else self.direction(direction).models
+            if named and "default" not in named:
+                roles |= {
+                    name: replace(role, file=role.file.model_copy(update={"model": named[0]}))
+                    for name, role in roles.items()
+                    if "model" not in role.file.model_fields_set
+                }
             self._roles[direction] = roles
         return self._roles[direction]
 
