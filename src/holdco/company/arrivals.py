@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from holdco.company import firings, triggers
+from holdco.company import firings, settings, triggers
 from holdco.company.attached import Document
 from holdco.company.events import Event, record
 from holdco.company.firings import Occurrence
@@ -78,19 +78,32 @@ def take_in(
     fault: str,
     present: set[bytes],
 ) -> bool:
-    """`text` is None for a file with a `fault`. False: not just now."""
+    """`text` is None for a file with a `fault`, and for personal data. False: not just now."""
     if not (trigger := _trigger(tx, inbox, IS_LIVE)):
         return False
     if recognise(tx, inbox, name, fingerprint, present):
         return True
     shown, task = _shown(name), None
-    if text is None:
+    personal = is_personal(tx, inbox, name)
+    if text is None and not (fault or personal):
+        return False  # the settings have changed since it was passed over
+    if personal and not fault:
+        path = f"{inbox.folder}/{shown}"
+        sentence = f"The file {path} has arrived. It is personal data: read it with read_personal_data."
+        task = firings.fire(tx, trigger, Occurrence(shown, sentence))
+    elif text is None:
         firings.note(tx, trigger, Event.INBOX_REFUSED, f"{inbox.folder}/{shown} {fault}")
     else:
         sentence = f"The file {shown} arrived in {inbox.folder}/, and is attached."
         task = firings.fire(tx, trigger, Occurrence(shown, sentence, attachments={shown: text}))
     tx.run("INSERT INTO arrivals VALUES (NULL, ?, ?, ?, ?, ?, NULL)", *inbox, name, fingerprint, task)
     return True
+
+
+def is_personal(tx: Tx, inbox: Inbox, name: bytes) -> bool:
+    """Then it stays in the inbox alone: it is neither parsed nor stored."""
+    authority = settings.current(tx).authority(inbox.direction)
+    return authority.is_personal(f"{inbox.folder}/{name.decode(errors='replace')}")
 
 
 def begin_move(tx: Tx, arrival: Arrival, destination: bytes) -> None:

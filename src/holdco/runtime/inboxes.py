@@ -142,7 +142,8 @@ class Inboxes:
 
     async def _read(self, inbox: Inbox, name: str, content: Content) -> Attached:
         """A slow document goes on being read between sweeps, so that the dispatcher never waits for it."""
-        if content.fault:
+        is_personal = await self._services.write(arrivals.is_personal, inbox, os.fsencode(name))
+        if content.fault or is_personal:
             return None, content.fault
         key = (inbox, name, content.stamp)
         if key not in self._readings:

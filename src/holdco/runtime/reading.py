@@ -19,9 +19,15 @@ PAGE_CHARACTERS = 30_000
 async def read(assignment: Assignment, root: Path, authority: Authority, given: files.ReadFile) -> Reading:
     """A file in the work folder."""
     if raw := await in_thread(files.document_at, root, authority, given.path):
-        return await _lines(given.path, await _part(assignment, given.path, raw, given.first_page), given)
+        return await read_bytes(assignment, given.path, raw, given)
     text = await in_thread(files.read_file, root, authority, given)
     return Reading(as_data(given.path, text) if given.path.lower().endswith((".csv", ".tsv")) else text)
+
+
+async def read_bytes(assignment: Assignment, name: str, raw: bytes, given: files.ReadFile) -> Reading:
+    if documents.is_document(name, raw):
+        return await _lines(name, await _part(assignment, name, raw, given.first_page), given)
+    return await _lines(name, Reading(await documents.plain_text(name, raw)), given)
 
 
 async def read_attached(

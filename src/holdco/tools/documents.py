@@ -36,6 +36,11 @@ async def as_attachment(name: str, raw: bytes, language: str | None) -> str | Do
     """A founder's file, as a task keeps it. Raises Refusal."""
     if is_document(name, raw):
         return Document(await text_of(name, raw, language), raw)
+    return await plain_text(name, raw)
+
+
+async def plain_text(name: str, raw: bytes) -> str:
+    """Of a file that is no document. Raises Refusal."""
     if len(raw) > LARGEST_ATTACHMENT_BYTES:
         limit = f"{LARGEST_ATTACHMENT_BYTES:,} bytes"
         raise Refusal("too_large", f"{one_line(name)} is larger than the limit of {limit} for text.")

@@ -43,7 +43,7 @@ _SIGNATURES = {
     Kind.PDF: rb"\s*%PDF-\d",
     Kind.OFFICE: rb"PK\x03\x04",
     Kind.OLD_OFFICE: rb"\xd0\xcf\x11\xe0",
-    Kind.PICTURE: rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II[*+]\0|MM\0[*+]|RIFF.{4}WEBP"
+    Kind.PICTURE: rb"\x89PNG|\xff\xd8\xff|GIF8[79]a.{6}[^ -~]|II[*+]\0|MM\0[*+]|RIFF.{4}WEBP"
     rb"|BM.{4}\0{4}|.{4}ftyp(hei|mif1)",
 }
 

@@ -19,11 +19,13 @@ def _read(order: Order) -> Reading:
         case Kind.PDF:
             from holdco.tools.formats import pages, pdf
 
-            return pages.read(order, *pdf.opened(order.raw))
+            return pages.read(order, pdf.opened(order.raw))
         case Kind.PICTURE:
             from holdco.tools.formats import pages, pictures
 
-            return pages.read(order, *pictures.opened(order.raw))
+            return pages.read(order, pictures.opened(order.raw))
+        case Kind.OFFICE if (order.first_page or 1) > 1:
+            raise Unreadable("has no pages. Leave out first_page.")
         case Kind.OFFICE:
             return Reading(_office_text(order))
         case Kind.OLD_OFFICE:

@@ -8,7 +8,7 @@ from PIL.Image import Image
 
 from holdco.text import counted
 from holdco.tools.formats import MOST_CHARACTERS, MOST_PAGES, SCAN, Order, Reading, Unreadable, tesseract
-from holdco.tools.formats.pictures import for_model
+from holdco.tools.formats.encoding import for_model
 from holdco.transcript import Picture
 
 PART_CHARACTERS = 25_000
@@ -22,42 +22,57 @@ class Page(NamedTuple):
     draw: Callable[[], Image] | None  # set for a scan
 
 
-def read(
-    order: Order, count: int, page_at: Callable[[int], tuple[str, Callable[[], Image] | None]]
-) -> Reading:
+class Pages(NamedTuple):
+    length: int
+    at: Callable[[int], Page]  # from 0
+
+
+def read(order: Order, pages: Pages) -> Reading:
+    count, first, is_whole = pages.length, order.first_page or 1, order.first_page is None
     if count > MOST_PAGES:
         raise Unreadable(f"has {count:,} pages, and the limit is {MOST_PAGES:,}. Split it.")
-    if (order.first_page or 1) > count:
+    if first > count:
         raise Unreadable(f"ends before that: it has {counted(count, 'page')}.")
-    is_whole, deadline = order.first_page is None, time.monotonic() + RECOGNISING_SECONDS
+    scans, length, next_page = _Scans(order), 0, None
     texts: list[str] = []
-    pictures: list[Picture] = []
-    scans = length = 0
-    for number in range(order.first_page or 1, count + 1):
-        page, heading = Page(*page_at(number - 1)), f"Page {number} of {count}"
-        has_room = scans < (SCANS_IN_WHOLE if is_whole else SCANS_IN_PART) and time.monotonic() < deadline
-        is_full = length + len(page.text) > PART_CHARACTERS or (page.draw and not has_room)
+    for number in range(first, count + 1):
+        page = pages.at(number - 1)
+        is_full = length + len(page.text) > PART_CHARACTERS or (page.draw and not scans.has_room())
         if texts and is_full and not is_whole:
-            return Reading("\n\n".join(texts), tuple(pictures), number)
-        if not page.draw:
-            text = f"[{heading}]\n{page.text}"
-        elif order.takes_pictures:
-            pictures.append(for_model(page.draw()))
-            text = f"[{heading}, {SCAN}: see picture {len(pictures)}]"
-        elif not has_room:
-            text = f"[{heading}, {SCAN}, not read here]"
-        else:
-            try:
-                said, language = tesseract.recognise(page.draw(), order.language)
-                text = (
-                    f"[{heading}, {SCAN}, as Tesseract read it {language}]\n{said or '[It found no text.]'}"
-                )
-            except tesseract.Unavailable as why:
-                if not (is_whole or texts or count > 1):
-                    raise Unreadable(f"is {SCAN}, and {why}") from None
-                text = f"[{heading}, {SCAN}, not read: {why}]\n{page.text}"
-        texts.append(text.rstrip())
-        scans += bool(page.draw)
-        if (length := length + len(text)) > MOST_CHARACTERS:
+            next_page = number
+            break
+        remark, text = scans.read(page.draw, page.text) if page.draw else ("", page.text)
+        texts.append(f"[Page {number} of {count}{remark}]\n{text}".rstrip())
+        if (length := length + len(texts[-1])) > MOST_CHARACTERS:
             break  # and the whole is refused
-    return Reading("\n\n".join(texts), tuple(pictures))
+    if not is_whole and len(scans.faults) == len(texts) == count:
+        raise Unreadable(f"is {SCAN}, and {scans.faults[0]}")
+    return Reading("\n\n".join(texts), tuple(scans.pictures), next_page)
+
+
+class _Scans:
+    def __init__(self, order: Order) -> None:
+        self.pictures: list[Picture] = []
+        self.faults: list[str] = []
+        self._order = order
+        self._left = SCANS_IN_WHOLE if order.first_page is None else SCANS_IN_PART
+        self._deadline = time.monotonic() + RECOGNISING_SECONDS
+
+    def has_room(self) -> bool:
+        return self._left > 0 and time.monotonic() < self._deadline
+
+    def read(self, draw: Callable[[], Image], own_text: str) -> tuple[str, str]:
+        """What to add to the page's heading, and its text."""
+        if not self.has_room():
+            return f", {SCAN}, not read here", own_text
+        self._left -= 1
+        if self._order.takes_pictures:
+            self.pictures.append(for_model(draw()))
+            return f", {SCAN}: see picture {len(self.pictures)}", own_text
+        try:
+            text, manner = tesseract.recognise(draw(), self._order.language)
+        except tesseract.Unavailable as why:
+            self.faults.append(str(why))
+            return f", {SCAN}, not read: {why}", own_text
+        exact = f"\n[The part of it that the file holds as text]\n{own_text}" if own_text else ""
+        return f", {SCAN}, as Tesseract read it {manner}", (text or "[It found no text.]") + exact

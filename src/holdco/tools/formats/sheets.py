@@ -1,9 +1,11 @@
 """The sheets of an XLSX, with each value as its cell shows it."""
 
+import io
 import re
 from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any
+from zipfile import ZipFile
 
 from holdco.tools.formats import Unreadable
 from holdco.tools.formats.grids import as_markdown
@@ -11,17 +13,49 @@ from holdco.tools.judging import workbooks
 from holdco.tools.judging.documents import Failed
 
 MOST_ROWS = 100_000
+_UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _TOKEN = re.compile(r'"[^"]*"|\\.|[_*].|\[[^\]]*\]|[#0?][#0?,]*(?:\.[#0?]*)?,*|\.[#0?]+|.', re.DOTALL)
 
 
 def text_of(raw: bytes) -> str:
     try:
-        sheets = workbooks.sheets("", raw, MOST_ROWS, shown)
+        if _has_formulas_without_values(raw):
+            sheets = _with_formulas(raw)
+        else:
+            sheets = workbooks.sheets("", raw, MOST_ROWS, shown)
     except Failed as failure:
         raise Unreadable(str(failure).strip()) from None
     return "\n\n".join(
         f"[Sheet {title}]\n\n{_tables(rows) or '[It is empty.]'}" for title, rows in sheets.items()
     )
+
+
+def _has_formulas_without_values(raw: bytes) -> bool:
+    """A program that writes a workbook often leaves the calculating to whoever opens it."""
+    archive = ZipFile(io.BytesIO(raw))
+    parts = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
+    return any(_UNCALCULATED.search(archive.read(name)) for name in parts)
+
+
+def _with_formulas(raw: bytes) -> dict[str, list[tuple[int, list[str]]]]:
+    """Such a cell would look empty, and so would a missing total."""
+    saved: dict[tuple[str, str], str] = {}
+
+    def place(cell: Any) -> tuple[str, str]:
+        return cell.parent.title, cell.coordinate
+
+    def note(cell: Any) -> str:
+        if cell.value is not None or cell.data_type in ("s", "str"):  # a formula may give empty text
+            saved[place(cell)] = shown(cell)
+        return ""
+
+    def show(cell: Any) -> str:
+        if cell.data_type != "f":
+            return shown(cell)
+        return saved.get(place(cell), f"[not calculated: {getattr(cell.value, 'text', cell.value)}]")
+
+    workbooks.sheets("", raw, MOST_ROWS, note)
+    return workbooks.sheets("", raw, MOST_ROWS, show, formulas=True)
 
 
 def _tables(rows: list[tuple[int, list[str]]]) -> str:
@@ -58,12 +92,22 @@ def _formatted(number: Decimal, form: str) -> str | None:
     has_own_sign = number < 0 and len(sections) > 1 and sections[1] != ["@"]
     tokens = sections[has_own_sign]
     places = [token for token in tokens if token[0] in "#0?" or (token[0] == "." and token[1:])]
+    if len(places) > 1 and set("".join(places)) == {"0"} and re.fullmatch(r"[0 ()+\\-]+", form):
+        return _code(number, tokens)
     if len(places) != 1 or re.search(r"\[[<>=]", form) or places[0].endswith(","):
         return None
     digits = _digits(abs(number) * 100 ** tokens.count("%"), places[0])
     text = "".join(digits if token == places[0] else _literal(token) for token in tokens).strip()
     # A negative number that only its colour marks would lose its sign here.
     return f"-{text}" if number < 0 and not (has_own_sign and re.search(r"[-−(]", text)) else text
+
+
+def _code(number: Decimal, tokens: list[str]) -> str | None:
+    """Such as a telephone's or a tax number."""
+    pattern = "".join(map(_literal, tokens))
+    digits = f"{number:f}".zfill(pattern.count("0"))
+    fits = digits.isdigit() and len(digits) == pattern.count("0")
+    return pattern.replace("0", "{}").format(*digits) if fits else None
 
 
 def _digits(number: Decimal, places: str) -> str:

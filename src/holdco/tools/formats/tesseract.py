@@ -1,15 +1,20 @@
 """The text of a scan, by the Tesseract program."""
 
+import csv
 import os
 import re
 import subprocess
 from functools import cache
+from itertools import groupby
+from operator import itemgetter
+from statistics import fmean
 
 from PIL.Image import Image
 
-from holdco.tools.formats.pictures import saved
+from holdco.tools.formats.encoding import saved
 
 LONGEST_SIDE_PIXELS = 5000
+SURE_PERCENT = 70
 _NAMES = dict(
     pair.split(":")
     for pair in re.findall(
@@ -35,11 +40,40 @@ def recognise(page: Image, language: str | None) -> tuple[str, str]:
         raise Unavailable(f"Tesseract has no data for {wanted}. Install it (tesseract-ocr-{wanted}).")
     page = page.convert("L")
     page.thumbnail((LONGEST_SIDE_PIXELS, LONGEST_SIDE_PIXELS))
-    # As one block, so that a table's row stays on one line.
-    layout = ("--psm", "6", "-c", "preserve_interword_spaces=1")
-    text = _run("stdin", "stdout", "-l", usable, *layout, given=saved(page, "ppm"))
+    text, confidence = _read(page, usable)
+    if confidence < SURE_PERCENT and (degrees := _turn(page)):
+        turned = _read(page.rotate(-degrees, expand=True), usable)
+        text, confidence = max((text, confidence), turned, key=lambda reading: reading[1])
     lacking = "" if wanted in _installed() else f", since its data for {wanted} is not installed"
-    return re.sub(r" {3,}", "  ", text).strip(), f"in {usable}{lacking}"
+    doubt = "; it is unsure, so expect mistakes" if text and confidence < SURE_PERCENT else ""
+    return text, f"in {usable}{lacking}{doubt}"
+
+
+def _read(page: Image, languages: str) -> tuple[str, float]:
+    """As one block, so that a table's row stays on one line. Two spaces stand for a wide gap."""
+    layout = ("--psm", "6", "-c", "tessedit_create_tsv=1")
+    table = _run("stdin", "stdout", "-l", languages, *layout, given=saved(page, "ppm"))
+    rows = csv.DictReader(table.splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE)
+    words = [row for row in rows if (row["text"] or "").strip()]
+    lines = []
+    for _, line in groupby(words, itemgetter("block_num", "par_num", "line_num")):
+        text, end = "", 0
+        for word in line:
+            text += ("  " if int(word["left"]) - end > 2 * int(word["height"]) else " ") + word["text"]
+            end = int(word["left"]) + int(word["width"])
+        lines.append(text.strip())
+    return "\n".join(lines), fmean(float(word["conf"]) for word in words) if words else 0
+
+
+def _turn(page: Image) -> int:
+    """The degrees, clockwise, that would set it upright."""
+    try:
+        said = _run(
+            "stdin", "stdout", "--psm", "0", "-c", "min_characters_to_try=10", given=saved(page, "ppm")
+        )
+    except Unavailable:  # too few letters to tell
+        return 0
+    return int(found[1]) if (found := re.search(r"Rotate: (\d+)", said)) else 0
 
 
 @cache

@@ -25,7 +25,7 @@ def is_workbook(raw: bytes) -> bool:
 
 
 def sheets(
-    name: str, raw: bytes, most_rows: int, as_text: Callable[[Any], str] | None = None
+    name: str, raw: bytes, most_rows: int, as_text: Callable[[Any], str] | None = None, formulas: bool = False
 ) -> dict[str, list[tuple[int, list[str]]]]:
     """Those that are not hidden. A formula gives the value that it had when the workbook was saved."""
     from openpyxl import load_workbook
@@ -35,7 +35,7 @@ def sheets(
             raise Failed(f"{name} unpacks to more than the limit of {LARGEST_UNPACKED_BYTES:,} bytes.")
         with (
             warnings.catch_warnings(action="ignore"),  # about styles and extensions, which hold no values
-            closing(load_workbook(io.BytesIO(raw), read_only=True, data_only=True)) as book,
+            closing(load_workbook(io.BytesIO(raw), read_only=True, data_only=not formulas)) as book,
         ):
             shown = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
             return {sheet.title: _rows(name, sheet, most_rows, as_text or plain) for sheet in shown}
