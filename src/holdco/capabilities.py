@@ -11,6 +11,8 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from holdco.addresses import host_pattern
+
 READ, WRITE, RUN = "read_file", "write_file", "run_command"
 FETCH, SEARCH = "fetch_page", "search"
 BUILT_IN = (READ, WRITE, RUN, FETCH, SEARCH)
@@ -34,6 +36,8 @@ class Capability:
         name, pattern = found[1], found[2] and found[2].strip()
         if pattern is not None and name in (READ, WRITE):
             pattern = path_glob(pattern)
+        elif pattern is not None and name == FETCH:
+            pattern = host_pattern(pattern)
         return Capability(name, None if pattern == _everything(name) else pattern)
 
     def __str__(self) -> str:
@@ -56,6 +60,8 @@ class Capability:
             return True
         if self.name in (READ, WRITE):
             return glob_touches(self.pattern, argument)
+        if self.name == FETCH:  # an excluded host takes its subdomains with it
+            return any(fnmatchcase(argument, each) for each in (self.pattern, f"*.{self.pattern}"))
         parts = [argument, *_SHELL_OPERATORS.split(argument)] if self.name == RUN else [argument]
         return any(fnmatchcase(_folded(" ".join(part.split())), _folded(self.pattern)) for part in parts)
 
