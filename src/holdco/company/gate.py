@@ -1,11 +1,22 @@
-"""The gate that every model call and tool call passes: halts, authority and budget, as of this moment."""
+"""The gate that every model call and tool call passes: halts, perimeter, authority and budget, as of now."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from holdco.amounts import Dimension, dollars
 from holdco.capabilities import RUN, Authority
-from holdco.company import cards, corrector, notes, reservations, runs, settings, tasks, troubles, units
+from holdco.company import (
+    cards,
+    corrector,
+    notes,
+    perimeter,
+    reservations,
+    runs,
+    settings,
+    tasks,
+    troubles,
+    units,
+)
 from holdco.company.cards import Body, Kind
 from holdco.company.events import Event
 from holdco.company.faults import Fault, FaultKind
@@ -87,6 +98,11 @@ def begin_call(tx: Tx, task_id: int, plan: CallPlan) -> Reservation | Held | Req
     models = now.holding.models
     if plan.model not in models:
         tasks.yield_slot(tx, task, f"the model {plan.model} is gone")
+        return Held.PARKED
+    if not now.allows_model(task.direction, plan.model):
+        remedy = perimeter.remedy(now, task.direction, runs.get(tx, task.run).role)
+        predicament = f"would reach the model {plan.model}, outside its perimeter"
+        corrector.get_stuck(tx, task, predicament, f"Nothing was sent. {remedy} Then approve this card.")
         return Held.PARKED
     if (model := models[plan.model]) is not plan.quoted_for and model != plan.quoted_for:
         return Requote(plan.model, model)

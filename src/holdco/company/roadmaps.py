@@ -6,7 +6,7 @@ from hashlib import sha256
 from itertools import takewhile
 from typing import NamedTuple
 
-from holdco.company import cards, endings, precedents, settings, tasks
+from holdco.company import cards, endings, perimeter, precedents, settings, tasks
 from holdco.company.cards import Body, Card, Kind
 from holdco.company.events import Event, record
 from holdco.company.portfolio import lives
@@ -62,8 +62,10 @@ def lead_of(tx: Tx, direction: str) -> Lead | None:
 def propose(
     tx: Tx, lead: Lead, role: str, goal: str, constraints: list[str], milestones: list[Milestone], why: str
 ) -> None:
-    """It goes to the holding's lead if that has opened the direction, and else to the founder."""
-    with_lead = bool(settings.current(tx).holding.lead) and not lives.get(tx, lead.direction).is_founders
+    """It goes to the holding's lead if that opened the direction and may read it, else to the founder."""
+    now = settings.current(tx)
+    is_founders = lives.get(tx, lead.direction).is_founders or perimeter.surrounds(now, lead.direction)
+    with_lead = bool(now.holding.lead) and not is_founders
     cards.withdraw(tx, topic(lead.direction), "its lead has drafted another")
     listed = (
         f"{number}. {each.title}{' (a checkpoint for you)' * each.is_checkpoint}\n   {each.outcome}"

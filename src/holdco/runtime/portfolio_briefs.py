@@ -11,6 +11,8 @@ from holdco.names import HOLDING
 from holdco.runtime.markdown import bullets, section
 from holdco.text import one_line
 
+WITHHELD = "Its words stay inside its perimeter, so you get its figures only"
+
 
 def background(assignment: Assignment) -> list[str]:
     if not (agenda := assignment.agenda):
@@ -18,7 +20,10 @@ def background(assignment: Assignment) -> list[str]:
     now, is_lead = assignment.settings, assignment.run.duty == Duty.GOVERN
     known = agenda.past_ideas if is_lead else [*agenda.new_ideas, *agenda.past_ideas]
     past = (f"{each.label} {each.title} ({one_line(each.fate, 300)})" for each in known)
-    live = (f"{each.life.direction}: {one_line(now.goal(each.life.direction))}" for each in agenda.directions)
+    live = (
+        f"{each.life.direction}: {one_line(each.goal) or WITHHELD * each.has_perimeter}"
+        for each in agenda.directions
+    )
     return [
         section("What the mandate allows", bullets(map(str, now.authority(HOLDING).listed()))),
         section("What it excludes", bullets(now.holding.mandate.exclusions)),
@@ -84,7 +89,8 @@ def _standing(now: Settings, each: Standing) -> str:
     life, report, file = each.life, each.report, now.direction(each.life.direction)
     rounds_left = now.holding.portfolio.more_research + 1 - life.rounds
     told = [
-        (tested := file.hypothesis or file.goal) and f"Hypothesis: {one_line(tested, 1500)}",
+        WITHHELD * each.has_perimeter,
+        (tested := each.hypothesis or each.goal) and f"Hypothesis: {one_line(tested, 1500)}",
         f"Its lead is {file.lead}" if file.lead else "It has no lead, so an experiment needs a method",
         life.why and f"Called because {life.why}",
         *report.measured,

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from holdco.amounts import Dimension
-from holdco.company import cards, tasks
+from holdco.company import cards, perimeter, settings, tasks
 from holdco.company.cards import Card, Kind
 from holdco.company.ledger import Book
 from holdco.company.portfolio import ideas, inquiries, lives, reports, thresholds, verdicts
@@ -31,6 +31,9 @@ class Standing:
     report: Report  # as of this moment
     findings: list[Finding]  # at the gate
     is_due: bool
+    goal: str = ""
+    hypothesis: str = ""
+    has_perimeter: bool = False  # so all of its words are left out
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class Agenda:
 
 
 def gather(tx: Tx) -> Agenda:
-    holding, waiting = Book(tx).account(HOLDING, Dimension.USD), due(tx)
+    holding, waiting, now = Book(tx).account(HOLDING, Dimension.USD), due(tx), settings.current(tx)
     asked = tx.rows(
         f"SELECT * FROM cards WHERE kind IN ({marks(REQUESTS)}) ORDER BY id DESC LIMIT ?",
         *REQUESTS,
@@ -66,10 +69,11 @@ def gather(tx: Tx) -> Agenda:
         new_ideas=undecided_ideas(tx)[:NEW_IDEAS],
         past_ideas=ideas.where(tx, "state != 'new' ORDER BY id DESC LIMIT ?", PAST_IDEAS),
         directions=[_standing(tx, life, life in waiting) for life in lives.where(tx, "stage != 'closed'")],
-        roadmaps=[
-            (card, cards.body_of(tx, card).facts) for card in roadmaps(tx) if card.id <= last_card_told(tx)
+        roadmaps=[(card, cards.body_of(tx, card).facts) for card in roadmaps(tx) if is_shown(tx, card)],
+        requests=[
+            card._replace(note=None) if perimeter.surrounds(now, card.unit) else card
+            for card in map(Card._make, asked)
         ],
-        requests=[*map(Card._make, asked)],
         designs=[(task, _designed(tx, task)) for task in designs],
         templates=[*_templates(tx)],
     )
@@ -97,16 +101,26 @@ def roadmaps(tx: Tx) -> list[Card]:
     return [*map(Card._make, rows)]
 
 
+def is_shown(tx: Tx, roadmap: Card) -> bool:
+    """A perimeter may have been drawn since it was sent up."""
+    return roadmap.id <= last_card_told(tx) and not perimeter.surrounds(settings.current(tx), roadmap.unit)
+
+
 def last_card_told(tx: Tx) -> int:
     """The newest card that there was when the lead was woken. A later roadmap wakes it again."""
     return int(tx.value("SELECT told_card FROM portfolio"))
 
 
 def _standing(tx: Tx, life: Life, is_due: bool) -> Standing:
-    findings = inquiries.findings(tx, life.direction) if life.stage == LifeStage.GATE else []
+    now, report = settings.current(tx), reports.gather(tx, life)
     state = tx.value("SELECT state FROM units WHERE name = ?", life.direction)
     is_due = is_due and not verdicts.is_founders_to_decide(tx, life)
-    return Standing(life, state, reports.gather(tx, life), findings, is_due)
+    if perimeter.surrounds(now, life.direction):
+        figures = replace(report, why="", forecast="", risks=[], open_questions=[])
+        return Standing(life._replace(why="", advice=""), state, figures, [], is_due, has_perimeter=True)
+    findings = inquiries.findings(tx, life.direction) if life.stage == LifeStage.GATE else []
+    file = now.direction(life.direction)
+    return Standing(life, state, report, findings, is_due, file.goal, file.hypothesis)
 
 
 def _templates(tx: Tx) -> Iterator[str]:

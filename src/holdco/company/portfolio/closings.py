@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from holdco.company import action_records, settings, tasks
+from holdco.company import action_records, perimeter, settings, tasks
 from holdco.company.events import Event
 from holdco.company.portfolio import evidence, funding, ideas, inquiries, lives, reports
 from holdco.company.portfolio.lives import LifeStage
@@ -12,6 +12,7 @@ from holdco.text import one_line
 
 MOST_ACTIONS = 200
 NO_REASON = "the founder closed it"
+WITHHELD = "the reason stays inside its perimeter"
 
 
 def begin(tx: Tx, direction: str, reason: str) -> None:
@@ -25,6 +26,9 @@ def begin(tx: Tx, direction: str, reason: str) -> None:
     lives.enter(
         tx, lives.get(tx, direction), LifeStage.CLOSED, why=reason, advice=f"closed: {reason}", **ended
     )
+    if perimeter.surrounds(settings.current(tx), direction):  # every role of the holding reads the ideas
+        ideas.note_closed(tx, direction, direction, "", WITHHELD)
+        return
     ideas.note_closed(tx, direction, file.title or direction, file.hypothesis or file.goal, reason)
 
 

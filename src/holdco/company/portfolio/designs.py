@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from holdco.company import coherence, organisation, routes, settings, steps, tasks, units
+from holdco.company import coherence, organisation, perimeter, routes, settings, steps, tasks, units
 from holdco.company.cards import DEFAULT
 from holdco.company.portfolio import inquiries
 from holdco.company.settings import Settings, schema_of
@@ -21,6 +21,11 @@ UNNAMED = "new-direction"
 def commission(tx: Tx, brief: str, typed: str | None = None) -> int:
     """With a direction, it is for a new version of that one, and is shown the present one."""
     direction = units.find_direction(tx, typed) if typed else None
+    if direction and perimeter.surrounds(settings.current(tx), direction):
+        raise Refusal(
+            "not_permitted",
+            f"{direction} has a perimeter, so the organiser, a role of the holding, is not shown its roles.",
+        )
     if tx.actor != FOUNDER and (under_way := inquiries.unfinished(tx, HOLDING, inquiries.DESIGN)):
         raise Refusal("not_permitted", f"{under_way[0].label} is still being designed. Wait for it.")
     present = [

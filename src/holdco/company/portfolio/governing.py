@@ -26,7 +26,7 @@ def act(tx: Tx, task_id: int, call_id: str, tool: str, rule: Callable[[Tx], str]
 def decide_roadmap(tx: Tx, typed: str, approves: bool, reason: str) -> None:
     topic = roadmaps.topic(direction := units.find_direction(tx, typed))
     card = next((each for each in agenda.roadmaps(tx) if each.topic == topic), None)
-    if not card or card.id > agenda.last_card_told(tx):
+    if not card or not agenda.is_shown(tx, card):
         raise Refusal("not_permitted", f"No roadmap of {direction} that you were shown waits for you.")
     decisions.decide_as_lead(tx, card, tx.actor, approves, reason)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from holdco.company import cards, halting, organisation, settings, units
+from holdco.company import cards, halting, organisation, perimeter, settings, units
 from holdco.company.cards import Body, Kind
 from holdco.company.events import Event
 from holdco.company.portfolio import (
@@ -137,7 +137,9 @@ def pause(tx: Tx, typed: str, reason: str) -> None:
 
 
 def is_founders_to_decide(tx: Tx, life: Life) -> bool:
-    """No role waives a stop criterion that the founder wrote."""
+    """No role waives a stop criterion that the founder wrote, or judges findings that it may not read."""
+    if life.stage == LifeStage.GATE and perimeter.surrounds(settings.current(tx), life.direction):
+        return True
     return lives.has_met_founders_criterion(tx, life) and units.state_of(tx, life.direction) != "active"
 
 
@@ -149,6 +151,10 @@ def _at_gate(tx: Tx, typed: str) -> Life:
     life = _as_seen(tx, typed)
     if life.stage != LifeStage.GATE and (thresholds.is_role(tx) or life.stage != LifeStage.RESEARCH):
         raise Refusal("wrong_stage", f"{life.direction} is not at the gate. Its stage is `{life.stage}`.")
+    if thresholds.is_role(tx) and perimeter.surrounds(settings.current(tx), life.direction):
+        raise Refusal(
+            "not_permitted", f"{life.direction} has a perimeter, so the founder decides at its gate."
+        )
     return life
 
 
