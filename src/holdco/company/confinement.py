@@ -1,6 +1,6 @@
 """Without a working sandbox no command runs, unless the founder has said that it may."""
 
-from holdco.company import cards, gate, settings, tasks
+from holdco.company import cards, gate, personal_data, settings, tasks
 from holdco.company.cards import Body, Kind
 from holdco.names import HOLDING
 from holdco.store.transaction import Tx
@@ -16,9 +16,14 @@ OPTIONS = {
 def allows_unconfined(tx: Tx, task_id: int, is_check: bool, reason: str, remedy: str) -> bool:
     """If not, the task is parked behind the one sandbox card."""
     allowed = settings.current(tx).holding.unconfined
-    if allowed == "everything" or (allowed == "checks" and is_check):
+    has_personal_data = personal_data.globs_for(tx, task_id)
+    if not has_personal_data and (allowed == "everything" or (allowed == "checks" and is_check)):
         return True
     if not (task := gate.at_work(tx, task_id)):
+        return False
+    if has_personal_data:
+        sentence = f"Needs a sandbox, which alone can hide personal data. {remedy} Then run `holdco resume`"
+        tasks.block(tx, task, TOPIC, sentence)
         return False
     if (earlier := cards.latest(tx, TOPIC)) and earlier.state == "rejected":
         tasks.block(tx, task, TOPIC, f"Needs a sandbox. {remedy} Then run `holdco resume`")

@@ -108,7 +108,7 @@ class Event(Enum):
     PAGE_FETCHED = "fetched {text} for {task}"
     WEB_SEARCHED = "searched the web for {task}: {text}"
     PERSONAL_DATA_READ = "read personal data for {task}: {text}"
-    PERSONAL_DATA_PURGED = "purged the text of {task}, which had read personal data"
+    PERSONAL_DATA_PURGED = "purged the text of {task}, which had read personal data or been told of it"
     SERVER_LISTED = "found new or changed tools on the server {server}: {text}"
     SERVER_FAILED = "the server {server} failed: {text}"
     ACTION_REPEATED = "did not run {action} for {task}: {text}"

@@ -143,6 +143,11 @@ def delete(tx: Tx, memory_id: int) -> None:
     record(tx, Event.MEMORY_DELETED, memory.unit, figures={"memory": memory.id})
 
 
+def forget(tx: Tx, memory_ids: Sequence[int]) -> None:
+    tx.run_each("DELETE FROM memories WHERE id = ?", zip(memory_ids))
+    _unindex(tx, *memory_ids)
+
+
 def forget_direction(tx: Tx, direction: str) -> None:
     inside = "substr(unit, 1, instr(unit || '/', '/') - 1) = ?"
     tx.run(f"DELETE FROM memory_proposals WHERE {inside}", direction)

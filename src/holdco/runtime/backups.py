@@ -11,7 +11,7 @@ from contextlib import closing
 from gzip import BadGzipFile
 from pathlib import Path
 
-from holdco.company import recovery
+from holdco.company import backup_records, recovery
 from holdco.company.secret_files import files_ever_bound
 from holdco.disk import sync
 from holdco.names import FOUNDER
@@ -44,7 +44,7 @@ def back_up(desk: Desk, file: Path) -> list[str]:
         draft, store = Path(scratch, "backup"), Path(scratch, "store.db")
         skipped = {workspace.state, file.resolve(), Path(scratch).resolve(), *secrets}
         # The store goes first, and git only ever gains objects, so every commit that it names is here.
-        desk.store.copy_to(store)
+        head = desk.store.copy_to(store)
         with tarfile.open(draft, "w:gz", compresslevel=3) as archive:
             archive.add(store, STORE)
             for folder in (root, workspace.worktrees, workspace.repositories):
@@ -53,7 +53,14 @@ def back_up(desk: Desk, file: Path) -> list[str]:
         draft.chmod(0o600)
         sync(draft)
         draft.replace(file)
+    desk.act(backup_records.note, file.resolve(), head.seq, file.stat().st_size)
     return left_out
+
+
+def holding_purged_text(desk: Desk) -> list[Path]:
+    """Those that are still where they were written. One of another size has been replaced since."""
+    recorded = desk.act(backup_records.with_purged_text)
+    return [file for file, size in recorded.items() if file.is_file() and file.stat().st_size == size]
 
 
 def restore_into(folder: Path, file: Path) -> None:

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from holdco.company import outputs
+from holdco.capabilities import READ, Authority, Capability
+from holdco.company import outputs, personal_data
 from holdco.company.settings import Settings
 from holdco.names import HOLDING
-from holdco.runtime.services import Services
+from holdco.runtime.services import Services, in_thread
 from holdco.tools.environment import Environment
+from holdco.tools.file_listing import hidden_paths
 from holdco.tools.processes import Finished
 from holdco.tools.sandbox import Command, Shell
 from holdco.workspace.secrets import file_of
@@ -79,6 +81,11 @@ async def run_for(
     services: Services, task: int, shell: Shell, command: Command, instead: str | None = None
 ) -> Finished:
     """Output that has been cut ends with where to find the whole of it. With `instead`, none is kept."""
+    if personal := await services.write(personal_data.globs_for, task):
+        # From the founder's commands too, since those may run a role's code.
+        all_else = Authority(((Capability(READ),),), personal=personal)
+        hidden = await in_thread(hidden_paths, command.folder, all_else)
+        command = replace(command, hidden=(*command.hidden, *hidden))
     try:
         finished = await shell.run(command, services.vault, services.show_live(task))
     finally:

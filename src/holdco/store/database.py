@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from holdco.refusal import Refusal
+from holdco.store.journal import Head, read_head
 from holdco.store.transaction import Tx
 
 Arguments = ParamSpec("Arguments")
@@ -85,14 +86,15 @@ class Store:
             self.connection.rollback()
         return Committed(outcomes, tx.stirred)
 
-    def empty_log(self) -> None:
-        """Until then, the write-ahead log still holds what has been deleted."""
-        self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    def empty_log(self) -> bool:
+        """Until then, the write-ahead log still holds what has been deleted. False if it is in use."""
+        return not self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
-    def copy_to(self, path: Path) -> None:
+    def copy_to(self, path: Path) -> Head:
         """A consistent copy, while others go on writing."""
         with closing(sqlite3.connect(path)) as copy:
             self.connection.backup(copy)
+            return read_head(copy)
 
     def _prepare(self, path: Path) -> None:
         version = self._version(path)

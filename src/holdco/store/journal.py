@@ -11,6 +11,12 @@ from holdco.refusal import Refusal
 
 compact_json = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
 
+# The entries whose text a purge of personal data has erased. It can only name earlier ones.
+ERASED_QUERY = (
+    "SELECT value FROM journal, json_each(iif(json_valid(figures), figures, '{}'), '$.entries')"
+    " WHERE event = 'personal_data_purged' AND value < seq"
+)
+
 
 class Head(NamedTuple):
     seq: int
@@ -55,6 +61,7 @@ def verify(connection: sqlite3.Connection, earlier: Head | None = None) -> Head 
 
 def _first_break(connection: sqlite3.Connection, earlier: Head | None) -> Break | None:
     reached, purged_at = Head(0, ""), _purges(connection)
+    erased = {seq for (seq,) in connection.execute(ERASED_QUERY)}
     for row in connection.execute("SELECT * FROM journal ORDER BY seq"):
         seq, unit, text = reached.seq + 1, row[4], row[-2]
         if row[0] != seq:
@@ -67,7 +74,7 @@ def _first_break(connection: sqlite3.Connection, earlier: Head | None) -> Break 
                 seq, f"Entry {seq} is not the one that the earlier head names: history was rewritten."
             )
         stored = "SELECT 1 FROM artifacts WHERE hash = ? AND direction = ?"
-        is_purged = seq < purged_at.get(direction_of(unit), 0)
+        is_purged = seq in erased or seq < purged_at.get(direction_of(unit), 0)
         if text and not is_purged and not connection.execute(stored, (text, direction_of(unit))).fetchone():
             return Break(seq, f"The text of entry {seq} is missing.")
     head = read_head(connection)

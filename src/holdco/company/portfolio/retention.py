@@ -1,11 +1,9 @@
 """A closed direction is kept, or its files are archived, or its files and text are purged."""
 
-from dataclasses import asdict
 from typing import NamedTuple
 
-from holdco.company import memory, settings, units
-from holdco.company.cards import Body
-from holdco.company.contracts import Contract
+from holdco.company import erasure, memory, settings, units
+from holdco.company.erasure import ITS_UNITS
 from holdco.company.events import Event
 from holdco.company.periods import DAY
 from holdco.company.portfolio import lives
@@ -16,27 +14,16 @@ from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 
 ARCHIVE, PURGE = "archive", "purge"
-_ITS_TASKS = "(SELECT id FROM tasks WHERE finished_at IS NOT NULL AND direction = ?1)"
-_ITS_UNITS = "(unit = ?1 OR unit GLOB ?1 || '/*')"
-# Everything that holds a direction's text outside its artifacts. A new column of free text is added here.
+# What holds a direction's text, beyond its tasks and cards. A new column of free text is added here.
 _ERASURES = (
-    f"DELETE FROM steps WHERE task IN {_ITS_TASKS}",
-    f"DELETE FROM notes WHERE task IN {_ITS_TASKS}",
-    f"DELETE FROM messages WHERE run IN (SELECT id FROM runs WHERE task IN {_ITS_TASKS})",
-    f"UPDATE runs SET setup = NULL, handoff_note = NULL, length = 0 WHERE task IN {_ITS_TASKS}",
-    f"UPDATE tasks SET title = '{PURGED}', milestone = NULL, step = 0, step_count = 0"
-    f" WHERE id IN {_ITS_TASKS}",
-    f"UPDATE cards SET title = '{PURGED}', option = NULL, note = NULL, condition = NULL WHERE {_ITS_UNITS}",
-    f"UPDATE decisions SET statement = '{PURGED}', grounds = '', stored_documents = '[]' WHERE {_ITS_UNITS}",
+    f"UPDATE decisions SET statement = '{PURGED}', grounds = '', stored_documents = '[]' WHERE {ITS_UNITS}",
     "UPDATE leads SET roadmap = NULL, roadmap_basis = NULL WHERE direction = ?1",
     "UPDATE triggers SET problem = NULL WHERE direction = ?1",
-    f"DELETE FROM branches WHERE task IN {_ITS_TASKS}",
+    "DELETE FROM branches WHERE task IN (SELECT id FROM tasks WHERE direction = ?1)",
+    "DELETE FROM unique_calls WHERE direction = ?1",
     "DELETE FROM baselines WHERE direction = ?1",
-    "DELETE FROM sources WHERE direction = ?1",
     f"UPDATE accesses SET path = '{PURGED}', purpose = '{PURGED}', is_purged = 1 WHERE direction = ?1",
-    "DELETE FROM outputs WHERE direction = ?1",
     "DELETE FROM arrivals WHERE direction = ?1",
-    "DELETE FROM inquiries WHERE direction = ?1",
     "DELETE FROM repositories WHERE direction = ?1",
     "DELETE FROM artifacts WHERE direction = ?1"
     " AND hash NOT IN (SELECT goal FROM units WHERE goal IS NOT NULL)",
@@ -86,15 +73,11 @@ def purge_text(tx: Tx, direction: str) -> list[str]:
     """Ids, amounts and hashes stay, so the chain and the budgets hold. Returns its inboxes."""
     if (life := find_ready(tx, direction)).retention != "purging":
         memory.forget_direction(tx, direction)
-        for erasure in _ERASURES:
-            tx.run(erasure, direction)
-        tx.run(
-            f"UPDATE tasks SET contract = ?2 WHERE id IN {_ITS_TASKS}",
-            direction,
-            tx.put_json(direction, asdict(Contract(PURGED))),
-        )
-        body = tx.put_json(direction, asdict(Body("", PURGED, "", "")))
-        tx.run(f"UPDATE cards SET body = ?2 WHERE {_ITS_UNITS}", direction, body)
+        for statement in _ERASURES:
+            tx.run(statement, direction)
+        ended = tx.column("SELECT id FROM tasks WHERE finished_at IS NOT NULL AND direction = ?", direction)
+        erasure.erase_tasks(tx, direction, ended)
+        erasure.erase_cards(tx, direction, tx.column(f"SELECT id FROM cards WHERE {ITS_UNITS}", direction))
         lives.update(tx, life, retention="purging")
         lives.note(tx, direction, Event.DIRECTION_PURGED)
     return tx.column("SELECT subject FROM triggers WHERE direction = ? AND cause = 'inbox'", direction)
@@ -115,6 +98,6 @@ def _objection(tx: Tx, life: Life) -> str | None:
         return "has been purged"
     if tx.value("SELECT landing_task FROM repositories WHERE direction = ?", life.direction):
         return "has a task that is still landing. Run `holdco run --until-idle` first"
-    if tx.value(f"SELECT 1 FROM cards WHERE state = 'open' AND {_ITS_UNITS}", life.direction):
+    if tx.value(f"SELECT 1 FROM cards WHERE state = 'open' AND {ITS_UNITS}", life.direction):
         return "has an action whose outcome is unknown. Decide its card first"
     return None

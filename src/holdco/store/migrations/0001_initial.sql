@@ -713,11 +713,17 @@ CREATE TABLE accesses (
 ) STRICT;
 CREATE INDEX accesses_by_task ON accesses (task);
 
+CREATE TABLE backups (
+    path BLOB PRIMARY KEY,
+    seq INTEGER NOT NULL,  -- the last journal entry that it holds
+    size INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
 -- For an action with `unique`: the call that has each key.
 CREATE TABLE unique_calls (
     direction TEXT NOT NULL,
     name TEXT NOT NULL,
-    key TEXT NOT NULL,  -- a hash of the values
+    key TEXT NOT NULL,  -- a hash of the values, a slash and the call's id; see company/repeats.py
     action INTEGER NOT NULL REFERENCES actions,
     PRIMARY KEY (direction, name, key)
 ) STRICT, WITHOUT ROWID;

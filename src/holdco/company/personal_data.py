@@ -1,0 +1,45 @@
+"""Personal data is read only for a stated purpose, and each reading is journalled before it happens."""
+
+from holdco.capabilities import READ, Authority
+from holdco.company import gate, settings, tasks
+from holdco.company.events import Event
+from holdco.company.reservations import Held
+from holdco.names import HOLDING
+from holdco.refusal import Refusal, mistake
+from holdco.store.transaction import Tx, marks
+from holdco.text import one_line
+
+LONGEST_PURPOSE = 500
+
+
+def globs_for(tx: Tx, task_id: int) -> tuple[str, ...]:
+    direction = tasks.get(tx, task_id).direction
+    return () if direction == HOLDING else tuple(settings.current(tx).direction(direction).personal_data)
+
+
+def arrival_at(tx: Tx, task_id: int, path: str) -> tuple[str, bytes, str] | None:
+    """The folder, name and fingerprint of the inbox file that this task, or its whole, was added for."""
+    family = [task_id, *tasks.ancestors(tx, tasks.get(tx, task_id))]
+    for folder, name, fingerprint in tx.rows(
+        f"SELECT folder, name, fingerprint FROM arrivals WHERE task IN ({marks(family)})", *family
+    ):
+        if path == f"{folder}/{one_line(name.decode(errors='replace'), 300)}":
+            return folder, name, fingerprint
+    return None
+
+
+def begin_reading(tx: Tx, task_id: int, path: str, purpose: str, needs_grant: bool) -> Authority | Held:
+    """Returns the role's authority for this one reading."""
+    if not (found := gate.current_run(tx, task_id)):
+        return Held.PARKED
+    task, run = found
+    authority = gate.authority_of(tx, task, run.role).with_purpose()
+    if needs_grant and (objection := authority.objection(READ, path)):
+        raise Refusal("not_permitted", objection)
+    if not any(map(str.isalpha, purpose := one_line(tx.clean(purpose), LONGEST_PURPOSE))):
+        raise mistake("State your purpose in words.")
+    path = tx.clean(path)
+    text = f"{path} ({purpose})"
+    seq = tasks.note(tx, task, Event.PERSONAL_DATA_READ, actor=run.role, run=run.id, text=text)
+    tx.run("INSERT INTO accesses VALUES (?, ?, ?, ?, ?, 0)", seq, task.direction, task.id, path, purpose)
+    return authority
