@@ -122,7 +122,8 @@ def book_spending_since_backup(tx: Tx, answer: str) -> None:
 
 def _release_everything(tx: Tx, reason: str) -> None:
     holding_something = (
-        "SELECT id FROM tasks WHERE state IN ('active', 'review') UNION SELECT task FROM reservations"
+        "SELECT id FROM tasks WHERE state IN ('active', 'review')"
+        " UNION SELECT task FROM reservations WHERE task IS NOT NULL"
     )
     for task_id in tx.column(holding_something):
         release(tx, task_id, reason)

@@ -11,7 +11,7 @@ from types import TracebackType
 from typing import Concatenate, Self
 
 from holdco.names import FOUNDER, RUNTIME
-from holdco.runtime.lock import try_lock
+from holdco.runtime.lock import DOCTOR, try_lock
 from holdco.runtime.office.writing import write_office
 from holdco.store.chores import NEXT_DUE_QUERY
 from holdco.store.database import Arguments, Clock, Result, Store, wall_clock
@@ -91,6 +91,12 @@ class Desk:
 
                 with lock:
                     self._as_runtime(recover)
+            is_probing = self._value("SELECT count(*) FROM reservations WHERE task IS NULL")
+            if is_probing and (lock := try_lock(self.workspace, DOCTOR)):
+                from holdco.company.probes import charge_abandoned
+
+                with lock:
+                    self._as_runtime(charge_abandoned)
             self._apply_edits()
             if (due := self._value(NEXT_DUE_QUERY)) and due <= self.store.clock():
                 from holdco.company.dispatch import catch_up

@@ -5,10 +5,12 @@ from typing import IO
 
 from holdco.workspace.layout import Workspace
 
+DOCTOR = "doctor"  # held while `holdco doctor` has a call in flight
 
-def try_lock(workspace: Workspace) -> IO[str] | None:
+
+def try_lock(workspace: Workspace, name: str = "runtime") -> IO[str] | None:
     """The lock, held until it is closed, or None if another has it."""
-    file = (workspace.state / "runtime.lock").open("a")
+    file = (workspace.state / f"{name}.lock").open("a")
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:

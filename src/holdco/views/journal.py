@@ -61,7 +61,7 @@ class Entry(NamedTuple):
         return Event[self.event.upper()].value.format(
             **words,
             unit=self.unit,
-            task=task_label(self.task or 0),
+            task=task_label(self.task) if self.task else "`holdco doctor`",  # only its calls have none
             card=card_label(self.card or 0),
             model=self.model,
             text=text,

@@ -65,7 +65,7 @@ LINTS = {
     "{} holds a slot, but no runtime is running. `holdco run --until-idle` frees it.": f"""
         SELECT {_TASK} FROM tasks WHERE {_AT_WORK} AND {_NO_RUNTIME}""",
     "{} holds a reservation, but no runtime is running. `holdco run --until-idle` settles it.": f"""
-        SELECT printf('T-%04d', task) FROM reservations WHERE {_NO_RUNTIME}""",
+        SELECT printf('T-%04d', task) FROM reservations WHERE task IS NOT NULL AND {_NO_RUNTIME}""",
     "The {1} budget of {0} is overcommitted.": """
         SELECT unit, dimension FROM budgets WHERE spent + reserved + delegated > cap + overrun""",
     "What {} has delegated in {} is not the sum of the grants below it.": """

@@ -1,0 +1,75 @@
+"""The call with which `holdco doctor` tries a model: no task's, but reserved and settled like any other."""
+
+from holdco.amounts import Dimension
+from holdco.company import ceilings, grants, reservations, settings, units
+from holdco.company.events import Event, record
+from holdco.company.faults import Fault
+from holdco.company.gate import CUT
+from holdco.company.ledger import Amounts, Book
+from holdco.company.periods import day_of
+from holdco.company.reservations import METERED, Reservation
+from holdco.names import HOLDING
+from holdco.refusal import Refusal
+from holdco.store.transaction import Tx
+
+
+def begin(tx: Tx, model: str, label: str, worst_case: Amounts) -> Reservation:
+    """The holding pays; or, once it has given everything out, the first direction that can."""
+    if halted := units.halts(tx, HOLDING):
+        raise Refusal("halted", f"The holding is {halted[0].state}, so no call is made. Run `holdco resume`.")
+    grants.renew_due(tx)
+    now, shortfalls = settings.current(tx), []
+    for unit in (HOLDING, *now.directions):
+        if units.halts(tx, unit) or not now.allows_model(unit, model):
+            continue
+        day = f"day:{day_of(tx.now, now.holding.timezone)}:{unit}"
+        if not (shortfall := _shortfall(tx, unit, day, worst_case)):
+            return _reserve(tx, unit, day, model, label, worst_case)
+        shortfalls.append(shortfall)
+    raise Refusal("over_budget", f"No budget has room for the call. {shortfalls[0]}")
+
+
+def is_stopped(tx: Tx, held: Reservation) -> bool:
+    return any(halt.state != units.UnitState.PAUSED for halt in units.halts(tx, held.unit))
+
+
+def finish(tx: Tx, held: Reservation, used: Amounts) -> None:
+    reservations.settle(tx, held, used, Event.CALL_SETTLED)
+
+
+def fail(tx: Tx, held: Reservation, fault: Fault, milliseconds: int) -> None:
+    used = (held.amounts if fault.charged else {}) | {Dimension.HOURS: min(milliseconds, held.hours)}
+    reservations.settle(tx, held, used, Event.CALL_FAILED, fault.sentence, fault=fault.kind)
+
+
+def charge_abandoned(tx: Tx) -> None:
+    """Only for the holder of the doctor's lock."""
+    for held in map(Reservation._make, tx.rows("SELECT * FROM reservations WHERE task IS NULL")):
+        reservations.settle(tx, held, held.amounts, Event.CALL_FAILED, CUT)
+
+
+def _shortfall(tx: Tx, unit: str, day: str, wanted: Amounts) -> str | None:
+    book = Book(tx)
+    for dimension, amount in wanted.items():
+        if amount and (payer := book.payer(unit, dimension)) and amount > payer.remaining:
+            left = dimension.show(max(0, payer.remaining))
+            return (
+                f"It reserves {dimension.show(amount)}, and {payer.unit} has {left}: see `holdco budget set`."
+            )
+    tally, usd = ceilings.tallies(tx, [day])[day], wanted[Dimension.USD]
+    daily = Dimension.USD.amount(settings.current(tx).rules(unit).usd_per_day)
+    if usd and usd > daily + tally.extra - tally.spent - tally.reserved:
+        return f"It reserves {Dimension.USD.show(usd)}, more than rules.usd_per_day leaves to {unit} today."
+    return None
+
+
+def _reserve(tx: Tx, unit: str, day: str, model: str, label: str, wanted: Amounts) -> Reservation:
+    book, amounts = Book(tx), {dimension: wanted[dimension] for dimension in METERED}
+    for dimension, amount in amounts.items():
+        book.change(unit, dimension, reserved=amount)
+    book.save()
+    ceilings.count(tx, [day], reserved=amounts[Dimension.USD])
+    seq = record(tx, Event.CALL_RESERVED, unit, model=label, figures=amounts)
+    row = (seq, None, unit, tx.actor, None, model, label, None, *amounts.values(), day)
+    tx.run("INSERT INTO reservations VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)", *row)
+    return Reservation._make(row)
