@@ -49,7 +49,7 @@ def test_an_unknown_skill_gets_the_nearest_name(tmp_path, skill):
         ("Be brief.", "must begin with"),
         ("---\n---\n", "needs a `description`"),
         ("---\ndescription: [a]\n---\n", "needs a `description`"),
-        ("---\ndescription: Use when: writing\n---\n", "not valid YAML"),
+        ("---\nUse it when writing\n---\n", "not `key: value`"),
         ("---\nname: other\ndescription: x\n---\n", "that of its folder"),
         (f"---\ndescription: {'word ' * 300}\n---\n", "more than 1,024"),
     ],

@@ -51,6 +51,7 @@ Positive = Annotated[int, Field(ge=1, le=10**9)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 Capabilities = list[Annotated[str, AfterValidator(_capability)]]
 Name = Annotated[str, AfterValidator(valid_name)]
+SkillName = Annotated[str, Field(pattern=r"^\w[\w-]{0,63}$")]  # as long as the Agent Skills format allows
 ToolName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$")]
 Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 Command = Annotated[list[str], Field(min_length=1)]

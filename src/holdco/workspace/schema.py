@@ -27,6 +27,7 @@ from holdco.workspace.fields import (
     Positive,
     Seconds,
     Secret,
+    SkillName,
     Table,
     TimeZone,
     ToolName,
@@ -314,7 +315,7 @@ class RoleFile(Table):
     grants: Capabilities | None = Field(
         None, description="What a lead may give temporary roles and teams; all of its unit's when left out"
     )
-    skills: list[Name] = Field(
+    skills: list[SkillName] = Field(
         [], description="From skills/. It sees each description, and loads the rest on demand"
     )
     decides: list[str] = Field([], description="What it may decide alone, without asking")

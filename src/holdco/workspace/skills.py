@@ -1,21 +1,20 @@
 """Skills in the Agent Skills format: a role is told each one's description, and reads the rest on demand."""
 
 import os
-import re
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from holdco.names import direction_of
 from holdco.refusal import Refusal, nearest
 from holdco.text import decode, one_line
+from holdco.workspace import front_matter
 
 SKILL_FILE = "SKILL.md"
 LARGEST_BYTES = 100_000
 LONGEST_DESCRIPTION = 1024  # the format's own limit
 MOST_LISTED = 200
-
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ def find_skill(root: Path, direction: str, name: str) -> Skill:
         )
     folder = root / known[name] / name
     try:
-        return Skill(name, _description(name, _split(_text(folder, SKILL_FILE))[0]), folder)
+        return Skill(name, _description(name, front_matter.split(_text(folder, SKILL_FILE))[0]), folder)
     except ValueError as error:
         raise Refusal("invalid_settings", f"{known[name]}/{name}/{SKILL_FILE}: {error}") from None
 
@@ -51,7 +50,7 @@ def read_skill(skill: Skill, file: str | None) -> str:
     try:
         if file and Path(file) != Path(SKILL_FILE):
             return _text(skill.folder, file)
-        body = _split(_text(skill.folder, SKILL_FILE))[1]
+        body = front_matter.split(_text(skill.folder, SKILL_FILE))[1]
     except ValueError as error:
         hint = nearest(file, others) if file and file not in others else ""
         raise Refusal(
@@ -90,26 +89,12 @@ def _text(folder: Path, file: str) -> str:
     return text
 
 
-def _split(text: str) -> tuple[str, str]:
-    if not (found := _FRONT_MATTER.match(text)):
-        raise ValueError("it must begin with `name:` and `description:` between two lines of ---.")
-    return found[1], text[found.end() :].strip()
-
-
-def _description(name: str, front_matter: str) -> str:
-    import yaml
-
-    try:
-        fields = yaml.load(front_matter, yaml.BaseLoader)  # every value stays text, and no tag is acted on
-    except (yaml.YAMLError, RecursionError) as error:
-        raise ValueError(
-            f"its front matter is not valid YAML ({one_line(str(getattr(error, 'problem', error)))}). "
-            "Put quotes around a value that holds a colon."
-        ) from None
-    description = fields.get("description") if isinstance(fields, dict) else None
+def _description(name: str, opening: str) -> str:
+    fields = dict(front_matter.entries(opening))
+    description = fields.get("description")
     if not (isinstance(description, str) and description.strip()):
         raise ValueError("its front matter needs a `description` that says when to use the skill.")
-    if fields.get("name", name) != name:
+    if normalize("NFKC", str(fields.get("name", name))) != normalize("NFKC", name):
         raise ValueError(f"its `name` must be that of its folder, {name}.")
     if len(description := " ".join(description.split())) > LONGEST_DESCRIPTION:
         raise ValueError(f"its `description` has more than {LONGEST_DESCRIPTION:,} characters.")
