@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from holdco.cli.bringing import export_template, import_roles
 from holdco.cli.context import find_unit, find_workspace, open_desk
 from holdco.cli.output import iso, json_option, print_json, print_table, say, section
 from holdco.names import HOLDING, TEMPORARY_MARK, card_label, direction_of, task_label
@@ -20,7 +21,7 @@ unit_argument = click.argument("direction", required=False)
 
 @click.group()
 def role() -> None:
-    """List and show roles."""
+    """List, show and import roles."""
 
 
 @role.command("list")
@@ -146,7 +147,7 @@ def roadmap(direction: str, reached: str | None, as_json: bool) -> None:
 
 @click.group()
 def template() -> None:
-    """List the templates that a direction can be opened from."""
+    """List the templates that a direction can be opened from, and make your own."""
 
 
 @template.command("list")
@@ -261,5 +262,8 @@ def _milestone_as_data(milestone: "Milestone", found: "Roadmap") -> dict[str, An
         "tasks": [{"id": task.label, "title": task.title, "state": task.state} for task in own],
     }
 
+
+role.add_command(import_roles)
+template.add_command(export_template)
 
 COMMANDS = [role, route, roadmap, template]
