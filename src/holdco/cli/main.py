@@ -13,11 +13,13 @@ from holdco.cli import (
     budgets,
     cards,
     coming_back,
+    completion,
     decisions,
     directions,
     experiments,
     first_hour,
     ideas,
+    initialising,
     journal,
     memory,
     night_shift,
@@ -79,6 +81,7 @@ def holdco(context: click.Context, workspace: Path | None) -> None:
 
 
 for module in (
+    initialising,
     workspaces,
     running,
     tasks,
@@ -93,6 +96,7 @@ for module in (
     portfolio,
     retention,
     first_hour,
+    completion,
     personal,
     results,
     servers,
@@ -107,13 +111,14 @@ for module in (
 ):
     for command in module.COMMANDS:
         holdco.add_command(command)
+completion.offer_names(holdco)
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        holdco()
+        holdco(complete_var=completion.VARIABLE)
     except Exception as error:
         import traceback
 

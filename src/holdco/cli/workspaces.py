@@ -1,4 +1,4 @@
-"""Making, checking, backing up and restoring a workspace."""
+"""Checking, backing up and restoring a workspace, and the demo."""
 
 import tempfile
 from pathlib import Path
@@ -21,21 +21,6 @@ STORY_SECONDS = 300  # the headless demo's clock starts this long ago, which lea
 folder_argument = click.argument(
     "folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path)
 )
-
-
-@click.command()
-@folder_argument
-def init(folder: Path | None) -> None:
-    """Create a workspace, with one direction to edit."""
-    folder = folder or named_folder() or Path()
-    written = starters.create(folder)
-    say(
-        f"Created {' and '.join(str(path) for path in written)}.",
-        "Edit the goals and budgets in them, set ANTHROPIC_API_KEY, then:",
-        *([f"  cd {folder}"] if folder.resolve() != Path.cwd() else []),
-        '  holdco task add main "Your first task"',
-        "  holdco",
-    )
 
 
 @click.command()
@@ -124,4 +109,4 @@ def restore(file: Path, folder: Path | None) -> None:
     say(f"Restored into {folder.resolve()}, paused. See `holdco card list`, then `holdco resume`.")
 
 
-COMMANDS = [init, check, demo, backup, restore]
+COMMANDS = [check, demo, backup, restore]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 
 from holdco.capabilities import RUN, Capability, held_within
-from holdco.company import organisation, routes, settings, shipping
+from holdco.company import organisation, routes, servers, settings, shipping
 from holdco.company.settings import Settings
 from holdco.models.port import ModelFault
 from holdco.models.prices import rates_for
@@ -23,6 +23,7 @@ from holdco.views.collectors import collector_problems
 from holdco.views.lints import faults
 from holdco.workspace.action_schema import Shipping
 from holdco.workspace.layout import HOLDING_FILE, direction_file
+from holdco.workspace.server_schema import ServerTool
 from holdco.workspace.skills import find_skill
 
 
@@ -33,7 +34,7 @@ class Checkup:
 
 
 def examine(desk: Desk) -> Checkup:
-    found, now, root = Checkup([], []), desk.act(settings.current), desk.workspace.root
+    found, now, root = examine_files(desk), desk.act(settings.current), desk.workspace.root
     try:
         require_git()
     except Refusal as refusal:
@@ -43,13 +44,24 @@ def examine(desk: Desk) -> Checkup:
             rates_for(model)
             if model.provider == "script":
                 connect(model, root)
-            elif not os.environ.get(model.api_key_env):
+            elif model.api_key_env and not os.environ.get(model.api_key_env):
                 found.notes.append(f"{model.api_key_env} is not set, so the model {name} cannot be called.")
         except ModelFault as error:
             found.problems.append(f"{HOLDING_FILE}: models.{name}: {error}")
+    if any(now.authority(direction).offers(RUN) for direction in now.directions):
+        found.notes.extend(_sandbox_notes(desk, now))
+    return found
+
+
+def examine_files(desk: Desk) -> Checkup:
+    """All but git, the models and the sandbox, which `holdco doctor` looks at more closely."""
+    found, now, root = Checkup([], []), desk.act(settings.current), desk.workspace.root
     for name, action in now.holding.actions.items():
+        if isinstance(action, ServerTool):
+            continue
         if not isinstance(action, Shipping) or _is_shipped_with(now, name):
             found.notes.extend(_program_notes(desk, f"The action {name}", action.command[0]))
+    found.notes.extend(servers.notes(now))
     found.notes.extend(desk.act(shipping.problems))
     found.notes.extend(_collector_notes(desk, now))
     if now.holding.notify.urls and not find_spec("apprise"):
@@ -63,8 +75,6 @@ def examine(desk: Desk) -> Checkup:
                     find_skill(root, direction, skill)
                 except Refusal as refusal:
                     found.problems.append(f"{role.path}: skills: {refusal.sentence}")
-    if any(now.authority(direction).offers(RUN) for direction in now.directions):
-        found.notes.extend(_sandbox_notes(desk, now))
     desk.learn_secrets()
     for path in desk.workspace.settings_stamps():
         if desk.vault(text := json.dumps(desk.act(organisation.in_force, path))) != text:
