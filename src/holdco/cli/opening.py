@@ -64,7 +64,12 @@ def open_new(name: str, limits: tuple[str, ...], as_json: bool, **given: Any) ->
         for action, paths in opened.left_out.items()
     ]
     lacks += secret_notes(desk, now, name)
-    steps = _what_happens_next(desk, name, now.direction(name))
+    steps = [
+        f"The action {each} has been added to holding.toml and its mandate. "
+        f"{now.holding.actions[each].description}."
+        for each in opened.declared
+    ]
+    steps += _what_happens_next(desk, name, now.direction(name))
     if as_json:
         not_given = [*opened.narrowed, *opened.left_out]
         print_json({"name": name, "not_given": not_given, "notes": lacks, "next": steps})
@@ -115,6 +120,8 @@ def _what_happens_next(desk: Desk, name: str, file: "DirectionFile") -> list[str
         ]
     elif file.first_tasks:
         steps.append("Its first tasks are queued: see `holdco task list`.")
+    elif inboxes := [each.inbox for each in file.triggers.values() if each.inbox]:
+        steps.append(f"Each file that you drop into directions/{name}/{inboxes[0]}/ becomes a task.")
     else:
         steps.append(f'It does the tasks that you give it: `holdco task add {name} "TITLE"`.')
     holding = desk.read(status)

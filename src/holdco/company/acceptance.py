@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from holdco.company import cards, corrector, endings, gate, pilots, progress, steps, tasks
 from holdco.company.cards import Body, Card, Kind
 from holdco.company.contracts import Handoff, Stage, outputs_of
+from holdco.company.founder_queue import Lane
 from holdco.company.tasks import Task
 from holdco.names import FOUNDER
 from holdco.store.transaction import Tx
-from holdco.text import counted, quoted
+from holdco.text import counted, one_line, quoted
 
 
 def topic(task: Task) -> str:
@@ -30,7 +31,7 @@ def ask(tx: Tx, task_id: int, diff: str | None, changed: Mapping[str, bytes]) ->
     contract = tasks.contract_of(tx, task)
     facts += [f"Check passed: {each}" for each in contract.checks if task.stage == Stage.ACCEPT]
     facts += [f"Criterion: {quoted(each)}" for each in contract.criteria]
-    shown, kind = outputs_of(done), Kind.ACCEPTANCE
+    shown, kind, findings = outputs_of(done), Kind.ACCEPTANCE, list[str]()
     if task.stage == Stage.ACCEPT:
         title, question = (
             f"Accept {task.label}: {task.title}",
@@ -40,6 +41,8 @@ def ask(tx: Tx, task_id: int, diff: str | None, changed: Mapping[str, bytes]) ->
     else:
         step = steps.get(tx, task.id, task.step)
         method = step.method
+        if method.only_if:
+            findings, facts = _exception(task, method.only_if, shown)
         shown = {
             name: value for name, value in shown.items() if method.inputs is None or name in method.inputs
         }
@@ -60,6 +63,8 @@ def ask(tx: Tx, task_id: int, diff: str | None, changed: Mapping[str, bytes]) ->
         )
         files[name] = "\n\n".join(listed) or "No tasks."
     stored = {name: tx.put_text(task.unit, text) for name, text in files.items()}
+    if findings:
+        stored |= {f"attached/{name}.txt": held for name, held in contract.attachments.items()}
     if contract.pilot in (pilots.SAMPLE, pilots.WHOLE):
         stored |= pilots.reference_files(tx, task)
     for path, content in changed.items():
@@ -67,13 +72,34 @@ def ask(tx: Tx, task_id: int, diff: str | None, changed: Mapping[str, bytes]) ->
         is_taken = path in (*stored, "changes.diff") or path.startswith(("reference/", "before/", "after/"))
         stored[f"./{path}" if is_taken else path] = tx.put_bytes(task.unit, content)
     terms = {
+        **({"findings": findings} if findings else {}),
         "is_reviewed": task.stage == Stage.ACCEPT,
         "files_tasks": task.stage != Stage.ACCEPT and bool(method.files_tasks),
         "open_questions": sum(len(step.handoff.open_questions) for step in done if step.handoff),
     }
     body = Body("\n".join(facts), question, approved, rejected, files=stored, terms=terms)
-    card = cards.raise_card(tx, kind, "checkpoint", task.unit, topic(task), title, body, task=task.id)
+    lane = Lane.DECISION if findings else None  # an exception is a card of its own, not an item of a pack
+    card = cards.raise_card(
+        tx, kind, "checkpoint", task.unit, topic(task), title, body, task=task.id, lane=lane
+    )
     cards.wait_for(tx, task, card)
+
+
+def _exception(task: Task, name: str, outputs: Mapping[str, object]) -> tuple[list[str], list[str]]:
+    """What is wrong, and the card's facts, which begin with that."""
+    found = outputs[name]
+    listed = found if isinstance(found, list) else [f"{name}: {as_text(found)}"]
+    findings = [one_line(as_text(each), 1000) for each in listed]
+    fields = (
+        f"{key}: {one_line(as_text(value), 80)}"
+        for key, value in outputs.items()
+        if key != name and not isinstance(value, list | dict)
+    )
+    return findings, [
+        quoted(f"{task.label}: {task.title}"),
+        *(f"- {each}" for each in findings),
+        "; ".join(fields),
+    ]
 
 
 def follow_decision(tx: Tx, task: Task, card: Card) -> None:

@@ -172,7 +172,7 @@ def _propose(tx: Tx, task: Task, run: Run, proposal: Proposal) -> Record:
         tx, task, record, autonomy.clear(tx, task, run.role, record, proposal.arguments)
     )
     if firsts := repeats.firsts(tx, task, record, action):
-        why = f"{repeats.pointer(tx, action, firsts[0])} {clearance.why}"
+        why = f"{repeats.pointer(tx, action, record, firsts[0])} {clearance.why}"
         clearance = Clearance(Level.ASK_FOUNDER, why.strip())
     figures = record.figures | {"class": action.card_class, "files": files, "level": clearance.level}
     tasks.note(

@@ -81,6 +81,10 @@ class Method:
     most_returns: int = 0
     files_tasks: str | None = None
     is_manual: bool = False
+    only_if: str | None = None  # the output without which the founder is not asked
+    reconcile: str | None = None
+    orders: str | None = None
+    calls: str | None = None  # the action that code calls in its role's name
     from_founder: bool = False  # so its checks and its command need no capability
 
 

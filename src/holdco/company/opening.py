@@ -54,6 +54,7 @@ class Opening:
 class Opened:
     narrowed: list[str]  # asked for, but the mandate allows less
     left_out: dict[str, list[str]]  # actions that the holding lacks, with the files that named them
+    declared: tuple[str, ...] = ()  # actions that came with a shipped template
 
 
 def open_direction(tx: Tx, opening: Opening) -> Opened:

@@ -9,7 +9,7 @@ from decimal import Decimal
 from hashlib import sha256
 from typing import Any
 
-from holdco.company import action_records, cards, tasks
+from holdco.company import action_records, cards, steps, tasks
 from holdco.company.action_records import ActionState, Record, describe, where
 from holdco.company.cards import Card
 from holdco.company.tasks import Task
@@ -32,20 +32,10 @@ _HOLDING = {
 
 def firsts(tx: Tx, task: Task, record: Record, action: Action) -> list[Record]:
     """The calls that this one would repeat. Of two that have yet to run, the older is the first."""
-    if not action.unique:
-        return []
-    _index_new_calls(tx, task.direction, record.name, action.unique)
-    key = _index(tx, task.direction, record, action.unique)
-    alike = where(
-        tx,
-        "id IN (SELECT action FROM unique_calls WHERE direction = ? AND name = ? AND key > ? AND key < ?)"
-        " AND id != ? ORDER BY id",
-        *(task.direction, record.name, f"{key}/", f"{key}0", record.id),
-    )
     return [
         other
-        for other in alike
-        if other.state in _HOLDING
+        for other in sorted({*_alike(tx, task, record, action), *_of_same_stage(tx, task, record)})
+        if other.id != record.id and other.state in _HOLDING
         if other.state not in _PENDING
         or (other.id < record.id and tasks.get(tx, other.task).state not in tasks.FINISHED)
     ]
@@ -55,7 +45,7 @@ def objection(tx: Tx, task: Task, record: Record, action: Action, card: Card | N
     """`again` covers the calls that its card showed, and no others."""
     covered = cards.body_of(tx, card).terms.get("firsts", []) if card and card.option == AGAIN else []
     found = [each for each in firsts(tx, task, record, action) if each.id not in covered]
-    return pointer(tx, action, found[0]) if found else None
+    return pointer(tx, action, record, found[0]) if found else None
 
 
 def check_approval(tx: Tx, card: Card, record: Record) -> None:
@@ -70,7 +60,9 @@ def check_approval(tx: Tx, card: Card, record: Record) -> None:
     raise Refusal("repeat", f"{card.label} was not approved. {found} Reject it, correct it{remedy}.")
 
 
-def pointer(tx: Tx, action: Action, first: Record) -> str:
+def pointer(tx: Tx, action: Action, record: Record, first: Record) -> str:
+    if first.task == record.task:
+        return f"Its task has made such a call before, which {_HOLDING[first.state]}."
     task = tasks.get(tx, first.task)
     return (
         f"It has the same {' and '.join(action.unique)} as a call in {task.label} "
@@ -82,6 +74,23 @@ def shown(tx: Tx, first: Record) -> str:
     task = tasks.get(tx, first.task)
     is_kept = _intent(tx, task.direction, first.intent)
     return f"The call in {task.label}: {describe(tx, task, first) if is_kept else 'its text is purged'}"
+
+
+def _alike(tx: Tx, task: Task, record: Record, action: Action) -> list[Record]:
+    if not action.unique:
+        return []
+    _index_new_calls(tx, task.direction, record.name, action.unique)
+    key = _index(tx, task.direction, record, action.unique)
+    indexed = "SELECT action FROM unique_calls WHERE direction = ? AND name = ? AND key > ? AND key < ?"
+    return where(tx, f"id IN ({indexed})", task.direction, record.name, f"{key}/", f"{key}0")
+
+
+def _of_same_stage(tx: Tx, task: Task, record: Record) -> list[Record]:
+    """An automatic stage calls once, even if a returned task comes to other values."""
+    if not (record.run and steps.get(tx, task.id, task.step).method.calls):
+        return []
+    at_this_step = "(SELECT step FROM runs WHERE runs.id = run) = ?"
+    return where(tx, f"task = ? AND name = ? AND {at_this_step}", task.id, record.name, task.step)
 
 
 def _index_new_calls(tx: Tx, direction: str, name: str, fields: list[str]) -> None:

@@ -41,7 +41,7 @@ def lay_out(now: Settings, unit: str, title: str, order: TaskOrder) -> Route:
     handed_off = {
         name: kind if stage.parallel == 1 else "list"
         for stage in workflow.stages
-        for name, kind in stage.outputs.items()
+        for name, kind in stage.hands_off.items()
     }
     for name, kind in order.outputs.items():
         if handed_off.get(name) != kind:
@@ -85,7 +85,7 @@ def _step(
         role=stage.role or default_role,
         instructions=stage.instructions,
         inputs=stage.inputs,
-        outputs=dict(stage.outputs),
+        outputs=stage.hands_off,
         checks=stage.checks,
         command=stage.command,
         parallel=stage.parallel,
@@ -96,6 +96,10 @@ def _step(
         most_returns=stage.most_returns,
         files_tasks=stage.files_tasks,
         is_manual=stage.manual,
+        only_if=stage.only_if,
+        reconcile=stage.reconcile,
+        orders=stage.orders,
+        calls=stage.action if stage.automatic and stage.by == Doer.ROLE.value else None,
         from_founder=from_founder,
     )
     return NewStep(stage.title or stage.name, stage.criterion, method)

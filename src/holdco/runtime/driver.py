@@ -7,6 +7,7 @@ from holdco.company.contracts import Stage
 from holdco.company.moves import Assignment, Inspection, Preparation
 from holdco.names import task_label
 from holdco.runtime.calls import Calls
+from holdco.runtime.code_stages import code_stage
 from holdco.runtime.direction_files import DirectionFiles
 from holdco.runtime.inspections import Inspector
 from holdco.runtime.landing import land
@@ -32,7 +33,9 @@ async def drive(
     try:
         while move := await services.write(_conclude_and_move_on, task_id, conclusion):
             files = files or TaskFiles(services, files_of(move.task.direction), move.task)
-            if isinstance(move, Assignment):
+            if by_code := code_stage(services, files, move):
+                conclusion = await by_code
+            elif isinstance(move, Assignment):
                 conclusion = await RunLoop(services, calls, files, move).perform()
             elif isinstance(move, Preparation):
                 conclusion = await prepare(services, files, move)

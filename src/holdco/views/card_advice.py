@@ -300,6 +300,8 @@ async def _checkpoint(case: Case) -> Advice:
 
 async def _acceptance(case: Case) -> Advice:
     terms = case.body.terms
+    if findings := terms.get("findings"):
+        return _first("Check it first", one_line(findings[0], 300).rstrip("."), await case.work())
     if not terms["is_reviewed"]:
         cost = await case.budget() if terms["files_tasks"] else await case.work()
         return _first("Read it first", "the workflow leaves this judgement to you", cost)

@@ -8,6 +8,16 @@ from holdco import checks
 from holdco.refusal import nearest
 from holdco.workspace.fields import Count, Name, Outputs, Table, ToolName
 
+INVOICE_FIELDS = {
+    **dict.fromkeys(("supplier", "number", "date", "order", "currency", "net", "total"), "string"),
+    **{"lines": "table", "taxes": "list"},
+}
+RECONCILED = {
+    **dict.fromkeys(("supplier", "number", "date", "order", "currency"), "string"),
+    **dict.fromkeys(("net", "tax", "total"), "number"),
+    "discrepancies": "list",
+}
+
 
 def _check(text: str) -> str:
     checks.validate(text)
@@ -38,20 +48,44 @@ class WorkflowStage(Table):
     )
     action: ToolName | None = Field(None, description="An action without which its role cannot do it")
     by_hand: str = Field("", description="What you are asked instead, where the role does not hold `action`")
+    automatic: bool = Field(
+        False, description="Code calls `action` in the role's name, with the outputs named as its parameters"
+    )
+    reconcile: Literal["invoice"] | None = Field(
+        None, description="Built-in code that checks the sums, and hands off an entry and its `discrepancies`"
+    )
+    orders: str | None = Field(None, description="The table in the work folder that `reconcile` matches with")
+    only_if: ToolName | None = Field(
+        None, description="You are asked only if this output is not empty, zero or false"
+    )
     files_tasks: str | None = Field(
         None,
         description="An input of type tasks. Once the founder has confirmed them here, landing adds them",
     )
 
+    @property
+    def hands_off(self) -> dict[str, str]:
+        return dict(RECONCILED if self.reconcile else self.outputs)
+
     @model_validator(mode="after")
     def _fits_its_doer(self) -> Self:
-        of_roles = ("role", "outputs", "criterion", "verifier", "parallel", "action", "by_hand")
-        only_for = {"role": of_roles, "code": ("command",), "founder": ("files_tasks", "manual")}
+        of_roles = ("role", "outputs", "criterion", "verifier", "parallel", "action", "by_hand", "automatic")
+        only_for = {
+            "role": of_roles,
+            "code": ("command", "reconcile", "orders"),
+            "founder": ("files_tasks", "manual", "only_if"),
+        }
         for doer, keys in only_for.items():
             if self.by != doer and (misplaced := self.model_fields_set.intersection(keys)):
                 raise ValueError(f'{min(misplaced)} is only for a stage with by = "{doer}"')
-        if self.by == "code" and not (self.command or self.checks):
+        if self.by == "code" and not (self.command or self.checks or self.reconcile):
             raise ValueError("a stage by code needs a command or checks")
+        if self.reconcile and self.command:
+            raise ValueError("give reconcile and command a stage each")
+        if self.orders and not self.reconcile:
+            raise ValueError("orders needs reconcile")
+        if self.automatic and not self.action:
+            raise ValueError("automatic needs an action")
         if self.by == "founder" and not self.instructions:
             raise ValueError("a stage by the founder needs instructions: the question on its card")
         if "most_returns" in self.model_fields_set and not self.return_to and self.by != "code":
@@ -95,8 +129,14 @@ class WorkflowFile(Table):
             seen = outputs if stage.inputs is None else stage.inputs
             lists = [name for name in seen if outputs[name] == "tasks"]
             _require(stage.files_tasks, lists, f"files_tasks of {stage.name} names no input of type tasks")
+            _require(stage.only_if, list(outputs), f"no stage before {stage.name} has the output")
+            for name, kind in INVOICE_FIELDS.items() if stage.reconcile else ():
+                if outputs.get(name) != kind:
+                    raise ValueError(f"{stage.name} needs an earlier stage to hand off a {kind} named {name}")
             earlier.append(stage.name)
-            outputs |= {name: kind if stage.parallel == 1 else "list" for name, kind in stage.outputs.items()}
+            outputs |= {
+                name: kind if stage.parallel == 1 else "list" for name, kind in stage.hands_off.items()
+            }
             for check in stage.checks:
                 try:
                     checks.require_outputs(check, outputs)
