@@ -72,6 +72,11 @@ async def test_a_photograph_is_set_upright_and_scaled_down_and_loses_its_metadat
     assert sent.convert("L").getpixel((400, 50)) < 10 and not sent.getexif()
 
 
+async def test_a_scan_comes_as_a_picture_and_as_text_when_a_fallback_model_may_need_it():
+    part = await part_of("a.png", saved(scan(*LINES), "png"), 1, None, takes_pictures=True, needs_text=True)
+    assert len(part.pictures) == 1 and part.text.endswith(LINES[-1])
+
+
 async def test_a_fax_comes_four_pages_at_a_time():
     page = scan("x", size=(200, 200)).convert("1")
     raw = saved(page, "tiff", save_all=True, append_images=[page] * 5)

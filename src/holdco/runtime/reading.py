@@ -62,8 +62,10 @@ def _attached(assignment: Assignment, written: str) -> str:
 
 
 async def _part(assignment: Assignment, name: str, raw: bytes, first_page: int) -> Reading:
-    language = assignment.settings.language(assignment.task.direction)
-    return await documents.part_of(name, raw, first_page, language, takes_pictures(assignment))
+    now, fallback = assignment.settings, assignment.role.file.fallback_model
+    needs_text = bool(fallback and not now.holding.models[fallback].takes_pictures)  # it may take over
+    language = now.language(assignment.task.direction)
+    return await documents.part_of(name, raw, first_page, language, takes_pictures(assignment), needs_text)
 
 
 async def _lines(name: str, part: Reading, given: files.ReadFile) -> Reading:

@@ -39,6 +39,11 @@ async def as_attachment(name: str, raw: bytes, language: str | None) -> str | Do
     return await plain_text(name, raw)
 
 
+def for_check(name: str, raw: bytes) -> bytes:
+    """A document as its text, and anything else as it is. It blocks, so call it off the event loop."""
+    return asyncio.run(text_of(name, raw)).encode() if is_document(name, raw) else raw
+
+
 async def plain_text(name: str, raw: bytes) -> str:
     """Of a file that is no document. Raises Refusal."""
     if len(raw) > LARGEST_ATTACHMENT_BYTES:
@@ -52,10 +57,15 @@ async def plain_text(name: str, raw: bytes) -> str:
 
 
 async def part_of(
-    name: str, raw: bytes, first_page: int, language: str | None, takes_pictures: bool
+    name: str,
+    raw: bytes,
+    first_page: int,
+    language: str | None,
+    takes_pictures: bool,
+    needs_text: bool = False,
 ) -> Reading:
     """As many pages as suit one tool result. A document without pages comes whole. Raises Refusal."""
-    return await _read(Order(name, raw, language, first_page, takes_pictures))
+    return await _read(Order(name, raw, language, first_page, takes_pictures, needs_text))
 
 
 async def _read(order: Order) -> Reading:

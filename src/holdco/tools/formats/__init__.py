@@ -27,6 +27,7 @@ class Order(NamedTuple):
     language: str | None
     first_page: int | None = None  # None asks for all of it
     takes_pictures: bool = False
+    needs_text: bool = False  # of scans, even beside their pictures
 
 
 class Reading(NamedTuple):

@@ -45,7 +45,7 @@ def read(order: Order, pages: Pages) -> Reading:
         texts.append(f"[Page {number} of {count}{remark}]\n{text}".rstrip())
         if (length := length + len(texts[-1])) > MOST_CHARACTERS:
             break  # and the whole is refused
-    if not is_whole and len(scans.faults) == len(texts) == count:
+    if not (is_whole or scans.pictures) and len(scans.faults) == len(texts) == count:
         raise Unreadable(f"is {SCAN}, and {scans.faults[0]}")
     return Reading("\n\n".join(texts), tuple(scans.pictures), next_page)
 
@@ -66,13 +66,16 @@ class _Scans:
         if not self.has_room():
             return f", {SCAN}, not read here", own_text
         self._left -= 1
+        page, remark = draw(), f", {SCAN}"
         if self._order.takes_pictures:
-            self.pictures.append(for_model(draw()))
-            return f", {SCAN}: see picture {len(self.pictures)}", own_text
+            self.pictures.append(for_model(page))
+            remark += f": see picture {len(self.pictures)}"
+            if not self._order.needs_text:
+                return remark, own_text
         try:
-            text, manner = tesseract.recognise(draw(), self._order.language)
+            text, manner = tesseract.recognise(page, self._order.language)
         except tesseract.Unavailable as why:
             self.faults.append(str(why))
-            return f", {SCAN}, not read: {why}", own_text
+            return f"{remark}, not read: {why}", own_text
         exact = f"\n[The part of it that the file holds as text]\n{own_text}" if own_text else ""
-        return f", {SCAN}, as Tesseract read it {manner}", (text or "[It found no text.]") + exact
+        return f"{remark}, as Tesseract read it {manner}", (text or "[It found no text.]") + exact
