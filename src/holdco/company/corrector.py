@@ -7,6 +7,7 @@ from holdco.company import cards, endings, memory, notes, progress, runs, settin
 from holdco.company.cards import Body, Kind
 from holdco.company.contracts import Doer, Method, Stage
 from holdco.company.events import Event
+from holdco.company.faults import OF_NO_USE
 from holdco.company.notes import NoteKind
 from holdco.company.steps import NewStep
 from holdco.company.tasks import Task
@@ -16,6 +17,10 @@ from holdco.text import counted, cut_middle
 
 MOST_HANDOFFS = 3
 MEND_REVIEW = "Mend what the review found"
+WEAK_MODEL = (
+    " The model may be too small for this work, or its server may not pass tool calls on. Try it with"
+    " `holdco doctor`, or give the role another `model`. `holdco task show {task} --runs` has its replies."
+)
 
 
 class Remedy(StrEnum):
@@ -127,8 +132,9 @@ def escalate(tx: Tx, task: Task, predicament: str, reason: str) -> None:
 
 
 def get_stuck(tx: Tx, task: Task, predicament: str, reason: str) -> None:
+    hint = WEAK_MODEL.format(task=task.label) if OF_NO_USE in reason else ""
     body = Body(
-        facts=f"{task.label} ({task.title}) {predicament}.\n\n{cut_middle(tx.clean(reason), 12_000)}",
+        facts=f"{task.label} ({task.title}) {predicament}.{hint}\n\n{cut_middle(tx.clean(reason), 12_000)}",
         question="Give it fresh attempts? Your note goes to the roles.",
         if_approved="It goes on from where it stands, with your note.",
         if_rejected=f"{task.label} is cancelled, and nothing of it lands.",

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+# In the reason of a run that failed because its model could not use its tools.
+OF_NO_USE = "in a row were of no use"
+
 
 class FaultKind(StrEnum):
     OUTAGE = "outage"  # passes by itself: rate limit, overload, timeout, lost connection

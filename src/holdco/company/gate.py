@@ -49,6 +49,7 @@ class Requote:
 
     model: str
     settings: Model
+    is_for_budget: bool = False
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,9 @@ def begin_call(tx: Tx, task_id: int, plan: CallPlan) -> Reservation | Held | Req
     outcome = reservations.reserve(tx, task, plan.worst_case, purpose)
     # The last call may have met a stop criterion.
     tx.stirred |= isinstance(outcome, Reservation) and now.has_stop_criteria(task.direction)
-    return Requote(outcome.model, models[outcome.model]) if isinstance(outcome, UseFallback) else outcome
+    if isinstance(outcome, UseFallback):
+        return Requote(outcome.model, models[outcome.model], is_for_budget=True)
+    return outcome
 
 
 def finish_call(tx: Tx, held: Reservation, reply: Reply, used: Amounts) -> Reply:

@@ -129,6 +129,7 @@ def put_in_force(tx: Tx, files: Mapping[str, Data | None]) -> None:
             tasks.wake(tx, f"base:{direction}")
     if everything:
         _retry_what_changed(tx, before[HOLDING_FILE], files[HOLDING_FILE] or {})
+    troubles.wake_rerouted(tx)
     tasks.wake(tx, tasks.MONEY_WAIT + "*")
     tasks.wake(tx, tasks.CEILING_WAIT + "*")
     tx.stirred = True

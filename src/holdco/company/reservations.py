@@ -71,9 +71,11 @@ def reserve(tx: Tx, task: Task, wanted: Amounts, purpose: Purpose) -> Reservatio
         if amount > at_best:
             if exhaustion.take_from_parent(tx, payer, amount - at_best):
                 return reserve(tx, task, wanted, purpose)
-            grant = settings.current(tx).grant(payer.unit)
+            now = settings.current(tx)
+            grant = now.grant(payer.unit)
             cheaper = grant.fallback_model if grant.when_exhausted == "fallback" else None
-            if cheaper and dimension is Dimension.USD and purpose.model not in (None, cheaper):
+            would_help = dimension is Dimension.USD and purpose.model not in (None, cheaper)
+            if cheaper and would_help and now.allows_model(task.direction, cheaper):
                 tasks.note(tx, task, Event.MODEL_FALLBACK, run=purpose.run, model=cheaper)
                 return UseFallback(cheaper)
             exhaustion.wait_for_budget(tx, task, payer, amount - at_best)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from holdco.company import cards, tasks, units
+from holdco.company import cards, runs, settings, tasks, units
 from holdco.company.cards import Body, Kind
 from holdco.company.events import Event, record
 from holdco.company.faults import Fault, FaultKind
@@ -28,6 +28,13 @@ class Trouble(NamedTuple):
     paused_by: str | None
 
 
+class Options(NamedTuple):
+    """The models that a run may call."""
+
+    own: str
+    fallback: str | None
+
+
 def topic(model: str) -> str:
     return f"model:{model}"
 
@@ -41,6 +48,30 @@ def every(tx: Tx) -> list[Trouble]:
     return [Trouble._make(row) for row in tx.rows("SELECT * FROM model_troubles")]
 
 
+def choose(tx: Tx, direction: str, options: Options) -> str:
+    """The model to call, or to wait for. The role's own goes first whenever it is due for a probe."""
+    own, fallback = options
+    if not fallback or not (trouble := get(tx, own)) or _may_probe(tx, trouble):
+        return own
+    now = settings.current(tx)
+    if fallback not in now.holding.models or not now.allows_model(direction, fallback):
+        return own
+    if not (theirs := get(tx, fallback)) or _may_probe(tx, theirs):
+        return fallback
+    return fallback if trouble.paused_by and not theirs.paused_by else own
+
+
+def wake_rerouted(tx: Tx) -> None:
+    """Wake the tasks that wait for one model, and whose roles would now call another."""
+    for trouble in every(tx):
+        for task in tasks.where(tx, "wait = ? AND +state = 'blocked'", topic(trouble.model)):
+            roles = settings.current(tx).roles(task.direction)
+            if task.run and (role := roles.get(runs.get(tx, task.run).role)):
+                options = Options(role.file.model, role.file.fallback_model)
+                if choose(tx, task.direction, options) != trouble.model:
+                    tasks.wake_one(tx, task)
+
+
 def holds_back(tx: Tx, task: Task, model: str) -> bool:
     """Park the task unless the model is well, or this call may be its one probe."""
     if not (trouble := get(tx, model)):
@@ -51,7 +82,7 @@ def holds_back(tx: Tx, task: Task, model: str) -> bool:
             f"See {card.label}" if card and card.state == "open" else "Try it again with `holdco resume`"
         )
         sentence = f"The model {model} is paused: {trouble.sentence.rstrip('.')}. {way_out}"
-    elif tx.now < trouble.retry_at or tx.value("SELECT 1 FROM reservations WHERE model = ?", model):
+    elif not _may_probe(tx, trouble):
         sentence = f"The model {model} will be tried again by itself: {trouble.sentence}"
         tx.run("UPDATE model_troubles SET wake_at = coalesce(wake_at, retry_at) WHERE model = ?", model)
     else:
@@ -97,6 +128,7 @@ def clear(tx: Tx, model: str, reason: str) -> None:
         record(tx, Event.MODEL_RESUMED, HOLDING, model=model)
         cards.withdraw(tx, topic(model), reason)
         tasks.wake(tx, topic(model))
+        wake_rerouted(tx)
 
 
 def retry(tx: Tx, model: str) -> None:
@@ -105,6 +137,7 @@ def retry(tx: Tx, model: str) -> None:
         _save(tx, Trouble(model, trouble.sentence, tx.now, 0, tx.head.seq, 0, tx.now, tx.now, None))
         cards.withdraw(tx, topic(model), "the model is being tried again")
         tasks.wake(tx, topic(model))
+        wake_rerouted(tx)
 
 
 def wake_probes(tx: Tx) -> None:
@@ -130,6 +163,11 @@ def ends_soon(trouble: Trouble) -> bool:
     return trouble.wake_at is not None and trouble.retry_at - trouble.since <= LONG_OUTAGE_MILLISECONDS
 
 
+def _may_probe(tx: Tx, trouble: Trouble) -> bool:
+    is_due = not trouble.paused_by and tx.now >= trouble.retry_at
+    return is_due and not tx.value("SELECT 1 FROM reservations WHERE model = ?", trouble.model)
+
+
 def _pause(tx: Tx, trouble: Trouble) -> None:
     model = trouble.model
     _save(tx, trouble)
@@ -137,8 +175,11 @@ def _pause(tx: Tx, trouble: Trouble) -> None:
     repeated = f"{trouble.strikes} calls in a row have failed. The last: " * (
         trouble.strikes >= STRIKES_BEFORE_PAUSE
     )
+    roles = settings.current(tx).role_files()
+    has_fallback = any(role.file.model == model and role.file.fallback_model for role in roles)
+    meanwhile = " Meanwhile, roles that have a fallback_model use it where they may." * has_fallback
     body = Body(
-        facts=repeated + trouble.sentence,
+        facts=repeated + trouble.sentence + meanwhile,
         question=f"Try the model {model} again?",
         if_approved="One call is tried, and the work goes on if it is answered.",
         if_rejected="The model stays paused until its settings change, or you run `holdco resume`.",

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from holdco.amounts import Dimension
-from holdco.company import gate
+from holdco.company import fallbacks, gate
 from holdco.company.faults import Fault, FaultKind
 from holdco.company.gate import CallPlan, Requote
 from holdco.company.reservations import Reservation
+from holdco.company.troubles import Options
 from holdco.models.port import ModelFault, Occasion, Provider, Request
-from holdco.models.prices import Rates, rates_for, worst_case
+from holdco.models.prices import Rates, overflow, rates_for, worst_case
 from holdco.runtime.offers import Setup
 from holdco.runtime.services import Parked, Services
 from holdco.runtime.turnstile import Turnstile
@@ -25,12 +26,25 @@ class Connection:
     rates: Rates
 
 
-@dataclass
 class Choice:
     """The model that a run is using. The gate may change it, for a fallback or after an edit."""
 
-    name: str
-    settings: Model
+    def __init__(self, options: Options, own: Model) -> None:
+        self.options = options
+        self.name, self.settings = options.own, own
+        self.last_called: str | None = None
+        self._own = own
+
+    def follow(self, requote: Requote) -> None:
+        self.name, self.settings = requote.model, requote.settings
+        if requote.is_for_budget:
+            self.options = Options(requote.model, None)
+        if self.name == self.options.own:
+            self._own = self.settings
+
+    def give_up_fallback(self) -> None:
+        self.options = Options(self.options.own, None)
+        self.name, self.settings = self.options.own, self._own
 
 
 class Calls:
@@ -45,12 +59,26 @@ class Calls:
         self, task: int, choice: Choice, setup: Setup, messages: Sequence[Message], occasion: Occasion
     ) -> Reply | Fault:
         services, request = self._services, Request(setup.system, setup.tools, messages, occasion)
+        # Asked first, or every run would try to set up a model that is paused for its missing key.
+        asks = choice.options.fallback and not choice.last_called
+        if asks and (other := await services.write(fallbacks.other_than, task, choice.name, choice.options)):
+            choice.follow(other)
         while True:
             try:
                 connection = await self.connect(choice.name, choice.settings)
             except ModelFault as error:
-                await services.write(gate.cannot_call, task, choice.name, error.fault)
-                raise Parked from None
+                other = await services.write(
+                    fallbacks.cannot_call, task, choice.name, error.fault, choice.options
+                )
+                if not other:
+                    raise Parked from None
+                choice.follow(other)
+                continue
+            if too_long := overflow(request, choice.settings):
+                if choice.name == choice.options.own:
+                    return too_long
+                choice.give_up_fallback()  # an outage must not cost the task its attempts
+                continue
             plan = CallPlan(
                 choice.name,
                 choice.settings,
@@ -63,16 +91,19 @@ class Calls:
             await self.in_flight.enter(occasion.direction)
             try:
                 try:
-                    admitted = await services.try_gate(task, gate.begin_call, plan)
+                    admitted = await services.try_gate(
+                        task, fallbacks.begin_call, plan, choice.options, choice.last_called
+                    )
                 except asyncio.CancelledError:
                     services.write(gate.void_call, task)  # it may have been reserved, but was never sent
                     raise
                 if isinstance(admitted, Reservation):
+                    choice.last_called = choice.name
                     return await self._send(connection, request, admitted)
             finally:
                 self.in_flight.leave(occasion.direction)
             if isinstance(admitted, Requote):
-                choice.name, choice.settings = admitted.model, admitted.settings
+                choice.follow(admitted)
             else:
                 await services.change_since(changes)
 
@@ -86,6 +117,8 @@ class Calls:
                 root = self._services.workspace.root
                 provider = await asyncio.to_thread(self._services.ports.connect, settings, root)
                 self._opened.append(provider)
+                if settings.api_key:  # its file may hold a new key by now
+                    await asyncio.to_thread(self._services.vault.learn, [(name, settings.api_key)], [])
                 rates = await asyncio.to_thread(rates_for, settings)
             self._connections[name] = Connection(settings, provider, rates)
             return self._connections[name]
@@ -104,6 +137,8 @@ class Calls:
                 FaultKind.OUTAGE, f"It gave no whole reply in {held.hours / 1000:g} s.", charged=True
             )
             fault = error.fault if isinstance(error, ModelFault) else silence
+            if fault.kind is FaultKind.ACCOUNT and self._connections.get(held.model or "") is connection:
+                del self._connections[held.model or ""]  # the next try reads its key and certificates anew
             await services.write(gate.fail_call, held, fault, services.milliseconds_since_admitted(held.task))
             return fault
         else:

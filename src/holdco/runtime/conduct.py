@@ -1,14 +1,19 @@
 """When a run has to be ended. It is read off the transcript alone, so a restart changes nothing."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Sequence
 
+from holdco.company.faults import OF_NO_USE
 from holdco.transcript import Message, Reply, Stop, ToolCall, ToolResult
 
 MOST_SLIPS_IN_A_ROW = 3
+MOST_MISCALLS_IN_A_ROW = 8  # more, since a model may be finding out what it has
 MOST_REPEATS_IN_A_ROW = 3
 MOST_REPEATS = 6
+
+_MISCALL = re.compile(r"You have no tool |The input of \S+ is not valid")
 
 Turn = tuple[Reply, list[ToolResult]]
 
@@ -33,8 +38,9 @@ def reason_to_end(turns: list[Turn], turn_limit: int) -> str | None:
         return None
     if turns[-1][0].stop is Stop.REFUSED:
         return f"The model refused to do it. {turns[-1][0].text}".strip()
-    if len(turns) >= MOST_SLIPS_IN_A_ROW and all(slips := [*map(_slip, turns[-MOST_SLIPS_IN_A_ROW:])]):
-        return f"{MOST_SLIPS_IN_A_ROW} replies in a row were of no use. The last {slips[-1]}"
+    for most, fault_in in ((MOST_SLIPS_IN_A_ROW, _slip), (MOST_MISCALLS_IN_A_ROW, _slip_or_miscall)):
+        if len(turns) >= most and all(map(fault_in, turns[-most:])):
+            return f"{most} replies of {turns[-1][0].model} {OF_NO_USE}. The last {fault_in(turns[-1])}"
     prints = [_fingerprint(turn) for turn in turns if turn[1]]
     in_a_row = prints[-MOST_REPEATS_IN_A_ROW:]
     if prints and (
@@ -57,6 +63,13 @@ def _slip(turn: Turn) -> str | None:
     if reply.calls[-1].name.startswith("submit_"):
         return f"could not be submitted: {results[-1].text}"
     return None
+
+
+def _slip_or_miscall(turn: Turn) -> str | None:
+    if slip := _slip(turn):
+        return slip
+    is_miscall = all(result.is_error and _MISCALL.match(result.text) for result in turn[1])
+    return f"could not be run: {turn[1][-1].text}" if is_miscall else None
 
 
 def _fingerprint(turn: Turn) -> int:

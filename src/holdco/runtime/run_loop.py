@@ -6,6 +6,7 @@ from holdco.company import corrector
 from holdco.company.contracts import Duty
 from holdco.company.faults import Fault, FaultKind
 from holdco.company.moves import Assignment
+from holdco.company.troubles import Options
 from holdco.models.port import Occasion
 from holdco.names import HOLDING
 from holdco.refusal import Refusal, mistake
@@ -48,8 +49,8 @@ class RunLoop:
         skills = await self._tools.skills()
         setup = offers.setup(mask(system_prompt(assignment, skills, closing)), tools, mask)
         occasion = Occasion(run.duty, run.role, task.direction, task.label, task.title, run.step, run.attempt)
-        model = assignment.role.file.model
-        choice = Choice(model, assignment.settings.holding.models[model])
+        own, fallback = assignment.role.file.model, assignment.role.file.fallback_model
+        choice = Choice(Options(own, fallback), assignment.settings.holding.models[own])
         if not self._messages:
             self._messages.append(
                 Said(mask(briefs.brief(assignment, await self._diff(), await self._guidance())))
@@ -73,7 +74,7 @@ class RunLoop:
             if not isinstance(outcome, Fault):
                 self._messages.append(outcome)
             elif outcome.kind is FaultKind.CONTEXT_FULL:
-                return await self._hand_off()
+                return await self._hand_off(outcome.sentence)
             else:
                 return None
 
@@ -119,10 +120,10 @@ class RunLoop:
             return {}
         return await self._files.guidance(now.authority(task.unit).may_read)
 
-    async def _hand_off(self) -> Conclusion:
+    async def _hand_off(self, detail: str = "") -> Conclusion:
         task = self._task
         if not conduct.turns_of(self._messages):
-            reason = "The brief alone does not fit in the model's context."
+            reason = f"The brief alone does not fit in the model's context. {detail}".rstrip()
             return partial(corrector.fail_run, task_id=task.id, reason=reason)
         note = await self._handoff_note()
         return partial(corrector.hand_off, task_id=task.id, reason="its context was full", note=note)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, assert_never
 
 from holdco.amounts import Dimension
 from holdco.company.cards import RESTORE_TOPIC, Body, Card, Kind
+from holdco.company.faults import OF_NO_USE
 from holdco.names import HOLDING, direction_of
 from holdco.text import counted, one_line
 from holdco.views import card_costs
@@ -209,6 +210,8 @@ async def _stuck(case: Case) -> Advice:
         return _reject(f"it was planned to build on {cancelled}", cost)
     if times := await case.times_approved():
         return _reject(f"it is stuck again, after {counted(times, 'fresh start')}", cost)
+    if OF_NO_USE in case.body.facts:
+        return _first("Check the model first", "it could not use its tools", cost)
     return Advice(Verdict.APPROVE, "Approve, saying what to change", "it has had no fresh start", cost)
 
 
