@@ -4,6 +4,7 @@ import tomllib
 import pytest
 
 from tests.support.holding import FILES, SCRIPTED, Holding, call, result, run, write
+from tests.support.shop import Shop
 
 BODY = 'Check every "figure" in C:\\data.\n\n---\n\nSay """so""", \x7f plainly.'
 READ, WRITE = FILES
@@ -65,6 +66,12 @@ def test_what_cannot_be_mapped_is_listed_and_the_instructions_are_kept_whole(hol
         *("The tool TodoWrite", "The model opus", "The skill maps", "The key color", "The key hooks")
     ]
     assert (role["instructions"], role["skills"]) == (f"Checks figures.\n\n{BODY}\n", ["sums"])
+
+
+def test_a_servers_tools_are_mapped_once_it_has_listed_them(holding, tmp_path):
+    Shop(holding, tmp_path).install().classed()
+    role = imported(holding, "tools: mcp__shop\ndisallowedTools: mcp__shop__order")
+    assert role["capabilities"] == ["shop__look"]
 
 
 def test_a_model_is_found_by_its_family(holding):

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from holdco.cli.main import holdco
 from tests.support.holding import FILES, eventually
 from tests.support.messages_server import held, in_turn, status, text, tool
+from tests.support.shop import Shop
 
 
 def confirming(body):
@@ -127,6 +128,15 @@ def test_missing_programs_fail_where_they_are_needed(holding, tmp_path):
     failed = {each["check"]: each for each in json.loads(ran.stdout)["checks"] if each["status"] == "failed"}
     assert ran.returncode == 1
     assert "Install git" in failed["git"]["remedy"] and "tesseract-ocr" in failed["tesseract"]["remedy"]
+
+
+def test_each_server_is_started_and_listed(holding, tmp_path):
+    shop = Shop(holding, tmp_path).install()
+    found = doctor(holding)["server shop"]
+    assert found["status"] == "ok" and "2 tools" in found["finding"]
+    shop.install(command=["no-such-server"])
+    found = doctor(holding)["server shop"]
+    assert found["status"] == "failed" and found["remedy"]
 
 
 def test_an_invalid_workspace_is_a_failed_check(holding):

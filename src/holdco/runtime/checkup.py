@@ -16,6 +16,7 @@ from holdco.models.providers import connect
 from holdco.names import HOLDING
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
+from holdco.runtime.perimeter_checkup import perimeter_notes
 from holdco.runtime.software_checkup import software_notes
 from holdco.tools.git import require_git
 from holdco.tools.sandbox import NoSandbox, find_sandbox
@@ -68,6 +69,7 @@ def examine_files(desk: Desk) -> Checkup:
         found.notes.append("Nothing is sent to [notify] urls until you install Apprise: pip install apprise")
     for direction in now.directions:
         found.notes.extend(_direction_notes(desk, now, direction))
+        found.notes.extend(perimeter_notes(now, direction))
         found.notes.extend(software_notes(desk.workspace, now, direction))
         for role in now.roles(direction).values():
             for skill in role.file.skills:
