@@ -5,6 +5,7 @@ import tomllib
 
 import pytest
 
+from holdco.workspace.revisions import patched
 from tests.support.holding import call, result, run
 from tests.support.mcp_server import serve
 from tests.support.shop import LOOK, ORDER, TOKEN, Shop
@@ -33,6 +34,7 @@ def test_a_class_is_written_to_the_file_and_pinned_to_the_definition_that_was_re
     holding.cli("server", "class", "shop__look", "read", "--pin", pin[:12])
     written = tomllib.loads((holding.root / "holding.toml").read_text())["servers"]["shop"]["tools"]
     assert written == {"shop__look": {"class": "read", "pin": pin}}
+    assert "\n[servers.shop.tools]\nshop__look = {" in (holding.root / "holding.toml").read_text()
     assert shop.states() == {"shop__look": "read", "shop__order": "unclassed"}
 
     shop.offer(LOOK | {"annotations": {"readOnlyHint": False}}, ORDER)
@@ -41,6 +43,23 @@ def test_a_class_is_written_to_the_file_and_pinned_to_the_definition_that_was_re
     assert shop.states()["shop__look"] == "changed"
     assert shop.classed(look="unclassed", order="unclassed").states()["shop__look"] == "unclassed"
     assert "Did you mean shop__look?" in holding.cli("server", "show", "shop_look", status=1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[servers.shop]\ncommand = ["x"]\n\n[mandate]\ngoals = []\n',
+        '[servers]\nshop = { command = ["x"] }\n',
+        '[servers]\nshop.command = ["x"]\n',
+        '[servers]\nshop.command = ["x"]\nshop.start_seconds = 1\n',
+        'servers.shop.command = ["x"]\n',
+    ],
+)
+def test_classes_are_written_back_however_the_server_is_spelled(text):
+    data = tomllib.loads(text)
+    for name in ("shop__look", "shop__order"):
+        data["servers"]["shop"].setdefault("tools", {})[name] = {"class": "read", "pin": "0"}
+        assert tomllib.loads(text := patched(text, data)) == data
 
 
 def test_a_faulty_definition_costs_only_its_own_tool_and_odd_names_stay_apart(holding, shop):

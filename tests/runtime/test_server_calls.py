@@ -3,10 +3,16 @@
 import json
 import os
 import signal
+import sys
 
 import psutil
 import pytest
 
+from holdco.runtime.server_pool import ServerPool
+from holdco.tools.servers.port import ServerFault
+from holdco.workspace.secrets import Vault
+from holdco.workspace.server_schema import Server
+from tests.support import mcp_server
 from tests.support.holding import FILES, call, eventually, reject, result, run
 from tests.support.mcp_server import serve
 from tests.support.runtimes import hosted, model_on
@@ -76,10 +82,12 @@ def test_a_tool_is_held_to_its_grant_its_pattern_and_its_schema(holding, shop):
     shop.classed(look="read", order="reversible")
     holding.direction(capabilities=[*FILES, "shop__order(t*)"])
     wrong = call("shop__order", item="tea", lines=[{}])
-    work(holding, look(), call("shop__order", item="gin"), call("shop__order", item="tea"), wrong)
+    odd = call("shop__order", item="tea", **{'item="gin", x': 1})
+    work(holding, look(), call("shop__order", item="gin"), call("shop__order", item="tea"), wrong, odd)
     texts = [text for text, _ in holding.tool_results()]
     assert ["outside your grant" in text for text in texts[:2]] == [True, True]
     assert "$.lines[0]: 'count' is a required property" in texts[3]
+    assert "it has no argument" in texts[4]
     assert [each["arguments"] for each in shop.calls] == [{"item": "tea"}]
 
 
@@ -179,6 +187,21 @@ def test_a_server_starts_when_needed_is_replaced_when_dead_and_stops_with_its_di
         eventually(lambda: len(shop.calls) == 3)
         holding.cli("direction", "stop", "site")
         eventually(lambda: is_gone(shop.starts[-1]))
+
+
+async def test_giving_a_server_up_lets_another_call_in_flight_on_it_finish(shop, tmp_path):
+    server = Server(command=[sys.executable, "-S", mcp_server.__file__, str(tmp_path)], timeout_seconds=0.3)
+    pool = ServerPool(tmp_path, Vault(tmp_path))
+    async with pool.ready("site", "shop", server) as patient:
+        with pytest.raises(ServerFault):
+            async with pool.ready("site", "shop", server) as hung:
+                await hung.connection.call("look", {"item": "hang"}, "first")
+        assert (await patient.connection.call("look", {}, "second")).text == "look is done"
+    async with pool.ready("site", "shop", server) as fresh:
+        await fresh.connection.call("look", {}, "third")
+    await pool.close()
+    assert [shop.starts.index(each["pid"]) for each in shop.calls] == [0, 0, 1]
+    assert all(map(is_gone, shop.starts))
 
 
 @pytest.mark.parametrize(("card_class", "calls"), [("read", 2), ("reversible", 1)])

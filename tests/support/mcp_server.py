@@ -26,8 +26,9 @@ def answer(folder, message, seen, released):
         return reply | {"result": {"protocolVersion": "2025-06-18", **about}}
     if method == "tools/list":
         tools, start = json.loads((folder / "tools.json").read_text()), int(params.get("cursor", 0))
-        more = {"nextCursor": str(start + 2)} if tools[start + 2 :] else {}
-        return reply | {"result": {"tools": tools[start : start + 2], **more}}
+        end = start + len(tools) // 2 + 1
+        more = {"nextCursor": str(end)} if tools[end:] else {}
+        return reply | {"result": {"tools": tools[start:end], **more}}
     if method != "tools/call":
         return reply | {"error": {"code": -32601, "message": "No such method"}}
     with (folder / "calls.jsonl").open("a") as calls:

@@ -7,7 +7,7 @@ import click
 
 from holdco.cli.context import open_desk
 from holdco.cli.output import json_option, print_json, print_table, say, section
-from holdco.company import servers, settings
+from holdco.company import settings
 from holdco.company.settings import Settings
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
@@ -74,6 +74,8 @@ def refresh(name: str | None) -> None:
 @json_option
 def show(tool: str, as_json: bool) -> None:
     """A tool's whole definition, which is what a class is pinned to."""
+    from holdco.company import servers
+
     now = open_desk().act(settings.current)
     found = servers.find_tool(now, tool)
     data, listed = _tool_as_data(now, tool, found.listed), found.listed
@@ -107,6 +109,8 @@ def set_class(tool: str, card_class: str, pin: str | None) -> None:
     CLASS is read or reversible, which run without a card; publication, irreversible, canon or budget, as for
     an action; or unclassed.
     """
+    from holdco.company import servers
+
     classed = open_desk().act(servers.set_class, tool, None if card_class == UNCLASSED else card_class, pin)
     effect = "runs without a card" if classed.card_class == "reversible" else "asks you first"
     if not classed.is_classed:
@@ -124,6 +128,8 @@ async def _check(desk: Desk, names: list[str]) -> list["ServerCheck"]:
 
 
 def _chosen(now: Settings, name: str | None) -> list[str]:
+    from holdco.company import servers
+
     if name is None:
         return list(now.holding.servers)
     servers.find_server(now, name)

@@ -65,12 +65,18 @@ def replace_file(path: Path, text: str) -> None:
 
 def _patch(table: MutableMapping[str, Any], data: Data) -> None:
     import tomlkit
+    from tomlkit.items import Table
 
+    has_heading = isinstance(table, Table) and not table.is_super_table()
     for key in [key for key in table if key not in data]:
         del table[key]
     for key, value in data.items():
         old = table.get(key)
-        if isinstance(value, dict):
+        if key == "tools" and old is None and isinstance(value, dict) and has_heading:
+            lines = tomlkit.table(is_super_table=False)  # a server's classed tools get a line each
+            _patch(lines, value)
+            table[key] = lines.add(tomlkit.nl())
+        elif isinstance(value, dict):
             if not isinstance(old, MutableMapping):
                 table[key] = tomlkit.inline_table()
             _patch(table[key], value)

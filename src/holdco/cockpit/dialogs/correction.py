@@ -22,9 +22,13 @@ KINDS: dict[type, str] = {str: "string", bool: "boolean", int: "number", float: 
 
 
 def correctable(row: CardDetail) -> dict[str, object]:
-    """All but its files."""
+    """All but its files, and the lists and objects of a server's tool."""
     arguments = row.body.terms.get("arguments", {}) if row.card.kind == Kind.ACTION else {}
-    return {name: value for name, value in arguments.items() if as_typed(value) not in row.body.files}
+    return {
+        name: value
+        for name, value in arguments.items()
+        if type(value) in KINDS and as_typed(value) not in row.body.files
+    }
 
 
 def describe_corrections(calls: Calls, row: CardDetail) -> list[Block]:

@@ -28,6 +28,10 @@ def read_tools(server: str, definitions: list[dict[str, Any]]) -> dict[str, List
 
 def misfit(schema: dict[str, Any], arguments: dict[str, Any]) -> str | None:
     """Why nobody should be asked to approve these arguments, or None."""
+    # A card shows names bare, so a made-up one must not be able to pass for other arguments.
+    for name in arguments.keys() - schema.get("properties", {}).keys():
+        if not re.fullmatch(r"[\w$.-]+", name):
+            return f"it has no argument {one_line(name, 80)!r}"
     try:
         if len(json.dumps(arguments, allow_nan=False, ensure_ascii=False)) > LARGEST_ARGUMENTS_CHARACTERS:
             return f"it is longer than {LARGEST_ARGUMENTS_CHARACTERS:,} characters"
