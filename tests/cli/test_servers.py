@@ -59,7 +59,8 @@ def test_classes_are_written_back_however_the_server_is_spelled(text):
     data = tomllib.loads(text)
     for name in ("shop__look", "shop__order"):
         data["servers"]["shop"].setdefault("tools", {})[name] = {"class": "read", "pin": "0"}
-        assert tomllib.loads(text := patched(text, data)) == data
+        text = patched(text, data)
+        assert tomllib.loads(text) == data
 
 
 def test_a_faulty_definition_costs_only_its_own_tool_and_odd_names_stay_apart(holding, shop):

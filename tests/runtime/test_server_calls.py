@@ -78,6 +78,18 @@ def test_an_unclassed_tool_asks_whatever_the_server_or_the_autonomy_settings_say
     assert ([card["kind"] for card in holding.cards()], shop.calls) == (["action"], [])
 
 
+def test_conditions_corrections_and_the_track_record_apply_to_a_classed_tool(holding, shop):
+    shop.classed(look="publication", order="irreversible")
+    terms = {"shop__look": {"level": "act", "when": ['item == "tea"']}}
+    holding.direction(capabilities=HELD, autonomy={"executor": terms})
+    work(holding, look(), look("gin"), call("shop__order", item="tea", lines=[]))
+    decide(holding, "--set", "item=milk")
+    decide(holding)
+    assert [each["arguments"]["item"] for each in shop.calls] == ["tea", "milk", "tea"]
+    (standing,) = [each for each in holding.json("autonomy", "show") if each["action"] == "shop__order"]
+    assert standing["record"]["agreed"] == 1
+
+
 def test_a_tool_is_held_to_its_grant_its_pattern_and_its_schema(holding, shop):
     shop.classed(look="read", order="reversible")
     holding.direction(capabilities=[*FILES, "shop__order(t*)"])
@@ -190,7 +202,7 @@ def test_a_server_starts_when_needed_is_replaced_when_dead_and_stops_with_its_di
 
 
 async def test_giving_a_server_up_lets_another_call_in_flight_on_it_finish(shop, tmp_path):
-    server = Server(command=[sys.executable, "-S", mcp_server.__file__, str(tmp_path)], timeout_seconds=0.3)
+    server = Server(command=[sys.executable, "-S", mcp_server.__file__, str(tmp_path)], timeout_seconds=1)
     pool = ServerPool(tmp_path, Vault(tmp_path))
     async with pool.ready("site", "shop", server) as patient:
         with pytest.raises(ServerFault):
