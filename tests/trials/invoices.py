@@ -49,7 +49,8 @@ class Intake:
             titles[card["task"]].removeprefix("Invoice: "): " ".join(
                 self.holding.cli("card", "show", card["id"]).split()
             )
-            for card in self.holding.cards()
+            for card in self.holding.json("card", "list", "--all")
+            if card["state"] == "open"
         }
 
 

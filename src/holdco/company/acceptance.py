@@ -12,6 +12,8 @@ from holdco.names import FOUNDER
 from holdco.store.transaction import Tx
 from holdco.text import counted, one_line, quoted
 
+REDO = "redo"
+
 
 def topic(task: Task) -> str:
     """Work that has changed is a new question."""
@@ -31,6 +33,7 @@ def ask(tx: Tx, task_id: int, diff: str | None, changed: Mapping[str, bytes]) ->
     contract = tasks.contract_of(tx, task)
     facts += [f"Check passed: {each}" for each in contract.checks if task.stage == Stage.ACCEPT]
     facts += [f"Criterion: {quoted(each)}" for each in contract.criteria]
+    options: dict[str, str] = {}
     shown, kind, findings = outputs_of(done), Kind.ACCEPTANCE, list[str]()
     if task.stage == Stage.ACCEPT:
         title, question = (
@@ -55,7 +58,9 @@ def ask(tx: Tx, task_id: int, diff: str | None, changed: Mapping[str, bytes]) ->
             approved += f" When {whole.label} lands, {whole.unit} gets the {count} shown."
         rejected = f"{task.label} is cancelled."
         if method.return_to:
-            rejected = f"It goes back to `{done[method.return_to - 1].title}`, with your note."
+            going_back = f"It goes back to `{done[method.return_to - 1].title}`, with your note."
+            # An exception may lie in the document itself, so rejecting it must be able to end the task.
+            options, rejected = ({REDO: going_back}, rejected) if findings else ({}, going_back)
     files = {name: as_text(value) for name, value in shown.items()} | ({"changes.diff": diff} if diff else {})
     if task.stage != Stage.ACCEPT and (name := method.files_tasks):
         listed = (
@@ -77,7 +82,7 @@ def ask(tx: Tx, task_id: int, diff: str | None, changed: Mapping[str, bytes]) ->
         "files_tasks": task.stage != Stage.ACCEPT and bool(method.files_tasks),
         "open_questions": sum(len(step.handoff.open_questions) for step in done if step.handoff),
     }
-    body = Body("\n".join(facts), question, approved, rejected, files=stored, terms=terms)
+    body = Body("\n".join(facts), question, approved, rejected, options, files=stored, terms=terms)
     lane = Lane.DECISION if findings else None  # an exception is a card of its own, not an item of a pack
     card = cards.raise_card(
         tx, kind, "checkpoint", task.unit, topic(task), title, body, task=task.id, lane=lane
@@ -113,12 +118,12 @@ def follow_decision(tx: Tx, task: Task, card: Card) -> None:
             corrector.send_back(tx, task.id, FOUNDER, "Mend what the founder found", said)
         return
     method = steps.get(tx, task.id, task.step).method
-    if card.state == "approved":
+    if card.state == "approved" and card.option != REDO:
         # A copy, so that what gets filed is what was shown, whatever a later step hands off.
         name = method.files_tasks
         confirmed = {name: outputs_of(steps.of(tx, task.id))[name]} if name else {}
         progress.finish_step(tx, task.id, FOUNDER, Handoff(said, confirmed))
-    elif method.return_to:
+    elif method.return_to and (card.option == REDO or not method.only_if):
         corrector.fail_step(tx, task.id, FOUNDER, said)
     else:
         endings.cancel(tx, [task], f"{card.label} was rejected", actor=FOUNDER)

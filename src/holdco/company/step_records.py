@@ -31,7 +31,7 @@ def take_verdict(tx: Tx, card: Card) -> None:
         name, proposers = f"acceptance:{task.route}", _makers(tx, task, steps.of(tx, task.id))
     else:
         *earlier, stage = steps.of(tx, task.id)[: task.step]
-        if not _is_confirmation(now, task, stage):
+        if stage.method.only_if or not _is_confirmation(now, task, stage):  # an exception judges no role
             return
         made = [step for step in earlier if step.method.by in (Doer.ROLE, Doer.LEAD)]
         name, proposers = f"stage:{task.route}:{stage.method.name}", _makers(tx, task, made[-1:])

@@ -8,6 +8,7 @@ import tomlkit
 from tests.support.invoice_files import invoice
 from tests.support.invoice_reader import reading
 from tests.support.messages_server import offered, tool
+from tests.support.runtimes import sent
 from tests.trials.invoices import Intake, trial
 
 GOOD = invoice(0)
@@ -52,6 +53,16 @@ def test_a_reader_that_mends_a_sum_is_found_out_and_the_founder_may_post_it_anyw
     holding.cli("card", "approve", "Q-001")
     holding.run()
     assert len(intake.entries) == len(holding.json("export")) == 1
+
+
+def test_a_misread_invoice_is_read_again_with_the_founders_note(holding, server, intake):
+    server.respond = reading(lambda fields: fields | {"lines": fields["lines"][1:]})
+    send(intake, GOOD)
+    holding.cli("card", "approve", "Q-001", "--option", "redo", "--note", "The first line is missing")
+    server.respond = reading()
+    holding.run()
+    assert "The first line is missing" in sent(server)
+    assert (len(intake.entries), holding.cards(), holding.states()) == (1, [], ["done"])
 
 
 def test_an_irreversible_posting_waits_and_the_export_has_the_founders_correction(holding, intake):
