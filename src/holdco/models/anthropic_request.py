@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from holdco.models.port import Request
-from holdco.models.wire import Block, Prompt, alternating, is_content, portable_id, sendable
+from holdco.models.wire import Block, Prompt, alternating, is_content, portable_id, sendable, tools_for
 from holdco.transcript import Reply, ToolResult
 from holdco.workspace.model_schema import Model
 
@@ -28,7 +28,7 @@ class Conversation:
     def __init__(self, request: Request, model: Model) -> None:
         self._model = model
         self._system = [{"type": "text", "text": request.system}] if request.system.strip() else []
-        self._tools = list(request.tools)
+        self._tools = tools_for(request.tools, model)
         self._messages: list[Block] = []
         self._digest = hashlib.sha256(json.dumps([self._system, self._tools], sort_keys=True).encode())
         for turn in alternating(request.messages, model):

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from holdco.models.port import Request
-from holdco.models.wire import Block, Prompt, alternating, portable_id, sendable
+from holdco.models.wire import Block, Prompt, alternating, portable_id, sendable, tools_for
 from holdco.transcript import Reply
 from holdco.workspace.model_schema import Model
 
@@ -18,7 +18,7 @@ def body_of(request: Request, model: Model) -> dict[str, Any]:
     body = {
         "model": model.name,
         "messages": messages,
-        "tools": list(map(_function, request.tools)),
+        "tools": list(map(_function, tools_for(request.tools, model))),
         "reasoning_effort": model.effort,
         limit: model.max_output_tokens,
         "stream": True,

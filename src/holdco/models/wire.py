@@ -14,6 +14,8 @@ from holdco.workspace.model_schema import Model
 
 Block = dict[str, Any]
 
+LONGEST_STATED_LIMIT = 1000
+
 
 @dataclass(frozen=True, slots=True)
 class Draft:
@@ -47,6 +49,14 @@ def alternating(messages: Sequence[Message], model: Model) -> Iterator[Prompt | 
     yield _prompt(asked, waiting, model)
 
 
+def tools_for(tools: Sequence[Block], model: Model) -> list[Block]:
+    """llama.cpp builds a grammar from the schemas, and gives it up if a length limit in one is large.
+
+    Such limits are left out for any server at a base_url. They are still checked when a call arrives.
+    """
+    return [_without_large_limits(tool) if model.base_url else tool for tool in tools]
+
+
 def is_content(block: Block) -> bool:
     return bool(block["type"] == "tool_use" or (block["type"] == "text" and block["text"].strip()))
 
@@ -70,6 +80,18 @@ def sendable(body: dict[str, Any]) -> dict[str, Any]:
 
 def believable(counts: Sequence[object]) -> bool:
     return all(type(count) is int and 0 <= count < 2**32 for count in counts)
+
+
+def _without_large_limits(schema: Any) -> Any:
+    if isinstance(schema, list):
+        return list(map(_without_large_limits, schema))
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: _without_large_limits(value)
+        for key, value in schema.items()
+        if not (key in ("maxLength", "maxItems") and isinstance(value, int) and value > LONGEST_STATED_LIMIT)
+    }
 
 
 def _prompt(asked: list[str], waiting: list[Said | ToolResult], model: Model) -> Prompt:
