@@ -27,7 +27,7 @@ _UNREADABLE = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
 
 def repaired(draft: Draft, request: Request, *, reads_text: bool) -> tuple[list[Block], Stop]:
     """`reads_text` takes a reply that is nothing but a call, written out as text, for that call."""
-    schemas = {tool["name"]: tool["input_schema"] for tool in request.tools}
+    schemas = {tool["name"]: tool.get("input_schema", {}) for tool in request.tools}  # server tools have none
     blocks, stop = draft.blocks, draft.stop
     if reads_text and stop is Stop.FINISHED:
         blocks = _with_written_calls(blocks, schemas)
