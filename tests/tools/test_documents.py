@@ -90,8 +90,9 @@ async def test_a_fax_comes_four_pages_at_a_time():
         scan(*LINES).rotate(90, expand=True),
         scan(*LINES, mode="RGBA", paper=(0, 0, 0, 0)),
         scan(*LINES).convert("I").point(lambda value: value * 200 + 9000).convert("I;16"),
+        scan(*LINES).point(lambda shade: 230 + shade * 25 // 255),
     ],
-    ids=["sideways", "transparent", "16 bits"],
+    ids=["sideways", "transparent", "16 bits", "faint"],
 )
 async def test_tesseract_reads_a_picture_that_is(picture):
     assert (await text_of("a.png", saved(picture, "png"))).endswith("\n".join(LINES))

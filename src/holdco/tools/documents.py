@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
+from holdco.checks import ATTACHMENT
 from holdco.company.attached import Document
 from holdco.refusal import Refusal
 from holdco.text import LARGEST_ATTACHMENT_BYTES, decode, one_line
@@ -41,7 +42,9 @@ async def as_attachment(name: str, raw: bytes, language: str | None) -> str | Do
 
 def for_check(name: str, raw: bytes) -> bytes:
     """A document as its text, and anything else as it is. It blocks, so call it off the event loop."""
-    return asyncio.run(text_of(name, raw)).encode() if is_document(name, raw) else raw
+    if name.startswith(ATTACHMENT) or not is_document(name, raw):  # an attachment is its text already
+        return raw
+    return asyncio.run(text_of(name, raw)).encode()
 
 
 async def plain_text(name: str, raw: bytes) -> str:

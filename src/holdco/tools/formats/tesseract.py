@@ -9,6 +9,7 @@ from itertools import groupby
 from operator import itemgetter
 from statistics import fmean
 
+from PIL import ImageStat
 from PIL.Image import Image
 
 from holdco.tools.formats.encoding import saved
@@ -40,13 +41,21 @@ def recognise(page: Image, language: str | None) -> tuple[str, str]:
         raise Unavailable(f"Tesseract has no data for {wanted}. Install it (tesseract-ocr-{wanted}).")
     page = page.convert("L")
     page.thumbnail((LONGEST_SIDE_PIXELS, LONGEST_SIDE_PIXELS))
-    text, confidence = _read(page, usable)
-    if confidence < SURE_PERCENT and (degrees := _turn(page)):
-        turned = _read(page.rotate(-degrees, expand=True), usable)
-        text, confidence = max((text, confidence), turned, key=lambda reading: reading[1])
+    text, confidence = _read(_whitened(page), usable)
+    if confidence < SURE_PERCENT:  # it may lie sideways, or whitening may have taken faint print
+        again = _read(page.rotate(-_turn(page), expand=True), usable)
+        text, confidence = max((text, confidence), again, key=itemgetter(1))
     lacking = "" if wanted in _installed() else f", since its data for {wanted} is not installed"
     doubt = "; it is unsure, so expect mistakes" if text and confidence < SURE_PERCENT else ""
     return text, f"in {usable}{lacking}{doubt}"
+
+
+def _whitened(page: Image) -> Image:
+    """Grain makes Tesseract misread digits, so all that is near the paper's shade becomes white."""
+    if (paper := ImageStat.Stat(page).median[0]) < 128:  # light letters on a dark ground
+        return page
+    black, white = 0.16 * paper, 0.89 * paper
+    return page.point(lambda shade: min(255, max(0, round((shade - black) * 255 / (white - black)))))
 
 
 def _read(page: Image, languages: str) -> tuple[str, float]:
