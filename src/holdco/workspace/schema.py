@@ -275,6 +275,13 @@ class HoldingFile(Table):
         description="Each becomes a tool and a capability, as `push` and `open_pr` are",
     )
 
+    @model_validator(mode="after")
+    def _can_search(self) -> Self:
+        able = [name for name, model in self.models.items() if model.provider == "anthropic"]
+        if self.web.search_model not in (None, *able):
+            raise ValueError("web.search_model must name one of the models whose provider is anthropic")
+        return self
+
 
 class DirectionFile(Software, Staffed):
     revision: Count = Field(0, description="Stamped by holdco when it writes the file")
