@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from holdco.refusal import nearest
 from holdco.text import one_line
@@ -17,12 +18,14 @@ FORMS = """\
 @sums SUBJECT COLUMN [TOTAL]: a table's column adds up to its Total row, or to a number or output:NAME
 @quotes SUBJECT SOURCE...: it has quotations, and each occurs in a source
 @verbatim SUBJECT SOURCE...: the same, but it need have none
+@cited SUBJECT: it has quotations, and each occurs in the fetched page that it cites
 Name a path in the work folder, FOLDER/** for all its files, attachment:NAME, attachment:* or output:NAME. \
 Put 'quotes' around a word with spaces."""
 USAGE = f"A check is a shell command, or one of these, which need no sandbox:\n{FORMS}"
 
 PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 OUTPUT, ATTACHMENT, ALL_INSIDE = "output:", "attachment:", "/**"
+SOURCE_ID = r"S-([0-9]{1,12})"
 
 _LONGEST = 10_000
 _BARE_BACKSLASH = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\[\s'"\\]|(\\)""")
@@ -36,6 +39,7 @@ class Kind(StrEnum):
     SUMS = "@sums"
     QUOTES = "@quotes"
     VERBATIM = "@verbatim"
+    CITED = "@cited"
 
 
 _FORMS = {  # with the fewest and the most words
@@ -46,7 +50,14 @@ _FORMS = {  # with the fewest and the most words
     Kind.SUMS: ("SUBJECT COLUMN [TOTAL]", 2, 3),
     Kind.QUOTES: ("SUBJECT SOURCE...", 2, _LONGEST),
     Kind.VERBATIM: ("SUBJECT SOURCE...", 2, _LONGEST),
+    Kind.CITED: ("SUBJECT", 1, 1),
 }
+
+
+class CitedPage(NamedTuple):
+    label: str
+    url: str
+    content: bytes
 
 
 @dataclass(frozen=True)

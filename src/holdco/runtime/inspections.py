@@ -1,26 +1,30 @@
 """The stages that need no model: checks, a workflow's command, and what the founder is asked to accept."""
 
+import asyncio
 from collections.abc import Sequence
 from functools import partial
 
 from holdco import checks
 from holdco.capabilities import READ, RUN, Authority, Capability
-from holdco.company import acceptance, baselines, corrector, gate, progress, reservations
+from holdco.company import acceptance, baselines, corrector, gate, progress, reservations, sources
 from holdco.company.baselines import Verdict
 from holdco.company.contracts import Doer, Handoff, Stage, outputs_of
 from holdco.company.moves import Inspection
 from holdco.names import RUNTIME
+from holdco.refusal import Refusal
 from holdco.runtime.attached_files import with_attachments
 from holdco.runtime.commands import command_for, report, run_for
 from holdco.runtime.services import Conclusion, Services, in_thread
 from holdco.runtime.setting_up import environment_for
 from holdco.runtime.task_files import TaskFiles
 from holdco.text import cut_middle, decode, listed
-from holdco.tools.checks import run_check
+from holdco.tools.checks import Pages, run_check
+from holdco.tools.documents import for_check
 from holdco.tools.files import hidden_paths
 from holdco.tools.processes import Finished
 
 MOST_FILES_SHOWN, LARGEST_FILE_SHOWN = 12, 5_000_000
+DOCUMENTS = (".pdf", ".docx", ".xlsx")
 WITHHELD = "[Its output is withheld: it could read files that the mandate excludes.]"
 MEND_CHECKS = "Make the task's checks pass"
 
@@ -58,9 +62,9 @@ class Inspector:
         assert commit
         for check in filter(checks.is_built_in, listed_checks):
             read = partial(self._read, from_founder, commit)
-            if failure := await in_thread(
-                run_check, check, read, partial(self._read_source, from_founder, commit)
-            ):
+            read_source = partial(self._read_source, from_founder, commit)
+            look_up = partial(self._look_up, asyncio.get_running_loop())
+            if failure := await in_thread(run_check, check, read, read_source, look_up):
                 return f"The check `{check}` failed. {failure}"
         if commands := [check for check in listed_checks if not checks.is_built_in(check)]:
             await self._files.reset(commit)
@@ -174,25 +178,45 @@ class Inspector:
             return self._read_folder(from_founder, commit, name)
         return self._read_file(from_founder, commit, name)
 
+    def _look_up(self, loop: asyncio.AbstractEventLoop, citations: list[str]) -> Pages:
+        """Called from the check's thread."""
+
+        async def cited() -> Pages:
+            return await self._services.write(sources.cited, self._task.direction, citations)
+
+        return asyncio.run_coroutine_threadsafe(cited(), loop).result()
+
     def _read_file(self, from_founder: bool, commit: str, path: str) -> bytes | None:
-        may_see = from_founder or self._authority.may_see(path)
-        return self._files.repository.read(commit, path) if may_see else None
+        return self._files.repository.read(commit, path) if self._may_read(from_founder, path) else None
+
+    def _may_read(self, from_founder: bool, path: str) -> bool:
+        """A failure quotes what was read, so no check reads personal data."""
+        return not self._authority.is_personal(path) if from_founder else self._authority.may_see(path)
 
     def _read_folder(self, from_founder: bool, commit: str, glob: str) -> bytes | None:
-        """Its text files, as one text."""
+        """Its text files and documents, as one text."""
         repository, folder = self._files.repository, glob.removeprefix("./").removesuffix("**")
         entries = [
-            entry
+            (path, entry)
             for path, entry in repository.tree(commit).items()
-            if path.startswith(folder) and (from_founder or self._authority.may_see(path))
+            if path.startswith(folder) and self._may_read(from_founder, path)
         ]
         with repository.contents() as content_of:
-            return "\n\n".join(filter(None, map(decode, map(content_of, entries)))).encode() or None
+            texts = (_text_of(path, content_of(entry)) for path, entry in entries)
+            return "\n\n".join(filter(None, texts)).encode() or None
 
     def _read_source(self, from_founder: bool, commit: str, name: str) -> bytes | None:
         """A source that was there before the task counts as it was then, so editing it proves nothing."""
         original = self._read(from_founder, self._files.base or commit, name)
         return self._read(from_founder, commit, name) if original is None else original
+
+
+def _text_of(path: str, content: bytes) -> str | None:
+    """Pictures are left out: reading each would make every check of their folder slow."""
+    try:
+        return decode(for_check(path, content) if path.lower().endswith(DOCUMENTS) else content)
+    except Refusal:
+        return None
 
 
 def send_back(task: int, title: str, reason: str, rebased: tuple[str, str] | None = None) -> Conclusion:

@@ -1,26 +1,32 @@
 """Running a built-in check: read what it names, and have it judged within a time limit."""
 
+import json
 import pickle
 import signal
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 
-from holdco.checks import BuiltIn, Kind, parse
+from holdco.checks import BuiltIn, CitedPage, Kind, parse
 from holdco.refusal import Refusal
 from holdco.text import cut_middle, one_line, printable
+from holdco.tools.documents import for_check
 
 Read = Callable[[str], bytes | None]
+Pages = Mapping[str, Sequence[CitedPage]]
+LookUp = Callable[[list[str]], Pages]
 
 CHECK_SECONDS = 20.0
 LARGEST_BYTES = 20_000_000
 LONGEST_SENTENCE = 4000
 
 
-def run_check(check: str, read: Read, read_source: Read) -> str | None:
+def run_check(
+    check: str, read: Read, read_source: Read, look_up: LookUp = lambda citations: {}
+) -> str | None:
     """None if it passed, or else what is wrong. It blocks, so call it off the event loop."""
     try:
-        problem = _problem(parse(check), read, read_source)
+        problem = _problem(parse(check), read, read_source, look_up)
     except (ValueError, Refusal) as error:
         problem = str(error)
     except OSError as error:
@@ -28,7 +34,7 @@ def run_check(check: str, read: Read, read_source: Read) -> str | None:
     return None if problem is None else printable(cut_middle(problem, LONGEST_SENTENCE))
 
 
-def _problem(check: BuiltIn, read: Read, read_source: Read) -> str | None:
+def _problem(check: BuiltIn, read: Read, read_source: Read, look_up: LookUp) -> str | None:
     subject = _present(check.subject, read(check.subject))
     if check.kind is Kind.EXISTS:
         return None
@@ -43,7 +49,11 @@ def _problem(check: BuiltIn, read: Read, read_source: Read) -> str | None:
     for name, content in contents.items():
         if len(content) > LARGEST_BYTES:
             return f"{name} has {len(content):,} bytes, and {check.kind} reads at most {LARGEST_BYTES:,}."
-    return _judged(check, contents)
+    contents = {name: for_check(name, content) for name, content in contents.items()}
+    verdict = _judged(check, contents, None)
+    if verdict.startswith("needs "):
+        verdict = _judged(check, contents, look_up(json.loads(verdict.removeprefix("needs "))))
+    return None if verdict == "passed" else verdict.removeprefix("failed ")
 
 
 def _present(name: str, content: bytes | None) -> bytes:
@@ -54,11 +64,11 @@ def _present(name: str, content: bytes | None) -> bytes:
     return content
 
 
-def _judged(check: BuiltIn, contents: dict[str, bytes]) -> str | None:
+def _judged(check: BuiltIn, contents: dict[str, bytes], pages: Pages | None) -> str:
     """Only a process of its own can stop a regular expression, and a schema can hold one too."""
     ran = subprocess.run(
         [sys.executable, "-P", "-m", "holdco.tools.judging", str(CHECK_SECONDS)],
-        input=pickle.dumps((check, contents)),
+        input=pickle.dumps((check, contents, pages)),
         capture_output=True,
         start_new_session=True,
     )
@@ -71,4 +81,4 @@ def _judged(check: BuiltIn, contents: dict[str, bytes]) -> str | None:
     if ran.returncode or not verdict:
         cause = ran.stderr.decode(errors="replace").strip().rpartition("\n")[2] or f"status {ran.returncode}"
         return f"{check.kind} could not judge {check.subject}: {one_line(cause)}."
-    return None if verdict == "passed" else verdict.removeprefix("failed ")
+    return verdict

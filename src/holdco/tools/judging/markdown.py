@@ -11,10 +11,10 @@ def blocks(text: str) -> list[Token]:
 
 
 def shown(inline: Token) -> str:
-    return "".join(map(_shown, inline.children or []))
+    return "".join(map(piece, inline.children or []))
 
 
-def _shown(token: Token) -> str:
+def piece(token: Token) -> str:
     if token.type in ("softbreak", "hardbreak"):
         return "\n"
     if token.type == "html_inline":

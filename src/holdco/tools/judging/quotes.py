@@ -21,26 +21,49 @@ _VARIANTS = str.maketrans(
 # Quotation marks and Markdown's emphasis are left out. Chinese and Japanese put no space between words.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _LETTER = rf"[^\W_{_UNSPACED}]"
-_PIECE = re.compile(rf"""{_LETTER}+(?:(?:'|(?<=\d)[.,](?=\d)){_LETTER}+)*|-+|[^\s"'“”„‚«»‹›*_`]""")
+_PIECE = re.compile(rf"""{_LETTER}+(?:(?:'|(?<=\d)[.,](?=\d)){_LETTER}+)*|-+|[^\s"'“”„‚«»‹›「」*_`]""")
 _EDGE = ".,;:。 "
 
 
+class Haystack:
+    """Sources, as quotations are looked up in them. The slower form is made only when it is needed."""
+
+    def __init__(self, sources: list[Document]) -> None:
+        self._sources = sources
+        self._forms = [_as_read, _as_written]
+        self._text = ""
+
+    def holds(self, quotation: Quotation) -> bool:
+        while not (found := _occurs(words_of(quotation), self._text)) and self._forms:
+            form = self._forms.pop()
+            self._text += "".join(f" {_pieces(text)} \n" for each in self._sources for text in form(each))
+        return found
+
+    def parting(self, quotation: Quotation) -> str:
+        pieces = words_of(quotation).split()
+        agreeing = bisect_left(
+            range(1, len(pieces)), True, key=lambda count: not _occurs(" ".join(pieces[:count]), self._text)
+        )
+        return f' (it departs from the source at "{" ".join(pieces[agreeing:][:4])}")' if agreeing > 2 else ""
+
+
+def words_of(quotation: Quotation) -> str:
+    """Empty if it has no letter or digit."""
+    words = _pieces(quotation.text).strip(_EDGE)
+    return words if any(map(str.isalnum, words)) else ""
+
+
 def occur(subject: Document, sources: list[Document], may_have_none: bool = False) -> None:
-    found = [(each, words) for each in quotations(subject) if (words := _pieces(each.text).strip(_EDGE))]
-    found = [(each, words) for each, words in found if any(map(str.isalnum, words))]
+    found = list(filter(words_of, quotations(subject)))
     names = ", ".join(source.name for source in sources) or "any source, for there is none"
     if not (found or may_have_none):
         raise Failed(
             f"{subject.name} has no quotation to check. Quote {names} word for word: in double quotation "
             'marks, in a Markdown blockquote or, in JSON, in "quote" fields.'
         )
-    haystack, missing = "", found
-    for form in (_as_written, _as_read):
-        if missing:
-            haystack += "".join(f" {_pieces(text)} \n" for source in sources for text in form(source))
-            missing = [(each, words) for each, words in missing if not _occurs(words, haystack)]
-    if missing:
-        lines = [_explained(each, words, haystack) for each, words in missing[:MOST_LISTED]]
+    haystack = Haystack(sources)
+    if missing := [each for each in found if not haystack.holds(each)]:
+        lines = [each.described(haystack.parting(each)) for each in missing[:MOST_LISTED]]
         raise Failed(
             f"Of the quotations in {subject.name}, {len(missing)} of {len(found)} are not in {names}. "
             f"Copy each word for word, with nothing left out, and quote nothing else:{listed(lines)}"
@@ -74,12 +97,3 @@ def _strings(data: Any) -> Iterator[str]:
     elif isinstance(data, list | dict):
         for item in data.values() if isinstance(data, dict) else data:
             yield from _strings(item)
-
-
-def _explained(quotation: Quotation, words: str, haystack: str) -> str:
-    pieces = words.split()
-    agreeing = bisect_left(
-        range(1, len(pieces)), True, key=lambda count: not _occurs(" ".join(pieces[:count]), haystack)
-    )
-    parting = f' (it departs from the source at "{" ".join(pieces[agreeing:][:4])}")' if agreeing > 2 else ""
-    return f'{quotation.place}{parting}: "{quotation.text.strip()}"'
