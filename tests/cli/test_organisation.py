@@ -49,7 +49,7 @@ def test_without_a_direction_shared_roles_and_routes_are_listed_once(holding):
     assert "Rhyme \\x1b" in holding.cli("role", "show", "poet")
 
     routes = by_name(holding.json("route", "list", "site"))
-    assert list(routes) == ["planned", "direct", "team", "estimate", "minutes", "panel"]
+    assert list(routes) == ["planned", "direct", "team", "estimate", "minutes", "panel", "research"]
     assert (routes["estimate"]["source"], routes["panel"]["source"]) == (
         "workflows/estimate.toml",
         "built in",
