@@ -98,7 +98,7 @@ def _described(found: "Purge", verb: str) -> list[str]:
     lines += [
         f"{task_label(reader)} has to wait: "
         + ("it is" if user == reader else f"{task_label(user)} was told of it, and is")
-        + " unfinished or has an open card."
+        + " unfinished, or has an open card or pull request."
         for reader, user in found.waiting.items()
     ]
     return lines or [f"No reading in {found.direction} is left to purge."]

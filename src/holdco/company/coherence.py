@@ -89,6 +89,9 @@ def check(settings: Settings, edited: dict[str, str]) -> None:
             _check_names(holding, path, "grants", role.file.grants or [], edited[path])
     for name, model in holding.models.items():
         _check_secrets(HOLDING_FILE, f"models.{name}", {"api_key": model.api_key} if model.api_key else {})
+        if _is_in_work_folder(model.ca_file or ""):
+            problem = "it cannot be kept in a work folder, where roles can change it."
+            raise invalid(HOLDING_FILE, f"models.{name}.ca_file: {problem}")
     if holding.lead and HOLDING_FILE in edited:
         _check_lead(settings, holding.lead)
     for name, collector in holding.collectors.items():

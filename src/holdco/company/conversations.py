@@ -142,12 +142,10 @@ def answer_to(tx: Tx, task: Task) -> Answer | None:
     if not (row := tx.row(ANSWER_QUERY, task.id)):
         return None
     lead, text, proposals = row
+    if not ((said := tx.artifact(task.unit, text)) and (stored := tx.artifact(task.unit, proposals))):
+        return None  # it has been purged
     accepted = tx.rows(ACCEPTED_QUERY, task.id)
-    return Answer(
-        lead,
-        tx.artifact(task.unit, text).decode(),
-        read_proposals(tx.artifact(task.unit, proposals), accepted),
-    )
+    return Answer(lead, said.decode(), read_proposals(stored, accepted))
 
 
 def read_proposals(stored: bytes, accepted: list[Row]) -> list[Proposal]:

@@ -117,7 +117,8 @@ def _who_was_told(tx: Tx, direction: str, since: int) -> tuple[dict[int, set[int
             for text in (tx.artifact(direction, task.contract), *heard)
             for letter, number in _LABEL.findall(text)
         }
-        for source in filter(None, {*named, task.parent} - {task.id}):
+        earlier = tx.column("SELECT needs FROM dependencies WHERE task = ?", task.id)  # a conversation too
+        for source in filter(None, {*named, *earlier, task.parent} - {task.id}):
             hearers[source].add(task.id)
             sources[task.id].add(source)
     return hearers, sources
@@ -129,6 +130,7 @@ def _in_use(tx: Tx, direction: str) -> list[int]:
         " OR id IN (SELECT task FROM cards WHERE state = 'open')"
         " OR id IN (SELECT task FROM actions WHERE state = 'running')"
         " OR id IN (SELECT task FROM reservations)"
+        " OR id IN (SELECT task FROM branches WHERE to_offer OR look_at IS NOT NULL)"
         " OR id IN (SELECT task FROM causes JOIN journal USING (seq))) ORDER BY id",
         direction,
     )
