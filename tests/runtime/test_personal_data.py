@@ -231,3 +231,12 @@ def test_the_history_of_a_repository_shows_none_of_it(clinic, tmp_path):
 def test_a_built_in_check_quotes_none_of_it(clinic):
     does(clinic, options=("--check", "@lacks people/list.csv passport-.*"))
     assert clinic.states() == ["blocked"] and not holders(clinic)
+
+
+def test_a_command_works_beside_thousands_of_personal_files_and_scattered_ones(clinic):
+    clinic.direction(personal_data=["people/**", "*.vcf"], capabilities=[*FILES, "run_command(*)"])
+    for number in range(2000):
+        clinic.work(f"people/{number}.txt").write_text(MARK)
+    clinic.put("directions/site/work/cards/A.VCF", MARK)
+    does(clinic, call("run_command", command="grep -r passport . ; echo made > cards/index.md"))
+    assert clinic.work("cards/index.md").read_text() == "made\n" and not holders(clinic)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from holdco.capabilities import READ, Authority, Capability
+from holdco.capabilities import READ, WRITE, Authority, Capability
 from holdco.company import outputs, personal_data
 from holdco.company.settings import Settings
 from holdco.names import HOLDING
@@ -83,7 +83,7 @@ async def run_for(
     """Output that has been cut ends with where to find the whole of it. With `instead`, none is kept."""
     if personal := await services.write(personal_data.globs_for, task):
         # From the founder's commands too, since those may run a role's code.
-        all_else = Authority(((Capability(READ),),), personal=personal)
+        all_else = Authority(((Capability(READ), Capability(WRITE)),), personal=personal)
         hidden = await in_thread(hidden_paths, command.folder, all_else)
         command = replace(command, hidden=(*command.hidden, *hidden))
     try:

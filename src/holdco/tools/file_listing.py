@@ -114,7 +114,8 @@ def hidden_paths(root: Path, authority: Authority) -> list[str]:
 
 
 def _is_read_excluded(authority: Authority, folder: str) -> bool:
-    return any(barred.name == READ and barred.excludes(folder) for barred in authority.exclusions)
+    is_barred = any(barred.name == READ and barred.excludes(folder) for barred in authority.exclusions)
+    return is_barred or authority.is_personal(folder)
 
 
 def _may_write_below(authority: Authority, folder: str) -> bool:
