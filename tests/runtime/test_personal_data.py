@@ -211,19 +211,22 @@ def test_a_conversation_about_a_reader_is_purged_with_it(clinic):
     assert not holders(clinic) and clinic.cli("ask", "site", "And now?")
 
 
-def test_the_history_of_a_repository_shows_none_of_it(clinic, tmp_path):
+def test_a_repositorys_history_and_what_is_copied_in_show_none_of_it(clinic, tmp_path):
     (repo := tmp_path / "repo" / "people").mkdir(parents=True)
     (repo / "list.csv").write_text(MARK)
     (repo.parent / "notes.md").write_text("ordinary")
     for words in ("init -b main", "add .", "-c user.name=F -c user.email=f@example.com commit -m Start"):
         subprocess.run(["git", *words.split()], cwd=repo.parent, check=True, capture_output=True)
     commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=repo.parent, text=True).strip()
-    clinic.direction("app", repo=str(repo.parent), personal_data=["people/**"])
+    (repo.parent / "local.vcf").write_text(MARK)
+    keys = {"copy_in": ["local.vcf"], "capabilities": [*FILES, "run_command(*)"]}
+    clinic.direction("app", repo=str(repo.parent), personal_data=["people/**", "*.vcf"], **keys)
     looks = call("git_diff", commit=commit), call("git_blame", path="people/list.csv")
-    clinic.script(run("execute", *looks, call("read_file", path="notes.md"), result()))
+    clinic.script(run("execute", *looks, call("run_command", command="cat notes.md local.vcf"), result()))
     clinic.add("Look", "--route", "direct", to="app")
     clinic.run()
-    (diff, _), (blame, _), _ = clinic.tool_results()
+    (diff, _), (blame, _), (output, _) = clinic.tool_results()
+    assert "ordinary" in output
     assert "ordinary" in diff and "content hidden" in diff and "is personal data" in blame
     assert not holders(clinic)
 

@@ -85,7 +85,8 @@ async def run_for(
         # From the founder's commands too, since those may run a role's code.
         all_else = Authority(((Capability(READ), Capability(WRITE)),), personal=personal)
         hidden = await in_thread(hidden_paths, command.folder, all_else)
-        command = replace(command, hidden=(*command.hidden, *hidden))
+        made = tuple(path for path in command.made if not all_else.is_personal(path))
+        command = replace(command, hidden=(*command.hidden, *hidden), made=made)
     try:
         finished = await shell.run(command, services.vault, services.show_live(task))
     finally:
