@@ -161,3 +161,14 @@ def test_roles_are_told_the_language_and_a_direction_may_have_its_own(holding, s
     holding.run()
     tags = {(each.direction, whole.partition("BCP 47 tag `")[2][:2]) for each, whole in sent["default"]}
     assert tags == {("site", "ru"), ("shop", "de")}
+
+
+def test_check_names_a_role_and_a_fallback_outside_the_perimeter_and_the_ways_out(holding):
+    holding.mandate(models=LOCAL, capabilities=["fetch_page(*)"])
+    holding.direction(models=["local"], capabilities=["fetch_page(*)"])
+    role(holding, "critic", "review", model="default")
+    role(holding, "writer", fallback_model="default")
+    said = holding.cli("check")
+    assert "critic cannot work in site: its model, default, is outside" in said
+    assert "The fallback of writer, default, is outside" in said and "writer cannot" not in said
+    assert "does not bind what you have granted it: fetch_page" in said
