@@ -86,7 +86,12 @@ def init(folder: Path | None, name: str | None, yes: bool, **flags: Any) -> None
         f"It may spend ${usd:,} in all, of which {DIRECTION} has ${starters.share_of(usd):,}.",
     )
     section(f"{DIRECTION} does not get these until {HOLDING_FILE} has them", lacks)
-    section("Type next", _next_commands(folder, model, choices))
+    section("Type next", _next_commands(folder, model))
+    say(
+        "",
+        "`doctor` checks everything, with one tiny call to the model. `holdco` opens the cockpit;",
+        "without a screen, use `holdco run --until-idle`, then `holdco card list` for what needs you.",
+    )
 
 
 def _model(interview: Interview, usual: Data) -> Data:
@@ -170,15 +175,15 @@ def _open_from_template(folder: Path, choices: Choices, usd: float) -> list[str]
     ]
 
 
-def _next_commands(folder: Path, model: Data, choices: Choices) -> list[str]:
+def _next_commands(folder: Path, model: Data) -> list[str]:
+    """With no comments after them, which zsh would take for arguments."""
     variable = model.get("api_key_env")
     return [
         f"cd {shlex.quote(str(folder))}" if folder.resolve() != Path.cwd() else "",
         f"export {variable}=your-key" if variable and not os.environ.get(variable) else "",
-        "holdco doctor    # checks everything, with one tiny call to the model",
+        "holdco doctor",
         f'holdco task add {DIRECTION} "Your first task"',
-        "holdco           # the cockpit; or, without a screen: holdco run --until-idle",
-        "holdco card list # what needs you, such as a lead's first roadmap" if choices.template else "",
+        "holdco",
     ]
 
 

@@ -65,7 +65,7 @@ WantedBy=default.target
     enable = [
         "systemctl --user daemon-reload",
         f"systemctl --user enable --now {name}",
-        "loginctl enable-linger    # so that it outlives your login",
+        "loginctl enable-linger",
     ]
     place = _configuration() / "systemd" / "user" / f"{name}.service"
     watch, disable = f"journalctl --user -u {name}", f"systemctl --user disable --now {name}"

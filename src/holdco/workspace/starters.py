@@ -59,6 +59,8 @@ def create(folder: Path, choices: Choices = Choices()) -> list[Path]:
     for path, data in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         replace_file(folder / path, patched((BLANK / path).read_text("utf-8"), data))
+    if not choices.template:
+        Workspace(folder).work(DIRECTION).mkdir(exist_ok=True)
     return [folder / path for path in files]
 
 
