@@ -690,7 +690,7 @@ CREATE TABLE outputs (
 
 -- Pages that roles have fetched.
 CREATE TABLE sources (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- reports cite it, so a purge must not free it
     direction TEXT NOT NULL,
     task INTEGER NOT NULL REFERENCES tasks,
     url TEXT NOT NULL,  -- as it was asked for
@@ -700,6 +700,7 @@ CREATE TABLE sources (
     body TEXT NOT NULL  -- artifact: its main text
 ) STRICT;
 CREATE INDEX sources_by_url ON sources (direction, url);
+CREATE INDEX sources_by_final_url ON sources (direction, final_url);
 CREATE INDEX sources_by_task ON sources (task);
 
 -- Each reading of personal data.
