@@ -255,12 +255,13 @@ def test_changes_outlast_a_pause_and_being_taken_again(holding, place):
 
 
 @pytest.mark.parametrize("ending", [("task", "cancel", "T-0001"), ("direction", "close", "site", "--yes")])
-def test_a_task_that_ends_while_lent_names_its_folder(holding, ending):
+def test_changes_outlast_the_end_of_their_task(holding, ending):
     waits_for_acceptance(holding)
     (mine := take(holding) / "mine.md").write_text("mine")
     holding.cli(*ending)
     holding.run()
     assert str(mine.parent) in holding.cli("task", "take", "T-0001", status=1)
+    assert mine.read_text() == "mine"
     holding.cli("check")
 
 
