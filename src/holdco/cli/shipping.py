@@ -59,22 +59,9 @@ def feedback(label: str) -> None:
 
 
 def _offer(label: str, name: str, **given: str) -> None:
-    import asyncio
-    from uuid import uuid4
+    from holdco.runtime import sending_out
 
-    from holdco.company import shipping
-    from holdco.runtime import shipments
-    from holdco.tools.repository import Repository
-
-    desk = open_desk()
-    desk.learn_secrets()
-    source = desk.act(shipping.landed, task_number(label))
-    call = desk.act(shipping.usual_call, source.task.id, name)
-    assert call
-    name, words = call[0], {key: given.get(key, text) for key, text in call[1].items()}
-    ours = Repository(desk.workspace.repository(source.task.direction))
-    proposal = asyncio.run(shipments.propose(ours, source, name, words, desk.vault.found_in, str(uuid4())))
-    card = desk.act(shipping.offer, source.task.id, proposal)
+    card = sending_out.offer(open_desk(), task_number(label), name, given)
     if card.state == "open":
         say(f"{card.label} waits for your approval. Read it with `holdco card show {card.label}`.")
     else:

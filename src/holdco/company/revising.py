@@ -1,6 +1,17 @@
 """Finished work is reopened: by the founder's words, or by what others have said of its pull request."""
 
-from holdco.company import branches, ceilings, corrector, dependencies, endings, notes, steps, tasks, units
+from holdco.company import (
+    branches,
+    ceilings,
+    corrector,
+    dependencies,
+    endings,
+    notes,
+    settings,
+    steps,
+    tasks,
+    units,
+)
 from holdco.company.contracts import RESUMED_PRIORITY, STEERING
 from holdco.company.events import Event
 from holdco.company.tasks import State, Task
@@ -54,13 +65,25 @@ def is_on_a_branch(tx: Tx, task: Task) -> bool:
     return bool((branch := branches.of(tx, task.id)) and branch.landed)
 
 
-def note_caught_up(tx: Tx, task_id: int, commit: str | None) -> None:
-    """`commit` has what the founder has added to its branch since it landed."""
+def landed_branch(tx: Tx, task_id: int) -> tuple[str, str, str, str, str | None] | None:
+    """Its repository, its name, the commits that it landed as and began at, and the direction's `base`."""
+    task, branch = tasks.get(tx, task_id), branches.of(tx, task_id)
+    if not (task.base and branch and branch.landed):
+        return None
+    named = settings.current(tx).direction(task.direction).base
+    return branch.repo, branch.landed_as or branch.name, branch.landed, task.base, named
+
+
+def note_caught_up(tx: Tx, task_id: int, commit: str | None, base: str | None) -> None:
+    """`commit` has what the founder has added to its branch since it landed, perhaps on a newer `base`."""
     if not (task := tasks.get(tx, task_id)).is_reopened:
         return
     task = tasks.update(tx, task, is_reopened=0)
     if commit:
         tasks.update(tx, task, accepted=commit)
+    if base:
+        tasks.update(tx, tasks.get(tx, task_id), base=base)
+        branches.update(tx, branches.get(tx, task_id), origin=base)
     # Going back past this point would undo what has landed.
     tx.run("UPDATE steps SET began_at = ? WHERE task = ?", commit or task.accepted, task.id)
 

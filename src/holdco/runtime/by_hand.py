@@ -5,7 +5,7 @@ import stat
 from dataclasses import dataclass
 from pathlib import Path
 
-from holdco.company import branches, lending, revising, tasks
+from holdco.company import lending, revising, tasks
 from holdco.company.tasks import Task
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
@@ -39,9 +39,9 @@ def lent_folder(desk: Desk, task_id: int) -> Path | None:
     if (receipt := _receipt(worktree, loan)).exists():
         worktree.ensure(_commit(task))
         return worktree.root
-    if task.is_reopened and (branch := desk.act(branches.of, task.id)) and branch.landed:
-        theirs = FoundersGit(worktree.repository, Path(branch.repo))
-        desk.act(revising.note_caught_up, task.id, theirs.take_branch(branch.landed_as or branch.name))
+    if task.is_reopened and (landed := desk.act(revising.landed_branch, task.id)):
+        theirs = FoundersGit(worktree.repository, Path(landed[0]))
+        desk.act(revising.note_caught_up, task.id, *theirs.as_it_stands(*landed[1:]))
         task = desk.act(tasks.get, task.id)
     # What a check, a rejected attempt or a command that was cut has left must not pass for the founder's.
     if task.is_given_back:

@@ -16,10 +16,9 @@ async def prepare(services: Services, files: TaskFiles, move: Preparation) -> Co
     task = move.task
     if task.is_given_back:
         return await _take_in(files, move)
-    if task.is_reopened and task.base:
-        return partial(revising.note_caught_up, task_id=task.id, commit=await files.catch_up(task))
     if task.is_reopened:
-        return partial(revising.note_caught_up, task_id=task.id, commit=None)
+        tip, base = await files.catch_up(task)
+        return partial(revising.note_caught_up, task_id=task.id, commit=tip, base=base)
     try:
         commit = await files.look_at_start()
         failure = await _check_base(services, files, move, commit)

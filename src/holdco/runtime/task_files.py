@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from holdco.capabilities import Authority
-from holdco.company import branches, landings, settings, tasks
+from holdco.company import branches, landings, revising, settings, tasks
 from holdco.company.branches import Branch
 from holdco.company.tasks import Task
 from holdco.names import task_label, task_number
@@ -71,11 +71,12 @@ class TaskFiles:
     async def branch(self) -> Branch | None:
         return await self._services.write(branches.of, self._task.id)
 
-    async def catch_up(self, task: Task) -> str | None:
-        """For reopened work: its branch as the founder has it now."""
-        branch = await self.branch()
+    async def catch_up(self, task: Task) -> tuple[str | None, str | None]:
+        """For reopened work: the tip of its branch as the founder has it now, and any new base."""
+        if not (landed := await self._services.write(revising.landed_branch, task.id)):
+            return None, None
         async with self.direction.folder_lock:
-            return await self.direction.tip_of(branch) if branch and branch.landed else None
+            return await in_thread(self.direction.founders_git(landed[0]).as_it_stands, *landed[1:])
 
     def adopt(self, environment: Environment) -> None:
         """From now on, the setup's paths are left alone."""

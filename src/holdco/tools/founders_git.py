@@ -68,6 +68,17 @@ class FoundersGit:
         remote = remote or next(iter(self._remotes()), None)
         return Base(commit, branch, remote, remarks)
 
+    def as_it_stands(self, name: str, landed: str, began: str, named: str | None) -> tuple[str, str | None]:
+        """A landed branch's tip, and its new base if the founder has rebased it or merged the base in."""
+        tip = self.take_branch(name) or landed
+        if tip == landed:
+            return tip, None
+        try:
+            fork = self._ours.fork_of(tip, self.fetch_base(named).commit)
+        except Refusal:  # the base is gone, which need not stop work on what came from it
+            return tip, None
+        return tip, None if not fork or fork == tip or self._ours.descends(began, fork) else fork
+
     def survey(self, named: str | None) -> list[str]:
         """What would get in a task's way, as far as can be told without fetching."""
         name = named or self._default_branch()

@@ -194,6 +194,9 @@ class Repository:
         )
         return said.strip() == b"0"
 
+    def fork_of(self, one: str, other: str) -> str | None:
+        return self.git().run("merge-base", one, other, accept=(0, 1)).decode().strip() or None
+
     def contains_work(self, commit: str, other: str) -> bool:
         """Whether `other` has been merged into it, if only squashed or rebased."""
         git = self.git()

@@ -131,7 +131,8 @@ async def _stuck(reader: Reader, limit: int) -> list[TaskLine]:
 async def _happenings(reader: Reader, account: str, since: Since, limit: int) -> Happenings:
     total = (await reader.rows(f"SELECT {_growth('?2')}", since.seq, account))[0][0]
     rows = await reader.rows(
-        "SELECT journal.at, journal.unit, actor, journal.task, card, coalesce(cards.title, tasks.title, ''),"
+        "SELECT journal.at, journal.unit, actor, journal.task, card, coalesce(cards.title, tasks.title, '')"
+        " || iif(account = 'shipped' AND tasks.finished_at IS NOT journal.at, ' (since reopened)', ''),"
         " cards.state, coalesce(CAST(artifacts.body AS TEXT), '')"
         " FROM running_totals CROSS JOIN journal USING (seq)"
         " LEFT JOIN cards ON cards.id = card LEFT JOIN tasks ON tasks.id = journal.task"

@@ -57,6 +57,14 @@ def test_work_is_revised_whatever_has_become_of_its_branch(holding, checkout, fa
     proposed = checkout.git("diff", "--name-only", f"main...{BRANCH}").split()
     assert proposed == (["2.md"] if fate == "merged" else ["1.md", "2.md"])
     assert checkout.branches() == [BRANCH]
+    assert "other.md" not in briefs(holding, "review")[-1]
+
+
+def test_the_digest_tells_a_revision_from_the_first_shipment(holding):
+    done(holding, "--route", "direct")
+    revise(holding)
+    digest = holding.cli("digest")
+    assert (digest.count("site: Work"), digest.count("Work (since reopened)")) == (2, 1)
 
 
 def test_a_teams_lead_gives_out_the_revision(holding):
