@@ -20,6 +20,7 @@ from holdco.tools.repository import Repository
 FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-prune")
 # How their repository reaches its remotes. Nothing else of its settings is used.
 _ACCESS = re.compile(r"(credential|http|url|protocol)\.|core\.(sshcommand|askpass)$|ssh\.variant$")
+_ADDRESS = re.compile(r"remote\..+\.(push)?url")
 _NO_COMMIT = "0" * 40
 
 
@@ -140,10 +141,14 @@ class FoundersGit:
             self._from_folder(url), self._from_folder(self._settings.get(f"remote.{name}.pushurl", url))
         )
 
-    @property
+    @cached_property
     def access(self) -> dict[str, str]:
-        """The settings with which it reaches its remotes."""
-        return {key: value for key, value in self._settings.items() if _ACCESS.match(key)}
+        """The settings with which it reaches its remotes, also those that an `includeIf` gives it alone."""
+        theirs, ours = (
+            _pairs(git.reach({}, "config", "--list", "-z")) for git in (self._git, self._ours.git())
+        )
+        own = dict(each for each in theirs if each not in ours) | self._settings
+        return {key: value for key, value in own.items() if _ACCESS.match(key)}
 
     @property
     def identity(self) -> Identity:
@@ -162,14 +167,16 @@ class FoundersGit:
 
     @cached_property
     def _settings(self) -> dict[str, str]:
-        listed = records(self._git.run("config", "--local", "--includes", "--list", "-z"))
-        settings = {key: value for key, _, value in (each.partition("\n") for each in listed)}
+        listed = _pairs(self._git.run("config", "--local", "--includes", "--list", "-z"))
+        # Of a remote's several addresses the first is its own, and the others are mirrors.
+        settings = dict(listed) | {key: url for key, url in reversed(listed) if _ADDRESS.fullmatch(key)}
         if settings.get("extensions.objectformat", "sha1") != "sha1":
             raise _unusable(f"{self.folder} uses SHA-256 ids, and holdco works only with SHA-1 repositories.")
         return settings
 
     def _read_settings(self) -> None:
-        vars(self).pop("_settings", None)
+        for cached in ("_settings", "access"):
+            vars(self).pop(cached, None)
 
     def _locate(self, name: str) -> tuple[str | None, bool, str | None, str]:
         """Its commit as they have it, whether it is their own branch, and its remote with its name there."""
@@ -201,7 +208,8 @@ class FoundersGit:
         return next(usual, None) or self._ask("symbolic-ref", "--quiet", "--short", "HEAD") or "HEAD"
 
     def _upstream(self, name: str, is_local: bool) -> tuple[str | None, str]:
-        if is_local:
+        # One that was pushed without --set-upstream still goes by the remote's branch of its name.
+        if is_local and f"branch.{name}.remote" in self._settings:
             remote, merge = (self._settings.get(f"branch.{name}.{key}", "") for key in ("remote", "merge"))
             return (remote, merge.removeprefix("refs/heads/")) if remote in self._remotes() else (None, name)
         for remote in self._remotes():
@@ -263,7 +271,11 @@ class FoundersGit:
         return os.fsdecode(self._git.run(*arguments, accept=(0, 1, 128))).strip()
 
     def _from_folder(self, url: str) -> str:
-        return str(self.folder / url) if url.startswith(("./", "../")) else url
+        return os.path.normpath(self.folder / url) if url.startswith(("./", "../")) else url
+
+
+def _pairs(listing: bytes) -> list[tuple[str, str]]:
+    return [(key, value) for key, _, value in (each.partition("\n") for each in records(listing))]
 
 
 def _git_dir(folder: Path) -> Path | None:
