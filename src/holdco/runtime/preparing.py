@@ -3,6 +3,7 @@
 from functools import partial
 
 from holdco.company import baselines, lending, revising
+from holdco.company.contracts import STEP_STAGES
 from holdco.company.moves import Preparation
 from holdco.refusal import Refusal
 from holdco.runtime.inspections import Inspector
@@ -71,6 +72,7 @@ async def _take_in(files: TaskFiles, move: Preparation) -> Conclusion:
     task = move.task
     files.base, files.accepted = task.base, task.accepted
     await in_thread(files.worktree.ensure, task.candidate or task.accepted or "")
-    commit, remarks = await files.commit_step(task, lending.BY_HAND, lambda path: True)
+    step = task.step if task.stage in STEP_STAGES else task.step_count + 1  # which it is about to become
+    commit, remarks = await files.commit_step(task._replace(step=step), lending.BY_HAND, lambda path: True)
     assert commit
     return partial(lending.take_in, task_id=task.id, commit=commit, remarks=remarks)
