@@ -5,6 +5,7 @@ import pytest
 from holdco.company import baselines, gate, reservations, tasks
 from holdco.runtime.desk import Desk
 from tests.cockpit.founder import cockpit
+from tests.support.github import GitHub
 from tests.support.holding import FILES, Holding, result, run, write
 from tests.support.repositories import Checkout, work_on
 
@@ -67,6 +68,22 @@ async def test_the_palette_raises_the_card_that_pushes_a_branch_and_sends_nothin
         await founder.command("push the branch")
         await founder.sees("Q-001 waits for your approval")
     assert ([card["kind"] for card in holding.cards()], remote.branches()) == (["action"], [])
+
+
+async def test_the_palette_raises_the_card_that_opens_a_pull_request(landed, tmp_path, monkeypatch):
+    holding, checkout, desk = landed
+    remote = checkout.with_remote()
+    async with cockpit(desk) as founder:
+        await founder.press(*LAST_DONE)
+        await founder.command("open a pull request")
+        await founder.sees("names no repository")
+        github = GitHub(tmp_path / "bin", checkout, remote, monkeypatch)
+        await founder.command("open a pull request")
+        await founder.sees("Q-001 waits for your approval")
+    assert (github.pulls, remote.branches()) == ([], [])
+    question = holding.json("card", "show", "Q-001")["question"]
+    assert question.startswith("open_pr(")
+    assert all(text in question for text in ('title="Write notes"', 'base="main"'))
 
 
 async def test_a_task_that_sets_up_or_checks_its_base_reads_as_such(stage):

@@ -4,7 +4,7 @@ import json
 from hashlib import sha256
 from typing import NamedTuple
 
-from holdco.company import cards, gate, notes, settings, tasks
+from holdco.company import cards, gate, notes, settings, tasks, unshipped
 from holdco.company.cards import Body, Kind
 from holdco.company.contracts import FIX_KINDS, STEERING, Contract
 from holdco.company.events import Event, record
@@ -99,6 +99,7 @@ def hold(tx: Tx, task_id: int, predicament: str, facts: str, remedy: str = "") -
 def look_again(tx: Tx, direction: str, reason: str, forgets: bool = True) -> None:
     if forgets:
         tx.run("DELETE FROM baselines WHERE direction = ? AND failure IS NOT NULL", direction)
+        unshipped.try_again(tx, direction, reason)
     cards.withdraw(tx, WAIT + direction, reason)
     tasks.wake(tx, WAIT + direction)
 

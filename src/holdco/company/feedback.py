@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 
-from holdco.company import branches, corrector, revising, settings, tasks
+from holdco.company import branches, corrector, revising, settings, tasks, unshipped
 from holdco.company.events import Event
 from holdco.company.tasks import State, Task
 from holdco.names import RUNTIME
@@ -60,6 +60,11 @@ def take(tx: Tx, task_id: int, address: str, state: str, remarks: Sequence[Remar
     return len(new)
 
 
+def note_left_behind(tx: Tx, task_id: int) -> None:
+    """Its pull request was merged without the work that has landed since, which needs another."""
+    branches.update(tx, branches.get(tx, task_id), to_offer=1)
+
+
 def note_failure(tx: Tx, task_id: int, problem: str) -> None:
     branch, problem = branches.get(tx, task_id), tx.clean(one_line(problem, 1000))
     if problem != branch.look_problem:
@@ -73,7 +78,8 @@ def clear_failure(tx: Tx, task_id: int) -> None:
 
 
 def note_taken_in(tx: Tx, task_id: int, commit: str, name: str) -> None:
-    branches.update(tx, branches.get(tx, task_id), landed_as=name, problem=None)
+    branches.update(tx, branches.get(tx, task_id), landed_as=name)
+    unshipped.clear(tx, task_id)
     tasks.note(tx, tasks.get(tx, task_id), Event.COMMITS_TAKEN_IN, figures={"commit": commit})
 
 

@@ -13,6 +13,7 @@ from holdco.company import (
     steps,
     tasks,
     units,
+    unshipped,
 )
 from holdco.company.action_records import ActionState, Proposal
 from holdco.company.actions import Order
@@ -22,11 +23,15 @@ from holdco.company.cards import Card
 from holdco.company.events import Event
 from holdco.company.levels import Level
 from holdco.company.tasks import State, Task
-from holdco.names import HOLDING, task_label
+from holdco.names import FOUNDER, HOLDING, task_label
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.text import listed, one_line
 from holdco.workspace.schema import OPEN_PR, PUSH, SHIPPING
+
+_LAST_ASKER = (
+    "SELECT actor FROM journal WHERE task = ? AND +event = 'action_proposed' ORDER BY seq DESC LIMIT 1"
+)
 
 
 @dataclass(frozen=True)
@@ -76,15 +81,19 @@ def of_role(tx: Tx, task_id: int) -> Source:
 
 
 def usual_call(tx: Tx, task_id: int, name: str | None = None) -> tuple[str, dict[str, str]] | None:
-    """By the direction's `ship` unless it is named, and in the words of the task and its steps."""
+    """By the direction's `ship`, unless it is named or the founder's own asking has failed."""
     task, branch = tasks.get(tx, task_id), branches.get(tx, task_id)
-    name = name or settings.current(tx).direction(task.direction).ship
+    failed = {} if name or not branch.problem else _failed_call(tx, task)
+    ship = settings.current(tx).direction(task.direction).ship
+    is_repeated = failed and (ship not in SHIPPING or tx.value(_LAST_ASKER, task.id) == FOUNDER)
+    name = name or (failed["name"] if is_repeated else ship)
     if name not in SHIPPING:
         return None
     if name == PUSH or branch.pull_state == "open":
         return PUSH, {}
     summaries = dict.fromkeys(step.handoff.summary for step in steps.of(tx, task.id) if step.handoff)
-    return OPEN_PR, {"title": task.title, "body": "\n\n".join(summaries)}
+    usual = {"title": task.title, "body": "\n\n".join(summaries)}
+    return OPEN_PR, {key: failed.get(key, text) for key, text in usual.items()}
 
 
 def offer(tx: Tx, task_id: int, proposal: Proposal) -> Card:
@@ -92,7 +101,7 @@ def offer(tx: Tx, task_id: int, proposal: Proposal) -> Card:
     task, action = landed(tx, task_id).task, SHIPPING[proposal.name]
     _require_allowed(tx, proposal.name, proposal.arguments["branch"])
     intent, _ = action_records.store_intent(tx, task, proposal)
-    branches.update(tx, branches.get(tx, task.id), problem=None)
+    unshipped.clear(tx, task.id)
     pending = "task = ? AND run IS NULL AND state IN ('asked', 'approved', 'running', 'unknown')"
     for earlier in actions.where(tx, pending, task.id):
         card = cards.latest(tx, earlier.topic)
@@ -118,6 +127,9 @@ def note_offered(tx: Tx, offered: Branch, problem: str | None) -> None:
     if problem:
         branches.update(tx, branch, problem=tx.clean(one_line(problem, 1000)))
         tasks.note(tx, task, Event.SHIPPING_FAILED, text=problem)
+        unshipped.report(tx, task.id)
+    else:
+        unshipped.clear(tx, task.id)
 
 
 def start(tx: Tx, action_id: int) -> Order | None:
@@ -132,6 +144,7 @@ def start(tx: Tx, action_id: int) -> Order | None:
             raise Refusal("finished", f"{task.label} has been cancelled.")
     except Refusal as refusal:
         actions.conclude(tx, record, ActionState.FAILED, f"Nothing was sent. {refusal.sentence}")
+        unshipped.report(tx, task.id)
         return None
     tx.update("actions", record.id, {"state": ActionState.RUNNING.value})
     tasks.note(tx, task, Event.ACTION_STARTED, inputs=record.intent, figures=record.figures)
@@ -147,6 +160,10 @@ def finish(tx: Tx, order: Order, sent: Sent, milliseconds: int) -> None:
     actions.finish(tx, order, sent.status, sent.said, milliseconds)
     if sent.pull_request:
         branches.update(tx, branches.get(tx, order.branch_of), pull_request=sent.pull_request)
+    if sent.status == 0:
+        unshipped.clear(tx, order.branch_of)
+    elif sent.status and not order.record.run:  # a role is told itself
+        unshipped.report(tx, order.branch_of)
 
 
 def problems(tx: Tx) -> list[str]:
@@ -155,6 +172,14 @@ def problems(tx: Tx) -> list[str]:
         " AND (SELECT units.state FROM tasks JOIN units ON units.name = unit WHERE id = task) != 'closed'"
     )
     return [f"The branch of {task_label(task)}: {said}" for task, said in rows]
+
+
+def _failed_call(tx: Tx, task: Task) -> dict[str, str]:
+    """Its name and its arguments, if the last that no role asked for has failed."""
+    for record in actions.where(tx, "task = ? AND run IS NULL ORDER BY id DESC LIMIT 1", task.id):
+        if record.state == ActionState.FAILED:
+            return {"name": record.name, **actions.intent_of(tx, task, record)["arguments"]}
+    return {}
 
 
 def _source(tx: Tx, branch: Branch, step: str | None = None) -> Source:

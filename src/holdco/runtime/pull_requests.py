@@ -51,10 +51,18 @@ async def look(
             checks = await _failed_checks(github, pull, await write(feedback.heard, task), mask)
             remarks = await write(feedback.that_count, task, [*await _reviews(github, pull), *checks])
             took = bool(remarks or by_hand) and await _take_in(write, ours, remote, branch)
+        elif (
+            pull.merged_at and branch.pull_state == "open" and await in_thread(_is_ahead, ours, branch, pull)
+        ):
+            await write(feedback.note_left_behind, task)
         return Look(state, await write(feedback.take, task, pull.html_url, state, remarks), took)
     except (Refusal, GitError, OSError) as error:
         await write(feedback.note_failure, task, str(error))
         raise Refusal("feedback_failed", mask(str(error))) from None
+
+
+def _is_ahead(ours: Repository, branch: Branch, pull: Pull) -> bool:
+    return branch.landed != pull.head.sha and ours.descends(branch.landed or "", pull.head.sha)
 
 
 async def _reviews(github: GitHub, pull: Pull) -> list[Remark]:

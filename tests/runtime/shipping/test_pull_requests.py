@@ -203,3 +203,37 @@ def test_every_page_of_comments_is_read_and_running_checks_are_waited_for(holdin
     github.set(check_runs=[FAILED, {"id": 8, "name": "slow"}])
     github.say("comments", "The last one")
     assert "1 new remark" in holding.cli("task", "feedback", "T-0001")
+
+
+def test_an_approved_pull_request_that_fails_is_a_card_that_asks_for_it_again(holding, checkout, github):
+    work_on(holding, checkout, ship="push")
+    add(holding, "Tax")
+    holding.run()
+    holding.cli("task", "pr", "T-0001", "--title", "My own words")
+    github.set(fault="HTTP 401: Bad credentials")
+    settle(holding)
+    assert "Bad credentials" in only_card(holding)["facts"]
+    github.set(fault=None)
+    settle(holding)
+    assert github.pulls == []
+    settle(holding)
+    assert ([each["title"] for each in github.pulls], holding.cards()) == (["My own words"], [])
+
+
+def test_trying_again_goes_by_a_corrected_ship(holding, checkout, remote, github):
+    github.set(fault="HTTP 401: Bad credentials")
+    open_one(holding, checkout)
+    work_on(holding, checkout, ship="push")
+    settle(holding)
+    settle(holding)
+    assert (remote.branches(), holding.cards()) == ([TAX], [])
+
+
+def test_a_revision_that_its_merged_pull_request_lacks_is_offered_another(holding, checkout, github):
+    open_one(holding, checkout)
+    github.set(pulls=[github.pulls[0] | {"state": "closed", "merged_at": "2030-01-01T00:00:00Z"}])
+    holding.cli("task", "revise", "T-0001", "More")
+    holding.run()
+    assert only_card(holding)["question"].startswith("open_pr(")
+    settle(holding)
+    assert [each["state"] for each in github.pulls] == ["closed", "open"]

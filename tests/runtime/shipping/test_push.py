@@ -1,5 +1,7 @@
 """An approval sends one commit to one branch, once."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.support.cards import add
@@ -140,6 +142,81 @@ def test_without_a_remote_the_task_lands_and_the_problem_shows(holding, checkout
     assert holding.states() == ["done"]
     assert "has no remote origin" in holding.task()["branch"]["problem"]
     assert "has no remote origin" in holding.cli("check")
+
+
+def test_branches_that_cannot_be_offered_are_one_card_that_tries_again(holding, checkout):
+    work_on(holding, checkout, ship="push")
+    land(holding, "Tax", "Docs")
+    facts = only_card(holding)["facts"]
+    assert all(text in facts for text in ("T-0001: ", "T-0002: ", "has no remote origin"))
+    assert "could not be shipped" in holding.cli("digest")
+    settle(holding)
+    assert only_card(holding)["facts"] == facts
+
+    remote = checkout.with_remote()
+    holding.cli("task", "push", "T-0001")
+    assert "T-0001" not in holding.json("card", "show", "Q-002")["facts"]
+    holding.cli("card", "approve", "Q-002")
+    holding.run()
+    assert remote.branches() == []
+    settle(holding)
+    assert (remote.branches(), holding.cards()) == ([TAX, "holdco/T-0002-docs"], [])
+
+
+def test_a_failure_to_ship_that_was_rejected_is_not_raised_again(holding, checkout):
+    work_on(holding, checkout, ship="push")
+    land(holding)
+    settle(holding, "reject")
+    holding.cli("direction", "pause", "site")
+    holding.cli("direction", "resume", "site")
+    holding.run()
+    assert (holding.cards(), holding.states()) == ([], ["done"])
+
+
+def test_a_remote_with_a_mirror_is_reached_at_its_first_address(holding, checkout, remote):
+    mirror = remote.clone("mirror")
+    checkout.git("remote", "set-url", "--add", "origin", mirror.folder)
+    land(holding)
+    holding.cli("task", "push", "T-0001")
+    settle(holding)
+    assert (remote.branches(), mirror.branches()) == ([TAX], [])
+
+
+def test_access_that_the_founder_includes_for_one_folder_is_used(
+    holding, checkout, remote, tmp_path, monkeypatch
+):
+    address = str(tmp_path / "nowhere.git")
+    (tmp_path / "work").write_text(f'[url "{remote.folder}"]\ninsteadOf = {address}\n')
+    (tmp_path / "global").write_text(f'[includeIf "gitdir:{checkout.folder}/"]\npath = work\n')
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "global"))
+    checkout.git("remote", "set-url", "origin", address)
+    land(holding)
+    holding.cli("task", "push", "T-0001")
+    settle(holding)
+    assert remote.branches() == [TAX]
+
+
+def test_a_base_with_no_upstream_is_fetched_from_the_branch_of_its_name(holding, checkout, remote):
+    checkout.git("branch", "--unset-upstream")
+    colleague = remote.clone("colleague")
+    colleague.commit("Newer", {"newer.md": "newer"})
+    colleague.git("push")
+    land(holding)
+    assert checkout.show(TAX, "newer.md") == "newer"
+
+
+def test_changes_by_hand_to_done_work_are_sent_as_a_step_of_their_own(holding, checkout, remote):
+    land(holding)
+    folder = holding.cli("task", "take", "T-0001").splitlines()[0]
+    Path(folder, "hand.md").write_text("hand")
+    holding.cli("task", "return", "T-0001")
+    holding.run()
+    holding.cli("task", "push", "T-0001")
+    settle(holding)
+    assert remote.git("log", "--format=%b", f"main..{TAX}").split("\n\n") == [
+        "T-0001 step 2: Tax",
+        "T-0001 step 1: Tax",
+    ]
 
 
 def pushes_its_first_step(holding, checkout, path="tax.md", **keys):
