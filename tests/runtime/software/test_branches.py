@@ -96,6 +96,19 @@ def test_roles_read_the_history_and_the_notes_for_agents(holding, checkout):
         assert "Use tabs." in briefs(holding, duty)[0] and "@AGENTS" not in briefs(holding, duty)[0]
 
 
+def test_notes_for_agents_may_be_a_link_to_a_tracked_file_and_to_no_other(holding, checkout, tmp_path):
+    (tmp_path / "outside.md").write_text("Private words.")
+    (checkout.folder / "AGENTS.md").symlink_to("docs/style.md")
+    (checkout.folder / "CLAUDE.md").symlink_to(tmp_path / "outside.md")
+    checkout.git("add", "AGENTS.md", "CLAUDE.md")
+    checkout.commit("Explain the house style", {"docs/style.md": "Use tabs.\n"})
+    holding.script(writes("*", "a.md"))
+    add(holding, "Look")
+    holding.run()
+
+    assert "Use tabs." in briefs(holding, "execute")[0] and "Private" not in briefs(holding, "execute")[0]
+
+
 def test_revised_work_goes_on_from_what_the_founder_made_of_its_branch(holding, checkout):
     holding.script(writes("*", "one.md", step=1), writes("*", "two.md", step=2))
     add(holding, "Work")
