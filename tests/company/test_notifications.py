@@ -89,10 +89,10 @@ def test_a_failure_is_tried_four_times_and_shown_until_a_notification_gets_throu
     stage.ask("A?")
     attempts = [minute for minute in range(90) if sent(stage, "It answered 500.")]
     assert attempts == [0, 1, 6, 36]
-    assert "given up after 4 attempts" in stage.desk.read(status).notification_problems[0]
+    assert "given up after 4 attempts" in stage.desk.read(status).connection_problems[0]
     stage.ask("B?")
     assert sent(stage) == ["Q-002 site: B?"]
-    assert stage.desk.read(status).notification_problems == []
+    assert stage.desk.read(status).connection_problems == []
 
 
 def test_a_notification_that_a_crash_interrupted_is_reported_and_not_repeated(stage):
@@ -100,4 +100,4 @@ def test_a_notification_that_a_crash_interrupted_is_reported_and_not_repeated(st
     stage.wait(1)
     assert look(stage).notifications
     assert sent(stage) == []
-    assert "may not have arrived" in stage.desk.read(status).notification_problems[0]
+    assert "may not have arrived" in stage.desk.read(status).connection_problems[0]

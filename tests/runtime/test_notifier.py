@@ -27,7 +27,7 @@ def ask(holding, *names):
 
 
 def problems(holding):
-    return holding.json("status")["notification_problems"]
+    return holding.json("status")["connection_problems"]
 
 
 def test_nothing_is_sent_by_default(holding, phone):

@@ -93,7 +93,7 @@ def _as_data(found: Digest) -> dict[str, Any]:
         "usd_by_direction": {name: usd(amount) for name, amount in found.usd_by_direction.items()},
         "scripted": now.is_scripted,
         "founder_time": attention_as_data(now.attention),
-        "notification_problems": now.notification_problems,
+        "connection_problems": now.connection_problems,
     }
 
 

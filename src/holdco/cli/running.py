@@ -156,7 +156,7 @@ def print_status(desk: Desk, as_json: bool) -> None:
         f"{dollars(now.usd_today)} today, {dollars(now.usd_reserved)} reserved",
         f"Tasks: {counts or 'none yet'}",
         now.attention.sentence,
-        *now.notification_problems,
+        *now.connection_problems,
     )
     if now.is_scripted:
         say("Replies are scripted, and their cost is simulated.")
@@ -187,7 +187,7 @@ def status_as_data(now: Status) -> dict[str, object]:
         "tasks": {state: now.task_counts[state] for state in State},
         "warnings": now.warnings,
         "founder_time": attention_as_data(now.attention),
-        "notification_problems": now.notification_problems,
+        "connection_problems": now.connection_problems,
     }
 
 

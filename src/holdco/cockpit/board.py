@@ -91,7 +91,7 @@ class Board(Screen[None], inherit_bindings=False):
                 return
             trouble = self.cockpit.host.trouble if self.cockpit.host else None
             refused = (f"Edit not applied: {each}" for each in self.overview.status.warnings)
-            self._warnings = [*filter(None, [trouble]), *refused, *self.overview.status.notification_problems]
+            self._warnings = [*filter(None, [trouble]), *refused, *self.overview.status.connection_problems]
             self.header.show(self.overview.status)
             self.warning_line.show(self._warnings)
             for pane in self.panes:

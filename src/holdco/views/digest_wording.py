@@ -39,7 +39,7 @@ def summary(digest: Digest) -> list[str]:
         " · ".join(f"{count:,} {words}" for count, words in counts),
         f"Spent {dollars(sum(spending.values()))}{simulated}{': ' * bool(shares)}{', '.join(shares)}",
         status.attention.sentence,
-        *status.notification_problems,
+        *status.connection_problems,
     ]
 
 

@@ -71,7 +71,7 @@ class Status:
     task_counts: Counter[str]
     warnings: list[str]  # edits that are not in force
     attention: Attention
-    notification_problems: list[str]  # and those of collectors
+    connection_problems: list[str]  # of notifications and collectors
     bell_rings: int
 
 
@@ -103,7 +103,7 @@ async def status(reader: Reader) -> Status:
         task_counts=Counter(dict(counts)),
         warnings=await warnings(reader),
         attention=await attention(reader, zone),
-        notification_problems=[
+        connection_problems=[
             *(f"Could not notify {name}: {problem}" for name, _, problem in channels if problem),
             *await collector_problems(reader),
         ],
