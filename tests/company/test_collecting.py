@@ -48,7 +48,7 @@ def test_a_last_value_is_fetched_before_a_deadline_with_room_for_a_retry(holding
     declare(holding, every="7d")
     with stepping(holding) as steps:
         collect(steps, Reading(5))
-        steps.act(experiments.fix, "site", Terms("readers", 10, "1d"))
+        steps.act(experiments.fix, "site", Terms("readers", 10, "24h"))
         assert next_run(steps) == moment("2026-03-03T11:58:30Z")
         assert collect(steps, Reading(problem="Down."), "2026-03-03T11:58:30Z") == ["failed"]
         assert collect(steps, Reading(9)) == []

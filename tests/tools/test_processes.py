@@ -137,7 +137,8 @@ async def test_many_run_at_once_on_a_loop_in_another_thread(run):
     assert [finished.output for finished in results] == [f"{number}\n" for number in range(12)]
 
 
-async def test_long_output_keeps_its_head_and_tail_in_bounded_memory(run):
+async def test_long_output_keeps_its_head_and_tail_in_bounded_memory(run, monkeypatch):
+    monkeypatch.setattr("holdco.tools.processes.WHOLE_CHARACTERS", 1_000_000)
     tracemalloc.start()
     try:
         finished = await run("echo first; head -c 40000000 /dev/zero; echo last", mask=hiding("token"))

@@ -187,7 +187,9 @@ def test_a_deadline_calls_one_review_and_the_calendar_calls_the_next(holding, ca
 def test_a_deadline_brings_unfinished_research_to_the_gate(holding, calendar):
     research(holding, "--deadline", "1d")
 
-    calendar.go_to("2030-03-05T12:00")
+    calendar.go_to("2030-03-05T23:59")
+    assert "gate" not in kinds(holding)
+    calendar.go_to("2030-03-06T00:00")
 
     assert "no report was accepted" in card_of(holding, "gate")["facts"]
 
