@@ -3,6 +3,7 @@
 from functools import partial
 
 from holdco.company import baselines, lending, revising
+from holdco.company.contracts import STEP_STAGES
 from holdco.company.moves import Preparation
 from holdco.refusal import Refusal
 from holdco.runtime.inspections import Inspector
@@ -16,10 +17,9 @@ async def prepare(services: Services, files: TaskFiles, move: Preparation) -> Co
     task = move.task
     if task.is_given_back:
         return await _take_in(files, move)
-    if task.is_reopened and task.base:
-        return partial(revising.note_caught_up, task_id=task.id, commit=await files.catch_up(task))
     if task.is_reopened:
-        return partial(revising.note_caught_up, task_id=task.id, commit=None)
+        tip, base = await files.catch_up(task)
+        return partial(revising.note_caught_up, task_id=task.id, commit=tip, base=base)
     try:
         commit = await files.look_at_start()
         failure = await _check_base(services, files, move, commit)
@@ -72,6 +72,7 @@ async def _take_in(files: TaskFiles, move: Preparation) -> Conclusion:
     task = move.task
     files.base, files.accepted = task.base, task.accepted
     await in_thread(files.worktree.ensure, task.candidate or task.accepted or "")
-    commit, remarks = await files.commit_step(task, lending.BY_HAND, lambda path: True)
+    step = task.step if task.stage in STEP_STAGES else task.step_count + 1  # which it is about to become
+    commit, remarks = await files.commit_step(task._replace(step=step), lending.BY_HAND, lambda path: True)
     assert commit
     return partial(lending.take_in, task_id=task.id, commit=commit, remarks=remarks)
