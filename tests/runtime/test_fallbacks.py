@@ -6,7 +6,8 @@ import pytest
 
 from tests.support import messages_server as api
 from tests.support.chat_server import ChatServer
-from tests.support.runtimes import micros, model_on, sent
+from tests.support.holding import eventually
+from tests.support.runtimes import hosted, micros, model_on, sent
 
 WRITE = api.tool("write_file", path="a.md", content="From the first model.\n")
 SUBMIT = api.tool("submit_result", summary="Done.")
@@ -134,6 +135,21 @@ def test_a_fallback_that_is_too_small_costs_no_attempt(holding, server, local, s
     run_task(holding)
     assert (holding.states(), kinds(holding), local.headers) == (["blocked"], [], [])
     assert holding.events("run_failed") == []
+
+
+def test_a_refused_key_is_fetched_anew_without_a_restart_and_is_never_stored(holding):
+    with ChatServer(key="the-new-dummy-key") as keyed:
+        keyed.respond = api.in_turn(api.tool("submit_result", summary=f"I saw {keyed.key}."))
+        holding.put("key.txt", "the-old-dummy-key")
+        holding.mandate(model=keyed.model | {"api_key": {"file": "key.txt"}})
+        holding.add("A task", "--route", "direct")
+        with hosted(holding):
+            assert "key.txt" in holding.cli("card", "show", eventually(holding.cards)[0]["id"])
+            holding.put("key.txt", keyed.key)
+            holding.cli("card", "approve", "Q-001")
+            eventually(lambda: holding.states() == ["done"])
+    assert keyed.key not in sent(keyed)
+    assert "I saw [secret]" in sent(keyed)
 
 
 def test_a_free_model_is_still_bound_by_calls(holding, local):

@@ -53,6 +53,7 @@ class Calls:
         self._services = services
         self._connections: dict[str, Connection] = {}
         self._opened: list[Provider] = []
+        self._refused: set[str] = set()
         self._connecting = asyncio.Lock()
 
     async def call(
@@ -128,8 +129,12 @@ class Calls:
             await provider.close()
 
     async def _send(self, connection: Connection, request: Request, held: Reservation) -> Reply | Fault:
-        services = self._services
+        services, name = self._services, held.model or ""
         try:
+            if name in self._refused:  # its pause has been lifted, so its key or ca_file may be new
+                self._refused.discard(name)
+                self._connections.pop(name, None)
+                connection = await self.connect(name, connection.settings)
             async with asyncio.timeout(held.hours / 1000):
                 answer = await connection.provider.call(request, services.show_live(held.task))
         except (ModelFault, TimeoutError) as error:
@@ -137,8 +142,8 @@ class Calls:
                 FaultKind.OUTAGE, f"It gave no whole reply in {held.hours / 1000:g} s.", charged=True
             )
             fault = error.fault if isinstance(error, ModelFault) else silence
-            if fault.kind is FaultKind.ACCOUNT and self._connections.get(held.model or "") is connection:
-                del self._connections[held.model or ""]  # the next try reads its key and certificates anew
+            if fault.kind is FaultKind.ACCOUNT:
+                self._refused.add(name)
             await services.write(gate.fail_call, held, fault, services.milliseconds_since_admitted(held.task))
             return fault
         else:
