@@ -59,6 +59,8 @@ def test_rounding_included_tax_credit_notes_and_whole_amounts_are_no_discrepancy
         ({"orders": "Order;Supplier;Total\nB-7;Acme Ltd;1.440,00\n"}, "1440.36 (+0.36)"),
         ({"orders": ORDERS.replace("1200.30", "1200,30")}, "more cells than its header"),
         ({"orders": ORDERS.replace("1200.30", "")}, "and an amount"),
+        ({"orders": ORDERS.replace("Acme Ltd", "")}, "needs one supplier"),
+        ({"orders": ORDERS.replace("EUR", "$")}, "is in $"),
         ({"orders": "order,supplier\nB-7,Acme Ltd\n"}, "needs the columns"),
     ],
 )

@@ -1,5 +1,6 @@
 """The founder's table of orders, and how an invoice departs from its order."""
 
+import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -58,12 +59,12 @@ def find_order(name: str, content: bytes | None, number: str) -> Order:
             rows[line] = dict(zip(header, [*cells, *[""] * len(header)], strict=False))
     if not rows:
         raise Failed(f"The order {one_line(number, 80)} is not in {name}.")
-    parties = {(_letters(row["supplier"]), as_meant(row.get("currency", ""))) for row in rows.values()}
+    parties = {(_letters(row["supplier"]), _letters(row.get("currency", ""))) for row in rows.values()}
     first, amounts = next(iter(rows.values())), _amounts(name, rows)
-    if len(parties) > 1 or not amounts:
+    if len(parties) > 1 or not (amounts and first["supplier"].strip()):
         raise Failed(f"In {name}, the order {first['order']} needs one supplier, one currency and an amount.")
     return Order(
-        first["order"].strip(), first["supplier"].strip(), first.get("currency", "").strip().upper(), amounts
+        first["order"].strip(), first["supplier"].strip(), _letters(first.get("currency", "")).upper(), amounts
     )
 
 
@@ -85,4 +86,5 @@ def _exact(cell: str) -> str | Decimal:
 
 
 def _letters(name: str) -> str:
-    return "".join(filter(str.isalnum, as_meant(name)))
+    """Without punctuation. A sign such as $ stays, so that it cannot pass for no currency at all."""
+    return "".join(each for each in as_meant(name) if not unicodedata.category(each).startswith("P"))
