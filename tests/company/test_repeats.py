@@ -106,7 +106,7 @@ def test_a_call_that_will_never_run_frees_its_values(holding, books, ending):
     books.declare("irreversible")
     books.post()
     books.post()
-    assert "waits for approval" in shown(holding, "Q-002")
+    assert "was asked for first" in shown(holding, "Q-002")
     holding.cli(*ending)
     holding.cli("card", "approve", "Q-002")
     holding.run()

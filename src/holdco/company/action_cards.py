@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
-from holdco.company import cards, referrals, repeats, tasks
-from holdco.company.action_records import ActionState, Proposal, Record, describe, intent_of, where
+from holdco.company import cards, referrals, repeats, steps, tasks
+from holdco.company.action_records import ActionState, Proposal, Record, describe, intent_of, of_stage, where
 from holdco.company.autonomy import Clearance
 from holdco.company.cards import Body, Card, Kind
 from holdco.company.events import Event
@@ -53,9 +53,7 @@ def ask(
         facts="\n".join(filter(None, facts)),
         question=call,
         if_approved=effect,
-        if_rejected="It does not run. The role gets your note, and goes on."
-        if record.run
-        else f"Nothing is sent. To have it changed: holdco task revise {task.label} TEXT",
+        if_rejected=_if_rejected(tx, task, record),
         files=files,
         terms={
             "action": record.id,
@@ -86,6 +84,16 @@ def ask(
     )
     if lead:
         referrals.refer(tx, task, card, lead)
+
+
+def _if_rejected(tx: Tx, task: Task, record: Record) -> str:
+    if not record.run:
+        return f"Nothing is sent. To have it changed: holdco task revise {task.label} TEXT"
+    if not steps.get(tx, task.id, task.step).method.calls:
+        return "It does not run. The role gets your note, and goes on."
+    if any(call.state == ActionState.DONE for call in of_stage(tx, task, record.name)):
+        return "It does not run, and the task goes on with its earlier call."
+    return f"It does not run, and {task.label} is cancelled."
 
 
 def _about_repeat(body: Body, firsts: Sequence[Record]) -> Body:

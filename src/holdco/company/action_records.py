@@ -98,6 +98,13 @@ def where(tx: Tx, condition: str, *arguments: Any) -> list[Record]:
     return [Record._make(row) for row in tx.rows(f"SELECT * FROM actions WHERE {condition}", *arguments)]
 
 
+def of_stage(tx: Tx, task: Task, name: str) -> list[Record]:
+    """The calls that any attempt at the task's present step has made, oldest first."""
+    at_this_step = "(SELECT step FROM runs WHERE runs.id = run) = ?"
+    condition = f"task = ? AND name = ? AND state != 'void' AND {at_this_step} ORDER BY id"
+    return where(tx, condition, task.id, name, task.step)
+
+
 def describe(tx: Tx, task: Task, record: Record) -> str:
     arguments = intent_of(tx, task, record)["arguments"]
     listed = ", ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in arguments.items())

@@ -157,6 +157,7 @@ def _propose(tx: Tx, task: Task, run: Run, proposal: Proposal) -> Record:
             mark_unknown(tx, earlier, "The role asks for it again.")
         # A reversible action is meant again in the same run or a later step, but not in a retry.
         is_retry = earlier.run != run.id and runs.get(tx, earlier.run or run.id).step == run.step
+        is_retry = is_retry and not action.only_reads
         if earlier.state == ActionState.FAILED and is_reversible and is_retry:
             tx.update("actions", earlier.id, {"run": run.id, "position": 0})  # now told, it may try again
             return earlier

@@ -1,7 +1,7 @@
 """A stage whose call is made by code, so that what is sent is exactly what earlier stages have checked."""
 
-from holdco.company import actions, corrector, endings, gate, progress, runs
-from holdco.company.actions import ActionState, Record
+from holdco.company import actions, corrector, endings, gate, progress
+from holdco.company.action_records import ActionState, of_stage
 from holdco.company.contracts import Handoff
 from holdco.company.tasks import Task
 from holdco.store.transaction import Tx
@@ -11,7 +11,7 @@ _SETTLED = (ActionState.DONE, ActionState.REJECTED, ActionState.ABANDONED)
 
 def is_settled(tx: Tx, task: Task, name: str) -> bool:
     """A crash may have come between the call's end and the step's."""
-    return any(call.run == task.run and call.state in _SETTLED for call in _calls(tx, task, name))
+    return any(call.run == task.run and call.state in _SETTLED for call in of_stage(tx, task, name))
 
 
 def follow(tx: Tx, task_id: int, name: str, problem: str) -> None:
@@ -19,7 +19,7 @@ def follow(tx: Tx, task_id: int, name: str, problem: str) -> None:
     if not (found := gate.current_run(tx, task_id)):
         return
     task, run = found
-    calls = _calls(tx, task, name)
+    calls = of_stage(tx, task, name)
     is_refused = bool(calls) and calls[-1].state in (ActionState.REJECTED, ActionState.ABANDONED)
     if problem and not is_refused:
         corrector.get_stuck(tx, task, f"could not call {name}", problem)
@@ -36,8 +36,3 @@ def follow(tx: Tx, task_id: int, name: str, problem: str) -> None:
         )
     else:
         endings.cancel(tx, [task], f"its call of {name} was {calls[-1].state}", actor=run.role)
-
-
-def _calls(tx: Tx, task: Task, name: str) -> list[Record]:
-    made = actions.where(tx, "task = ? AND name = ? AND state != 'void' ORDER BY id", task.id, name)
-    return [call for call in made if call.run and runs.get(tx, call.run).step == task.step]

@@ -20,10 +20,10 @@ from holdco.workspace.action_schema import Action
 
 AGAIN = "again"
 _PENDING = (ActionState.ASKED, ActionState.APPROVED)
-_HOLDING = {
-    ActionState.ASKED.value: "waits for approval",
-    ActionState.APPROVED.value: "is about to run",
-    ActionState.RUNNING.value: "is running",
+_HOLDING = {  # in words that stay true while a card waits
+    ActionState.ASKED.value: "was asked for first",
+    ActionState.APPROVED.value: "has been approved",
+    ActionState.RUNNING.value: "has started",
     ActionState.DONE.value: "is done",
     ActionState.UNKNOWN.value: "may or may not have happened",
     ActionState.ABANDONED.value: "may or may not have happened",
@@ -89,8 +89,7 @@ def _of_same_stage(tx: Tx, task: Task, record: Record) -> list[Record]:
     """An automatic stage calls once, even if a returned task comes to other values."""
     if not (record.run and steps.get(tx, task.id, task.step).method.calls):
         return []
-    at_this_step = "(SELECT step FROM runs WHERE runs.id = run) = ?"
-    return where(tx, f"task = ? AND name = ? AND {at_this_step}", task.id, record.name, task.step)
+    return action_records.of_stage(tx, task, record.name)
 
 
 def _index_new_calls(tx: Tx, direction: str, name: str, fields: list[str]) -> None:

@@ -46,6 +46,11 @@ class Action(Table):
         return f"`{shlex.join(self.command)}` runs once, with exactly what is shown."
 
     @property
+    def only_reads(self) -> bool:
+        """So that even a retried step may call it again."""
+        return False
+
+    @property
     def definition(self) -> str:
         """A hash of what an approval covers, apart from the arguments."""
         covered = self.model_dump_json(include={"command", "params", "secrets", "card_class"})

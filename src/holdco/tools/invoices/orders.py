@@ -64,7 +64,10 @@ def find_order(name: str, content: bytes | None, number: str) -> Order:
     if len(parties) > 1 or not (amounts and first["supplier"].strip()):
         raise Failed(f"In {name}, the order {first['order']} needs one supplier, one currency and an amount.")
     return Order(
-        first["order"].strip(), first["supplier"].strip(), _letters(first.get("currency", "")).upper(), amounts
+        first["order"].strip(),
+        first["supplier"].strip(),
+        _letters(first.get("currency", "")).upper(),
+        amounts,
     )
 
 
