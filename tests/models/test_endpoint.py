@@ -81,6 +81,16 @@ async def test_an_address_works_with_or_without_its_version(local, call, ending)
     assert local.calls == 1
 
 
+async def test_each_call_to_a_local_server_has_a_connection_of_its_own(provider, local, tmp_path):
+    peers, decide = [], local._decide
+    local._decide = lambda asked, raw: peers.append(asked.transport) or decide(asked, raw)
+    connected = connect(Model(provider=provider, name="m", base_url=local.url), tmp_path)
+    for _ in range(3):
+        await ask(connected)
+    await connected.close()
+    assert len(set(peers)) == 3
+
+
 async def test_extra_fields_reach_the_server(provider, local, call):
     extra = {"temperature": 0} if provider == "openai" else {"stop_sequences": ["END"]}
     await call(local.url, extra_body=extra)

@@ -68,6 +68,9 @@ class Endpoint:
     def transport(self) -> dict[str, Any]:
         """Options for an SDK's HTTP client, with which only the settings decide where a call goes."""
         options: dict[str, Any] = {"follow_redirects": False, "trust_env": False}
+        if self._model.base_url:
+            # llama.cpp offers to keep a connection, then drops it, and a call lost so is charged in full.
+            options["headers"] = {"Connection": "close"}
         if variable := self._model.proxy_env:
             if not (proxy := os.environ.get(variable, "").strip()):
                 remedy = "Set it and start holdco again, or remove proxy_env."
