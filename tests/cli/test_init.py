@@ -53,6 +53,11 @@ def test_a_template_becomes_the_first_direction(tmp_path):
     fresh.cli("check")
 
 
+def test_a_template_with_an_inbox_says_where_files_go_and_which_action_it_added(tmp_path):
+    said = Holding(tmp_path).cli("init", "--template", "document-intake")
+    assert "directions/main/inbox/" in said and "post_entry" in said and "task add" not in said
+
+
 @pytest.mark.parametrize(
     ("options", "said"),
     [

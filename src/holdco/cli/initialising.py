@@ -4,7 +4,7 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,7 +20,7 @@ from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
 from holdco.text import one_line, printable
 from holdco.workspace import starters
-from holdco.workspace.layout import HOLDING_FILE, Workspace
+from holdco.workspace.layout import HOLDING_FILE, Workspace, direction_file
 from holdco.workspace.revisions import Data
 from holdco.workspace.starters import DIRECTION, Choices
 
@@ -29,6 +29,15 @@ Answer = TypeVar("Answer")
 PROVIDERS = ("anthropic", "openai")
 THIS_MACHINE = ("127.0.0.1", "localhost", "::1")
 NO_TEMPLATE = "none"
+
+
+@dataclass(frozen=True)
+class Brought:
+    """What came of a template."""
+
+    lacks: Sequence[str] = ()
+    actions: Sequence[str] = ()
+    inboxes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -78,15 +87,16 @@ def init(folder: Path | None, name: str | None, yes: bool, **flags: Any) -> None
     model = _model(interview, usual["models"]["default"])
     choices = Choices(name and _text(name), goal, usd, model, _template(interview, folder))
     written = starters.create(folder, choices)
-    lacks = _open_from_template(folder, choices, usd) if choices.template else []
+    brought = _open_from_template(folder, choices, usd) if choices.template else Brought()
     say(
         *[""] * interview.can_ask,
         f"Created {' and '.join(map(str, written))}"
         + (f", and opened {DIRECTION} from {choices.template}." if choices.template else "."),
         f"It may spend ${usd:,} in all, of which {DIRECTION} has ${starters.share_of(usd):,}.",
     )
-    section(f"{DIRECTION} does not get these until {HOLDING_FILE} has them", lacks)
-    section("Type next", _next_commands(folder, model))
+    section(f"{DIRECTION} does not get these until {HOLDING_FILE} has them", brought.lacks)
+    section(f"Actions added to {HOLDING_FILE} and its mandate", brought.actions)
+    section("Type next", _next_commands(folder, model, brought.inboxes))
     say(
         "",
         "`doctor` checks everything, with one tiny call to the model. `holdco` opens the cockpit;",
@@ -149,8 +159,9 @@ def _template(interview: Interview, folder: Path) -> str | None:
     )
 
 
-def _open_from_template(folder: Path, choices: Choices, usd: float) -> list[str]:
-    """Returns what the template asks for and does not get. A refusal leaves no workspace."""
+def _open_from_template(folder: Path, choices: Choices, usd: float) -> Brought:
+    """A refusal leaves no workspace."""
+    from holdco.company import settings
     from holdco.company.founding import open_as_founder
     from holdco.company.opening import Opening
 
@@ -160,31 +171,38 @@ def _open_from_template(folder: Path, choices: Choices, usd: float) -> list[str]
     desk = Desk(workspace)
     try:
         opened = desk.act(open_as_founder, opening, {})
+        triggers = desk.act(settings.current).direction(DIRECTION).triggers.values()
     except Refusal:
         shutil.rmtree(workspace.state)
         (folder / HOLDING_FILE).unlink()
         raise
     finally:
         desk.close()
-    return [
+    lacks = [
         *(f"{each}, in mandate.capabilities" for each in opened.narrowed),
         *(
             f"the action {each}; then add it to {' and '.join(paths)}"
             for each, paths in opened.left_out.items()
         ),
     ]
+    return Brought(lacks, list(opened.declared), [each.inbox for each in triggers if each.inbox])
 
 
-def _next_commands(folder: Path, model: Data) -> list[str]:
+def _next_commands(folder: Path, model: Data, inboxes: Sequence[str]) -> list[str]:
     """With no comments after them, which zsh would take for arguments."""
     variable = model.get("api_key_env")
     return [
         f"cd {shlex.quote(str(folder))}" if folder.resolve() != Path.cwd() else "",
         f"export {variable}=your-key" if variable and not os.environ.get(variable) else "",
         "holdco doctor",
-        f'holdco task add {DIRECTION} "Your first task"',
+        *(_filling(inboxes[0]) if inboxes else [f'holdco task add {DIRECTION} "Your first task"']),
         "holdco",
     ]
+
+
+def _filling(inbox: str) -> list[str]:
+    place = shlex.quote(f"directions/{DIRECTION}/{inbox}/")
+    return [f"cat {direction_file(DIRECTION)}", f"mkdir -p {place} && cp YOUR-FILES {place}"]
 
 
 def _text(typed: str) -> str:
