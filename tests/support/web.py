@@ -25,7 +25,7 @@ class _Handler(BaseHTTPRequestHandler):
         if answer == "hang":
             self.server.ended.wait()
             return
-        status, headers, content = answer
+        status, headers, content = answer() if callable(answer) else answer
         self.send_response(status)
         for name, value in headers.items():
             self.send_header(name.replace("_", "-"), value)

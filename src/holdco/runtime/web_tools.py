@@ -130,18 +130,20 @@ async def _search(bench: Bench, call: ToolCall, given: Search) -> ToolResult:
 @asynccontextmanager
 async def _timed(services: Services, held: Reservation, failure: str) -> AsyncIterator[None]:
     """If the task is cut instead, its time is settled when it is released."""
-    refusal = None
+    raised: Refusal | Parked | None = None
     try:
         async with asyncio.timeout(held.hours / 1000):
             yield
     except TimeoutError:
-        refusal = mistake(f"It took longer than the limit of {held.hours / 1000:g} s.")
-    except Refusal as raised:
-        refusal = raised
+        raised = mistake(f"It took longer than the limit of {held.hours / 1000:g} s.")
+    except (Refusal, Parked) as error:
+        raised = error
     await services.write(reservations.settle_time, held, services.milliseconds_since_admitted(held.task))
     services.announce_change()
-    if refusal:
-        raise Refusal(refusal.code, f"{failure} {refusal.sentence}")
+    if isinstance(raised, Refusal):
+        raise Refusal(raised.code, f"{failure} {raised.sentence}")
+    if raised:
+        raise raised
 
 
 def _refuse_secrets(services: Services, text: str) -> None:

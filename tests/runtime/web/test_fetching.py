@@ -1,6 +1,8 @@
 """The roles are scripted. The sites, the gate and the store are real."""
 
 import gzip
+import subprocess
+import sys
 from hashlib import sha256
 
 from tests.support.holding import FILES, call
@@ -126,3 +128,18 @@ def test_mistakes_in_the_settings_are_named(holding):
     ]:
         open_web(holding, **web)
         assert said in holding.cli("task", "list", status=1)
+
+
+def test_a_pause_is_obeyed_between_two_hops_and_nothing_stays_reserved(holding, site):
+    def pausing():
+        site.pages["/"] = redirect("/next")
+        subprocess.run([sys.executable, "-m", "holdco", "-w", holding.root, "pause"], capture_output=True)
+        return site.pages["/"]
+
+    site.pages = {"/": pausing, "/next": page("Here.", TEXT)}
+    open_web(holding, allow_private=["127.0.0.1"])
+    assert results_of(holding, fetch(site.url)) == [] and site.paths == ["/"]
+    assert len(holding.events("time_settled")) == 1
+    holding.cli("resume")
+    holding.run()
+    assert "Here." in holding.tool_results()[0][0]

@@ -8,6 +8,8 @@ import sys
 from bs4.dammit import EncodingDetector, UnicodeDammit
 
 _HTML = ("text/html", "application/xhtml+xml")
+# trafilatura can move words out of order where these are nested, and their style says little.
+_STYLES = ("b", "strong", "i", "em", "u", "code", "tt", "var", "kbd", "samp")
 _UNSTATED = "application/octet-stream"
 
 
@@ -32,8 +34,10 @@ def _of_html(url: str, html: str) -> str:
         return ""
     title = " ".join((tree.findtext(".//title") or "").split())
     tree.make_links_absolute(url, handle_failures="discard")
-    text = trafilatura.extract(tree, url, output_format="markdown", include_links=True) or ""
-    return f"{title}\n\n{text}" if text and title not in text[:1000] else text
+    for styled in list(tree.iterdescendants(*_STYLES)):
+        styled.drop_tag()
+    text = trafilatura.extract(tree, url, output_format="markdown", include_links=True, favor_recall=True)
+    return f"{title}\n\n{text}" if text and title not in text[:1000] else text or ""
 
 
 if __name__ == "__main__":
