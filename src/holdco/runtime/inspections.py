@@ -18,13 +18,12 @@ from holdco.runtime.services import Conclusion, Services, in_thread
 from holdco.runtime.setting_up import environment_for
 from holdco.runtime.task_files import TaskFiles
 from holdco.text import cut_middle, decode, listed
-from holdco.tools.checks import Pages, run_check
+from holdco.tools.checks import DOCUMENTS, Pages, run_check
 from holdco.tools.documents import for_check
 from holdco.tools.files import hidden_paths
 from holdco.tools.processes import Finished
 
 MOST_FILES_SHOWN, LARGEST_FILE_SHOWN = 12, 5_000_000
-DOCUMENTS = (".pdf", ".docx", ".xlsx")
 WITHHELD = "[Its output is withheld: it could read files that the mandate excludes.]"
 MEND_CHECKS = "Make the task's checks pass"
 

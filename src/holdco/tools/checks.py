@@ -16,6 +16,7 @@ Read = Callable[[str], bytes | None]
 Pages = Mapping[str, Sequence[CitedPage]]
 LookUp = Callable[[list[str]], Pages]
 
+DOCUMENTS = (".pdf", ".docx", ".xlsx")
 CHECK_SECONDS = 20.0
 LARGEST_BYTES = 20_000_000
 LONGEST_SENTENCE = 4000
@@ -49,7 +50,9 @@ def _problem(check: BuiltIn, read: Read, read_source: Read, look_up: LookUp) -> 
     for name, content in contents.items():
         if len(content) > LARGEST_BYTES:
             return f"{name} has {len(content):,} bytes, and {check.kind} reads at most {LARGEST_BYTES:,}."
-    contents = {name: for_check(name, content) for name, content in contents.items()}
+    # A picture may be a source. As the subject it would pass `@lacks` with whatever OCR had missed.
+    readable = [name for name in contents if name != check.subject or name.lower().endswith(DOCUMENTS)]
+    contents |= {name: for_check(name, contents[name]) for name in readable}
     verdict = _judged(check, contents, None)
     if verdict.startswith("needs "):
         verdict = _judged(check, contents, look_up(json.loads(verdict.removeprefix("needs "))))
