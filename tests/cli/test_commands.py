@@ -1,10 +1,12 @@
 import re
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 from click.testing import CliRunner
 
+from holdco.cli.catalogue import COMMANDS_BY_MODULE
 from holdco.cli.main import holdco
 from tests.support.actions import World
 from tests.support.holding import FILES, call, plan, reject, result, run, write
@@ -125,6 +127,22 @@ def test_reading_commands_import_neither_asyncio_nor_a_screen_nor_a_model(holdin
     commands = [*READING, "log verify", "task list --direction site", "task add site Title", "pause"]
     done = subprocess.run([sys.executable, "-c", program, holding.root, *commands], capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_command_loads_no_other_commands_module(holding):
+    holding.add()
+    program = (
+        "import sys; from holdco.cli.main import holdco\n"
+        "holdco(['-w', sys.argv[1], 'task', 'list'], standalone_mode=False)\n"
+        "sys.exit(' '.join({'pydantic', 'holdco.cli.cards', 'holdco.cli.servers'} & set(sys.modules)) or 0)"
+    )
+    done = subprocess.run([sys.executable, "-c", program, holding.root], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_the_catalogue_names_each_command_of_its_modules():
+    for module, names in COMMANDS_BY_MODULE.items():
+        assert [each.name for each in import_module(f"holdco.cli.{module}").COMMANDS] == names
 
 
 def test_an_unforeseen_fault_is_a_sentence_too(holding):

@@ -41,7 +41,7 @@ def completion(context: click.Context, shell: str) -> None:
     click.echo(kind(context.find_root().command, {}, "holdco", VARIABLE).source())
 
 
-def offer_names(command: click.Command, path: tuple[str, ...] = ()) -> None:
+def offer_names(command: click.Command, path: tuple[str, ...]) -> None:
     """Parameters are known by their names, so that a new command completes with no further work."""
     for parameter in command.params:
         if sources := _sources(path, parameter.name or ""):

@@ -7,35 +7,8 @@ from typing import Any
 
 import click
 
-from holdco.cli import (
-    asking,
-    autonomy,
-    budgets,
-    cards,
-    coming_back,
-    completion,
-    decisions,
-    directions,
-    experiments,
-    first_hour,
-    ideas,
-    initialising,
-    journal,
-    memory,
-    night_shift,
-    organisation,
-    personal,
-    portfolio,
-    results,
-    retention,
-    running,
-    servers,
-    signals,
-    sources,
-    tasks,
-    triggers,
-    workspaces,
-)
+from holdco.cli import completion
+from holdco.cli.catalogue import Catalogue
 from holdco.cli.context import open_desk, show_cockpit
 from holdco.refusal import Refusal
 from holdco.store.database import is_disk_trouble
@@ -63,7 +36,10 @@ class Holdco(click.Group):
 
 
 @click.group(
-    cls=Holdco, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+    cls=Holdco,
+    commands=Catalogue(),
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(
     "-w",
@@ -78,40 +54,6 @@ def holdco(context: click.Context, workspace: Path | None) -> None:
     context.obj = workspace
     if context.invoked_subcommand is None:
         show_cockpit(open_desk)
-
-
-for module in (
-    initialising,
-    workspaces,
-    running,
-    tasks,
-    asking,
-    cards,
-    decisions,
-    autonomy,
-    budgets,
-    directions,
-    experiments,
-    ideas,
-    portfolio,
-    retention,
-    first_hour,
-    completion,
-    personal,
-    results,
-    servers,
-    sources,
-    organisation,
-    memory,
-    journal,
-    coming_back,
-    night_shift,
-    signals,
-    triggers,
-):
-    for command in module.COMMANDS:
-        holdco.add_command(command)
-completion.offer_names(holdco)
 
 
 def main() -> None:

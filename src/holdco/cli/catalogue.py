@@ -1,0 +1,54 @@
+"""Which module has each command. Only the one that is asked for is imported."""
+
+from collections import UserDict
+from importlib import import_module
+from typing import Any
+
+import click
+
+from holdco.cli.completion import offer_names
+
+COMMANDS_BY_MODULE = {
+    "asking": ["ask"],
+    "autonomy": ["autonomy"],
+    "budgets": ["budget"],
+    "cards": ["card"],
+    "coming_back": ["digest", "notify"],
+    "completion": ["completion"],
+    "decisions": ["decision", "note"],
+    "directions": ["direction"],
+    "experiments": ["experiment"],
+    "first_hour": ["doctor", "schema", "service"],
+    "ideas": ["idea"],
+    "initialising": ["init"],
+    "journal": ["log"],
+    "memory": ["memory"],
+    "night_shift": ["night-shift"],
+    "organisation": ["role", "route", "roadmap", "template"],
+    "personal": ["personal"],
+    "portfolio": ["portfolio"],
+    "results": ["export"],
+    "retention": ["archive", "purge"],
+    "running": ["run", "status", "pause", "stop", "resume", "shutdown"],
+    "servers": ["server"],
+    "signals": ["signal", "collector"],
+    "sources": ["source"],
+    "tasks": ["task"],
+    "triggers": ["trigger"],
+    "workspaces": ["check", "demo", "backup", "restore"],
+}
+
+
+class Catalogue(UserDict[str, Any]):
+    """Each name holds its module's name until the command is first looked up."""
+
+    def __init__(self) -> None:
+        super().__init__({name: module for module, names in COMMANDS_BY_MODULE.items() for name in names})
+
+    def __getitem__(self, name: str) -> click.Command:
+        if isinstance(module := self.data[name], str):
+            for each in import_module(f"holdco.cli.{module}").COMMANDS:
+                offer_names(each, (each.name,))
+                self.data[each.name] = each
+        command: click.Command = self.data[name]
+        return command
