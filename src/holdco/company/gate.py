@@ -130,7 +130,7 @@ def finish_call(tx: Tx, held: Reservation, reply: Reply, used: Amounts) -> Reply
     reservations.settle(tx, held, used, Event.CALL_SETTLED, reply=stored)
     troubles.answered(tx, held.model, held.id)
     if used[Dimension.USD] > held.usd or used[Dimension.TOKENS] > held.tokens:
-        _stop_for_overrun(tx, held, used)
+        stop_for_overrun(tx, held, used)
     return reply
 
 
@@ -210,7 +210,7 @@ def overrun_topic(unit: str) -> str:
     return f"overrun:{unit}"
 
 
-def _stop_for_overrun(tx: Tx, held: Reservation, used: Amounts) -> None:
+def stop_for_overrun(tx: Tx, held: Reservation, used: Amounts) -> None:
     facts = (
         f"{held.model_label} reported {dollars(used[Dimension.USD])} and {used[Dimension.TOKENS]:,} tokens "
         f"for a call whose worst case was {dollars(held.usd)} and {held.tokens:,} tokens"

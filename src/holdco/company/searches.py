@@ -70,7 +70,7 @@ def begin_paid(tx: Tx, task_id: int, query: str, quoted_for: Engine, worst: Amou
 def settle(tx: Tx, held: Reservation, used: Amounts, searches: int) -> None:
     reservations.settle(tx, held, used, Event.CALL_SETTLED, searches=searches)
     if used[Dimension.USD] > held.usd or used[Dimension.TOKENS] > held.tokens:
-        gate._stop_for_overrun(tx, held, used)
+        gate.stop_for_overrun(tx, held, used)
 
 
 def fail(tx: Tx, held: Reservation, fault: Fault, milliseconds: int) -> None:
