@@ -1,4 +1,4 @@
-"""Fifty invoices through the document-intake template: python -m tests.trials.invoices [FOLDER]
+"""Fifty invoices through the document-intake template: [SEED=1] python -m tests.trials.invoices [FOLDER]
 
 The model is scripted. The files, Tesseract, the inbox, the sums, the cards and the action are real.
 """
@@ -78,13 +78,16 @@ def trial(holding, server, count, seed=0):
         amounts = (float(fields[name]) for name in ("net", "tax", "total"))
         return (fields["supplier"], fields["number"].upper(), fields["date"], fields["order"], *amounts)
 
+    expected = sorted(entry(vars(each)) for each in clean)
+    assert not (wrong := {*map(entry, intake.entries)} - {*expected}), f"Posted wrongly: {wrong}"
+    unexpected = sorted(cards.keys() - {first, "again.docx", with_bad_total, with_bad_line})
+    assert not unexpected, f"{len(intake.entries)} entries, none wrong, but cards for the clean {unexpected}"
     (repeat,) = cards.keys() & {first, "again.docx"}  # whichever came second
     assert cards.keys() == {repeat, with_bad_total, with_bad_line}, cards
     assert "(+90" in cards[with_bad_total] and f"Line 1 ({item})" in cards[with_bad_line], cards
     assert re.search(
         rf"same supplier and number as a call in T-\d+ \(Invoice: ({first}|again.docx)", cards[repeat]
     )
-    expected = sorted(entry(vars(each)) for each in clean)
     assert sorted(map(entry, intake.entries)) == expected
     assert sorted(map(entry, rows)) == expected
     assert holding.budget("books")["spent"] == server.micros / 1_000_000 and not server.rejections
