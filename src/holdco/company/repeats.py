@@ -64,8 +64,9 @@ def pointer(tx: Tx, action: Action, record: Record, first: Record) -> str:
     if first.task == record.task:
         return f"Its task has made such a call before, which {_HOLDING[first.state]}."
     task = tasks.get(tx, first.task)
+    same = action.unique if first in _sharing(tx, task, record, action.unique) else action.also_unique
     return (
-        f"It has the same {' and '.join(action.unique)} as a call in {task.label} "
+        f"It has the same {' and '.join(same)} as a call in {task.label} "
         f"({one_line(task.title, 80)}), which {_HOLDING[first.state]}."
     )
 
@@ -77,10 +78,18 @@ def shown(tx: Tx, first: Record) -> str:
 
 
 def _alike(tx: Tx, task: Task, record: Record, action: Action) -> list[Record]:
-    if not action.unique:
+    found = _sharing(tx, task, record, action.unique)
+    intent = _intent(tx, task.direction, record.intent) if action.also_unique else None
+    if intent and any(_values(intent, action.also_unique).values()):
+        found += _sharing(tx, task, record, action.also_unique)
+    return found
+
+
+def _sharing(tx: Tx, task: Task, record: Record, fields: list[str]) -> list[Record]:
+    if not fields:
         return []
-    _index_new_calls(tx, task.direction, record.name, action.unique)
-    key = _index(tx, task.direction, record, action.unique)
+    _index_new_calls(tx, task.direction, record.name, fields)
+    key = _index(tx, task.direction, record, fields)
     indexed = "SELECT action FROM unique_calls WHERE direction = ? AND name = ? AND key > ? AND key < ?"
     return where(tx, f"id IN ({indexed})", task.direction, record.name, f"{key}/", f"{key}0")
 
@@ -119,9 +128,12 @@ def _index(tx: Tx, direction: str, record: Record, fields: list[str]) -> str | N
 def _key(tx: Tx, direction: str, held: str, fields: list[str]) -> str | None:
     if not (intent := _intent(tx, direction, held)):
         return None
+    return sha256(json.dumps(_values(intent, fields)).encode()).hexdigest()
+
+
+def _values(intent: dict[str, Any], fields: list[str]) -> dict[str, str]:
     values = intent["arguments"] | intent["files"]  # a file counts by its content
-    compared = {name: _comparable(values.get(name)) for name in sorted(fields)}
-    return sha256(json.dumps(compared).encode()).hexdigest()
+    return {name: _comparable(values.get(name)) for name in sorted(fields)}
 
 
 def _comparable(value: object) -> str:

@@ -25,6 +25,7 @@ class Action(Table):
     unique: list[ToolName] = Field(
         [], description="Parameters whose values, together, a direction uses once. A repeat comes to you"
     )
+    also_unique: list[ToolName] = Field([], description="A second such set, passed over where it is empty")
 
     @model_validator(mode="after")
     def _amount_is_a_number(self) -> Self:
@@ -34,7 +35,7 @@ class Action(Table):
 
     @model_validator(mode="after")
     def _unique_names_parameters(self) -> Self:
-        for name in self.unique:
+        for name in (*self.unique, *self.also_unique):
             if name not in self.params:
                 hint = nearest(name, list(self.params))
                 raise ValueError(f"unique must name its parameters, and {name} is not one.{hint}".rstrip("."))

@@ -1,5 +1,6 @@
 """The model is scripted: see tests/support/invoice_reader.py."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -55,6 +56,22 @@ def test_a_reader_that_mends_a_sum_is_found_out_and_the_founder_may_post_it_anyw
     assert len(intake.entries) == len(holding.json("export")) == 1
 
 
+def test_an_order_that_is_billed_again_under_another_number_is_a_repeat(holding, intake):
+    send(intake, GOOD)
+    send(intake, replace(GOOD, number="RE-24OO"))
+    assert "It has the same order as a call in T-0001" in intake.exceptions()["bill"]
+    assert len(intake.entries) == 1
+
+
+def test_invoices_with_no_order_do_not_repeat_each_other(holding, server, intake):
+    workflow = intake.folder / "workflows/invoice.toml"
+    workflow.write_text(re.sub(r"(?m)^orders = .*", "", workflow.read_text()))
+    server.respond = reading(lambda fields: fields | {"order": "none"})
+    for index in (0, 1):
+        send(intake, invoice(index))
+    assert (len(intake.entries), holding.cards()) == (2, [])
+
+
 def test_a_misread_invoice_is_read_again_with_the_founders_note(holding, server, intake):
     server.respond = reading(lambda fields: fields | {"lines": fields["lines"][1:]})
     send(intake, GOOD)
@@ -87,7 +104,7 @@ def test_a_failed_posting_is_no_result_and_runs_once_its_cause_is_mended(holding
 
 @pytest.mark.parametrize("change", [{}, {"date": "2026-12-31"}])
 def test_a_returned_review_posts_no_second_entry(holding, server, intake, change):
-    change_action(holding, unique=[])
+    change_action(holding, unique=[], also_unique=[])
     returned, read = [], reading(lambda fields: fields | (change if returned else {}))
 
     def respond(body):

@@ -42,6 +42,8 @@ def reconcile(
                 discrepancies += order.departures(entry["supplier"], invoice)
                 if order.is_with(entry["supplier"]):  # one spelling, so that a repeat is known as one
                     entry |= {"supplier": order.supplier, "order": order.number}
+    if is_absent(entry["order"]):
+        entry["order"] = ""  # or every invoice without one would repeat the first
     if not re.fullmatch("[A-Z]{3}", invoice.currency):
         misreadings.append(f"The currency {one_line(invoice.currency, 40)} is not a code such as EUR.")
     try:
