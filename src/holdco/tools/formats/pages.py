@@ -20,6 +20,7 @@ RECOGNISING_SECONDS = 45  # no further scan is begun after this
 class Page(NamedTuple):
     text: str
     draw: Callable[[], Image] | None  # set for a scan
+    remark: str = ""  # for its heading
 
 
 class Pages(NamedTuple):
@@ -41,7 +42,7 @@ def read(order: Order, pages: Pages) -> Reading:
         if texts and is_full and not is_whole:
             next_page = number
             break
-        remark, text = scans.read(page.draw, page.text) if page.draw else ("", page.text)
+        remark, text = scans.read(page.draw, page.text) if page.draw else (page.remark, page.text)
         texts.append(f"[Page {number} of {count}{remark}]\n{text}".rstrip())
         if (length := length + len(texts[-1])) > MOST_CHARACTERS:
             break  # and the whole is refused

@@ -13,14 +13,23 @@ from holdco.tools.judging import workbooks
 from holdco.tools.judging.documents import Failed
 
 MOST_ROWS = 100_000
-_UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+_SAVED_VALUE = re.compile(rb"(?:</(?:\w+:)?f>|<(?:\w+:)?f [^<>]*/>)\s*(?:<(?:\w+:)?v>([^<]*))?")
+_CALCULATES_ON_OPENING = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
 _TOKEN = re.compile(r'"[^"]*"|\\.|[_*].|\[[^\]]*\]|[#0?][#0?,]*(?:\.[#0?]*)?,*|\.[#0?]+|.', re.DOTALL)
 
 
 def text_of(raw: bytes) -> str:
+    archive = ZipFile(io.BytesIO(raw))
+    parts = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
+    values = {value for name in parts for value in _SAVED_VALUE.findall(archive.read(name))}
+    # A program that writes a workbook often leaves the calculating to whoever opens it, and saves nothing
+    # for each formula, or else 0.
+    has_only_zeros = values - {b""} == {b"0"}
     try:
-        if _has_formulas_without_values(raw):
-            sheets = _with_formulas(raw)
+        if has_only_zeros and _CALCULATES_ON_OPENING.search(archive.read("xl/workbook.xml")):
+            sheets = _with_formulas(raw, has_values=False)
+        elif b"" in values:
+            sheets = _with_formulas(raw, has_values=True)
         else:
             sheets = workbooks.sheets("", raw, MOST_ROWS, shown)
     except Failed as failure:
@@ -30,14 +39,7 @@ def text_of(raw: bytes) -> str:
     )
 
 
-def _has_formulas_without_values(raw: bytes) -> bool:
-    """A program that writes a workbook often leaves the calculating to whoever opens it."""
-    archive = ZipFile(io.BytesIO(raw))
-    parts = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
-    return any(_UNCALCULATED.search(archive.read(name)) for name in parts)
-
-
-def _with_formulas(raw: bytes) -> dict[str, list[tuple[int, list[str]]]]:
+def _with_formulas(raw: bytes, has_values: bool) -> dict[str, list[tuple[int, list[str]]]]:
     """Such a cell would look empty, and so would a missing total."""
     saved: dict[tuple[str, str], str] = {}
 
@@ -54,7 +56,8 @@ def _with_formulas(raw: bytes) -> dict[str, list[tuple[int, list[str]]]]:
             return shown(cell)
         return saved.get(place(cell), f"[not calculated: {getattr(cell.value, 'text', cell.value)}]")
 
-    workbooks.sheets("", raw, MOST_ROWS, note)
+    if has_values:
+        workbooks.sheets("", raw, MOST_ROWS, note)
     return workbooks.sheets("", raw, MOST_ROWS, show, formulas=True)
 
 

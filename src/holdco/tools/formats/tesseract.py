@@ -16,6 +16,7 @@ from holdco.tools.formats.encoding import saved
 
 LONGEST_SIDE_PIXELS = 5000
 SURE_PERCENT = 70
+UPRIGHT_PERCENT = 85  # digits that are upside down still look much like digits
 _NAMES = dict(
     pair.split(":")
     for pair in re.findall(
@@ -44,6 +45,9 @@ def recognise(page: Image, language: str | None) -> tuple[str, str]:
     text, confidence = _read(_whitened(page), usable)
     if confidence < SURE_PERCENT:  # it may lie sideways, or whitening may have taken faint print
         again = _read(page.rotate(-_turn(page), expand=True), usable)
+        text, confidence = max((text, confidence), again, key=itemgetter(1))
+    if confidence < UPRIGHT_PERCENT:
+        again = _read(_whitened(page).rotate(180), usable)
         text, confidence = max((text, confidence), again, key=itemgetter(1))
     lacking = "" if wanted in _installed() else f", since its data for {wanted} is not installed"
     doubt = "; it is unsure, so expect mistakes" if text and confidence < SURE_PERCENT else ""

@@ -2,7 +2,6 @@
 
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,7 +13,9 @@ from holdco.tools.formats.grids import as_markdown
 
 MOST_COLUMNS = 63  # Word's own limit
 _VALUE = qn("w:val")
-_SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "blip": "[picture]"}
+_UNREAD = "[an embedded document, not read]"
+_SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "sym": "[symbol]"}
+_SIGNS |= {"blip": "[picture]", "imagedata": "[picture]", "chart": "[chart]", "object": _UNREAD}
 _UNSEEN = ("del", "moveFrom", "Fallback", "pPr", "rPr", "rt")  # a fallback repeats what stands beside it
 _MARGINS = {"header": "Header", "footer": "Footer", "footnotes": "Footnotes", "endnotes": "Endnotes"}
 
@@ -45,6 +46,18 @@ def _value(element: Any, path: str) -> str | None:
     return None if found is None else str(found.get(_VALUE, "on"))
 
 
+def _is_on(element: Any, path: str) -> bool:
+    return _value(element, path) not in (None, "0", "false", "off")
+
+
+def _as_set(run: Any, text: str) -> str:
+    """A struck-out price is not the price, and a raised digit is no part of the number before it."""
+    if _value(run, "rPr/vertAlign") == "superscript" and text[:1].isdigit():
+        text = f"^{text}"
+    is_struck = _is_on(run, "rPr/strike") or _is_on(run, "rPr/dstrike")
+    return f"~~{text}~~" if is_struck and text.strip() else text
+
+
 def _within(element: Any, *names: str) -> Iterator[Any]:
     """The outermost of those, through whatever wraps them, such as a content control."""
     for child in element:
@@ -57,16 +70,24 @@ def _within(element: Any, *names: str) -> Iterator[Any]:
 class _Reader:
     def __init__(self, styles: dict[str, Any], numbering: Any) -> None:
         self._styles = styles
-        self._counts: dict[str, Counter[int]] = {}
+        self._numbers: dict[str | None, dict[int, int]] = {}  # lists of one shape count on from each other
+        self._shapes: dict[str, str | None] = {}
+        self._restarts: dict[tuple[str, int], int] = {}
         self._lists: dict[str, dict[int, Any]] = {}
         if numbering is not None:
             shapes = {each.get(qn("w:abstractNumId")): each for each in _within(numbering, "abstractNum")}
             for each in _within(numbering, "num"):
-                levels = _within(shapes.get(_value(each, "abstractNumId"), ()), "lvl")
-                self._lists[each.get(qn("w:numId"))] = {int(lvl.get(qn("w:ilvl"))): lvl for lvl in levels}
+                list_id = each.get(qn("w:numId"))
+                shape = self._shapes[list_id] = _value(each, "abstractNumId")
+                levels = [*_within(shapes.get(shape, ()), "lvl"), *_within(each, "lvl")]
+                self._lists[list_id] = {int(lvl.get(qn("w:ilvl"))): lvl for lvl in levels}
+                for override in _within(each, "lvlOverride"):
+                    if start := _value(override, "startOverride"):
+                        self._restarts[list_id, int(override.get(qn("w:ilvl")))] = int(start)
 
     def text(self, container: Any, gap: str = "\n\n") -> str:
         readers = {"p": self._paragraph, "tbl": self._table, "footnote": self._note, "endnote": self._note}
+        readers["altChunk"] = lambda _: _UNREAD
         return gap.join(filter(None, (readers[_name(each)](each) for each in _within(container, *readers))))
 
     def _note(self, note: Any) -> str:
@@ -90,8 +111,14 @@ class _Reader:
                 yield f"\n{self.text(child)}\n"
             elif name in ("footnoteReference", "endnoteReference"):
                 yield f"[^{child.get(qn('w:id'))}]"
-            elif name not in _UNSEEN and _value(child, "rPr/vanish") in (None, "0", "false", "off"):
-                yield from self._pieces(child)
+            elif name == "checkBox":
+                state = "default" if _value(child, "checked") is None else "checked"
+                yield "☒" if _is_on(child, state) else "☐"
+            elif name == "ddList":
+                entries = [each.get(_VALUE, "") for each in _within(child, "listEntry")]
+                yield from entries[int(_value(child, "result") or _value(child, "default") or 0) :][:1]
+            elif name not in _UNSEEN and not _is_on(child, "rPr/vanish"):
+                yield _as_set(child, "".join(self._pieces(child)))
 
     def _label(self, paragraph: Any, style: Any) -> str:
         """Word stores no clause's number: it counts them as it shows them."""
@@ -104,14 +131,19 @@ class _Reader:
             return ""
         if _value(levels[level], "numFmt") == "bullet":
             return "  " * level + "- "
-        before = self._counts.get(list_id, Counter())
-        counts = self._counts[list_id] = Counter({at: count for at, count in before.items() if at <= level})
-        counts[level] += 1
+        shape = self._shapes[list_id]
+        numbers = self._numbers[shape] = {
+            at: n for at, n in self._numbers.get(shape, {}).items() if at <= level
+        }
+
+        def start(at: int) -> int:
+            return int(_value(levels.get(at), "start") or 1)
+
+        numbers[level] = self._restarts.pop((list_id, level), numbers.get(level, start(level) - 1) + 1)
 
         def shown(place: re.Match[str]) -> str:
             at = int(place[1]) - 1
-            number = int(_value(levels.get(at), "start") or 1) + max(counts[at] - 1, 0)
-            return _numeral(number, _value(levels.get(at), "numFmt") or "")
+            return _numeral(numbers.get(at, start(at)), _value(levels.get(at), "numFmt") or "")
 
         return (re.sub(r"%(\d)", shown, _value(levels[level], "lvlText") or "") + " ").lstrip()
 
