@@ -31,7 +31,7 @@ def notice(height):
 FORM = stream(b"/I Do", "/Subtype/Form/BBox[0 0 1 1]/Resources<</XObject<</I 6 0 R>>>>")
 SHAPES = (
     "/Font<</G<</Type/Font/Subtype/Type0/BaseFont/X/Encoding/Identity-H/DescendantFonts[<</Type/Font"
-    "/Subtype/CIDFontType2/BaseFont/X/CIDSystemInfo<</Registry(Adobe)/Ordering(Identity)/Supplement 0>>>>]>>>>"
+    "/Subtype/CIDFontType2/CIDSystemInfo<</Registry(Adobe)/Ordering(Identity)/Supplement 0>>>>]>>>>"
 )
 SCANS = {
     "has a long footer": page(LARGE + notice(80), PICTURE),

@@ -33,7 +33,7 @@ from holdco.company.tasks import Task
 from holdco.names import FOUNDER, HOLDING, RUNTIME
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
-from holdco.text import one_line
+from holdco.text import cut_middle, one_line
 from holdco.transcript import ToolResult
 from holdco.workspace.action_schema import OPEN_PR, Action, Shipping
 from holdco.workspace.fields import Secret
@@ -131,8 +131,8 @@ def could_not_start(tx: Tx, order: Order, problem: str) -> None:
 def conclude(tx: Tx, record: Record, state: ActionState, outcome: str) -> None:
     task = tasks.get(tx, record.task)
     tx.update("actions", record.id, {"state": state.value, "outcome": tx.put_text(task.unit, outcome)})
-    notes.add(tx, task, notes.NoteKind.ACTION, RUNTIME, f"{describe(tx, task, record)}: {state}. {outcome}")
     declared, intent = action_records.declared(tx, record), intent_of(tx, task, record)
+    _note_outcome(tx, task, record, f"{state}. {outcome}", bool(declared and declared.only_reads))
     if (shipped := intent.get("branch_of")) and state is ActionState.DONE:
         branches.note_pushed(tx, shipped, intent["arguments"]["commit"], record.name == OPEN_PR)
     elif shipped and state is ActionState.FAILED:
@@ -144,6 +144,13 @@ def conclude(tx: Tx, record: Record, state: ActionState, outcome: str) -> None:
         tasks.note(
             tx, task, event, run=record.run, inputs=record.intent, text=outcome, figures=record.figures
         )
+
+
+def _note_outcome(tx: Tx, task: Task, record: Record, outcome: str, only_reads: bool) -> None:
+    """A long call gives way, since a cut through the outcome's start would take its mark as outside text."""
+    call = "(It only reads, and may be repeated.) " * only_reads + describe(tx, task, record)
+    room = max(notes.LONGEST_NOTE - len(outcome), notes.LONGEST_NOTE // 3)
+    notes.add(tx, task, notes.NoteKind.ACTION, RUNTIME, f"{cut_middle(call, room)}: {outcome}")
 
 
 def _propose(tx: Tx, task: Task, run: Run, proposal: Proposal) -> Record:

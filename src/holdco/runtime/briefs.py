@@ -21,6 +21,7 @@ from holdco.transcript import Message, Reply, ToolResult
 INLINE_ATTACHMENT_CHARACTERS = 12_000
 EARLIER_SUMMARY_CHARACTERS = 4000
 COMMANDS_SHOWN = 5
+ACTION_CHARACTERS = 24_000
 
 
 def brief(assignment: Assignment, diff: str | None, guidance: Mapping[str, str]) -> str:
@@ -95,7 +96,7 @@ def _execute(assignment: Assignment, _: str) -> list[str]:
         *_working_context(assignment),
         section("Your capabilities", bullets(usable)),
         *_inputs(assignment),
-        section("Actions already taken; do not repeat them", _notes(notes, NoteKind.ACTION)),
+        section("Actions already taken; do not repeat them", _actions(notes)),
         section(
             f"Your step ({step.number} of {assignment.task.step_count})",
             joined(step.title, step.method.instructions),
@@ -126,7 +127,7 @@ def _verify(assignment: Assignment, diff: str) -> list[str]:
         section("The quality asked of its executor", _quality(assignment, [step])),
         section("What the executor claims", _handoff(step.handoff)),
         section("Commands, as the runtime recorded them", _notes(commands, NoteKind.COMMAND)),
-        section("Actions, as the runtime recorded them", _notes(assignment.notes, NoteKind.ACTION)),
+        section("Actions, as the runtime recorded them", _actions(assignment.notes)),
         section("What the step changed", diff),
         "Judge this step against its criterion, and call submit_verdict.",
     ]
@@ -154,7 +155,7 @@ def _review(assignment: Assignment, diff: str) -> list[str]:
         section(
             "Commands, as the runtime recorded them", _notes(commands[-COMMANDS_SHOWN:], NoteKind.COMMAND)
         ),
-        section("Actions, as the runtime recorded them", _notes(assignment.notes, NoteKind.ACTION)),
+        section("Actions, as the runtime recorded them", _actions(assignment.notes)),
         section("What would be remembered for later tasks, if you accept", bullets(assignment.lessons)),
         section("Everything that the task changed", diff),
         "You are its QA. Another has accepted it; form your own view." if is_qa else "",
@@ -345,6 +346,17 @@ def _quality(assignment: Assignment, steps: list[Step]) -> str:
     roles = assignment.settings.roles(assignment.task.direction)
     executors = dict.fromkeys(step.executor for step in steps)
     return bullets(each for name in executors if name in roles for each in roles[name].file.criteria)
+
+
+def _actions(notes: list[Note]) -> str:
+    """The latest with their outcomes, and a line for each earlier one."""
+    told, room = [], ACTION_CHARACTERS
+    for text in (note.text for note in reversed(notes) if note.kind == NoteKind.ACTION):
+        room -= len(text)
+        told.append(
+            text if room >= 0 else cut_middle(text.partition("\n")[0], 300) + " [The rest is left out.]"
+        )
+    return bullets(reversed(told))
 
 
 def _notes(notes: list[Note], kind: NoteKind) -> str:

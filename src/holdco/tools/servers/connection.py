@@ -1,9 +1,12 @@
 """One connection to an MCP server, over stdio or streamable HTTP, on the official SDK."""
 
 import asyncio
+import errno
 import json
 import logging
 import os
+import shutil
+import sys
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
@@ -23,6 +26,7 @@ from holdco.workspace.server_schema import Server
 
 MOST_TOOLS = 1000
 KEPT_ERROR_BYTES = 64_000  # more than any spelling of a secret, so that the end is masked before it is cut
+_TETHER = Path(__file__).with_name("tether.py")
 # With any other error, the server may have begun the work.
 _TURNED_AWAY = (types.METHOD_NOT_FOUND, types.INVALID_PARAMS)
 
@@ -70,6 +74,7 @@ class Connection:
 
     async def call(self, tool: str, arguments: dict[str, Any], key: str) -> Outcome:
         """After a ServerFault, nobody knows whether the call had its effect."""
+        self._errors = b""  # what it said of another task's call is not for this one
         meta = cast(types.RequestParamsMeta, {"holdco/idempotency-key": key})
         async with self._within(self._server.timeout_seconds, "timeout_seconds") as client:
             try:
@@ -120,6 +125,9 @@ class Connection:
         program, *words = self._server.command or []
         inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
         env = {**inherited, **self._server.env, **self._secrets, "HOLDCO_DIRECTION": self._direction}
+        if not shutil.which(self._root / program if "/" in program else program, path=env.get("PATH")):
+            raise FileNotFoundError(errno.ENOENT, "there is no such program, or it is not executable")
+        tethered = ["-I", "-S", str(_TETHER), str(os.getpid()), program, *words]
         loop, (reading, writing) = asyncio.get_running_loop(), os.pipe()
         os.set_blocking(reading, False)
         stack.callback(os.close, reading)
@@ -127,7 +135,7 @@ class Connection:
         loop.add_reader(reading, self._keep_errors, reading)
         stack.callback(loop.remove_reader, reading)
         return stdio_client(
-            StdioServerParameters(command=program, args=words, env=env, cwd=self._root), errors
+            StdioServerParameters(command=sys.executable, args=tethered, env=env, cwd=self._root), errors
         )
 
     def _http(self, stack: AsyncExitStack) -> Any:
@@ -170,7 +178,7 @@ class Connection:
         if server.url:
             remedy = f"Check that it is running at {server.url}, and speaks streamable HTTP."
             return ServerFault("The connection to it failed.", remedy, said)
-        if isinstance(error, FileNotFoundError | PermissionError):
+        if isinstance(error, FileNotFoundError):
             remedy = "Install it, or give the program's full path in command."
             return ServerFault(f"`{server.target}` cannot be run: {error.strerror}.", remedy)
         has_ended = isinstance(error, MCPError) and error.code == types.CONNECTION_CLOSED
