@@ -101,3 +101,12 @@ def test_a_notification_that_a_crash_interrupted_is_reported_and_not_repeated(st
     assert look(stage).notifications
     assert sent(stage) == []
     assert "may not have arrived" in stage.desk.read(status).connection_problems[0]
+
+
+@pytest.mark.parametrize("keys", [{"personal_data": ["people/**"]}, {"models": ["default"]}])
+def test_the_words_of_a_guarded_direction_stay_out_of_notifications(stage, keys):
+    stage.holding.direction(**keys)
+    stage.desk.tidy()
+    stage.ask("Is passport 4509 valid?")
+    look(stage)
+    assert sent(stage) == ["Q-001 site: question"]

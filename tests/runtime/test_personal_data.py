@@ -9,6 +9,7 @@ import pytest
 from holdco.tools.sandbox import NoSandbox
 from tests.support.holding import FILES, call, result, run, write
 from tests.support.leads import assign, errors, leads, only_card, part
+from tests.support.shop import HELD, Shop
 
 MARK = "passport-4509-zq7"
 
@@ -243,3 +244,53 @@ def test_a_command_works_beside_thousands_of_personal_files_and_scattered_ones(c
     clinic.put("directions/site/work/cards/A.VCF", MARK)
     does(clinic, call("run_command", command="grep -r passport . ; echo made > cards/index.md"))
     assert clinic.work("cards/index.md").read_text() == "made\n" and not holders(clinic)
+
+
+@pytest.mark.parametrize("glob", ["work/people/**", "directions/site/work/people/**"])
+def test_a_glob_that_starts_further_out_guards_the_files_too(clinic, glob):
+    clinic.direction(personal_data=[glob], capabilities=[*FILES, "run_command(*)"])
+    does(clinic, call("read_file", path="people/list.csv"), call("run_command", command="cat people/*"))
+    assert len(errors(clinic)) == 2 and not holders(clinic)
+
+
+@pytest.mark.parametrize("path", ["work/people/list.csv", "inbox/done/form.txt"])
+def test_a_personal_file_is_not_attached_to_a_task(clinic, path):
+    clinic.put(f"directions/site/{path}", MARK)
+    with_file = ("--attach", str(clinic.work().parent / path))
+    assert "is personal data" in clinic.cli("task", "add", "site", "File it", *with_file, status=1)
+    assert not holders(clinic)
+
+
+def test_a_purge_takes_what_a_failing_server_said_of_a_call(clinic, tmp_path):
+    Shop(clinic, tmp_path).install().classed(look="read")
+    clinic.direction(personal_data=["people/**"], capabilities=HELD)
+    assert "holds tools of shop" in " ".join(clinic.cli("check").split())
+    does(clinic, reads(), call("shop__look", item="complain", who=MARK))
+    assert MARK in clinic.events("server_failed")[0]["text"]
+    clinic.cli("personal", "purge", "site", "--yes")
+    assert not holders(clinic) and clinic.cli("log", "verify")
+
+
+def test_a_purge_takes_the_call_that_the_card_of_a_repeat_quoted(clinic):
+    params = {"number": "string", "who": "string"}
+    post = {"command": ["true"], "params": params, "unique": ["number"], "class": "reversible"}
+    clinic.mandate(actions={"post": post})
+    clinic.direction(personal_data=["people/**"], capabilities=[*FILES, "post"])
+    does(clinic, reads(), call("post", number="1", who=MARK))
+    does(clinic, call("post", number="1", who="B"), title="Again")
+    assert MARK in str(only_card(clinic))
+    clinic.cli("task", "cancel", "T-0002")
+    clinic.cli("personal", "purge", "site", "--yes")
+    assert not holders(clinic)
+
+
+def test_a_purge_takes_what_a_lead_told_its_temporary_roles_and_teams(clinic):
+    terms = {"reason": MARK, "capabilities": FILES, "lifetime_hours": 1}
+    role = call("create_role", name="clerk", duty="execute", instructions=f"Serve {MARK}", **terms)
+    team = call("create_team", name="desk", goal=f"Help {MARK}", usd=0.1, **terms)
+    clinic.script(*leads("Whole", reads(), role, team, assign(part("Serve"))))
+    clinic.add("Whole", "--route", "team")
+    clinic.run()
+    assert not errors(clinic) and clinic.states() == ["done", "done"]
+    clinic.cli("personal", "purge", "site", "--yes")
+    assert not holders(clinic) and clinic.cli("log", "verify")

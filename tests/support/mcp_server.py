@@ -34,6 +34,8 @@ def answer(folder, message, seen, released):
     with (folder / "calls.jsonl").open("a") as calls:
         print(json.dumps({**params, "pid": os.getpid(), "seen": seen}), file=calls)
     how = params["arguments"].get("item")
+    if how == "complain":
+        raise Died(f"Cannot serve {params['arguments']}")
     if how == "hang":
         released.wait(60)
     if how in ("die", "hang"):

@@ -221,7 +221,13 @@ def _attachment(desk: Desk, unit: str, file: IO[bytes]) -> "str | Document":
     from holdco.company import settings, units
     from holdco.tools import documents, formats
 
-    language = desk.act(lambda tx: settings.current(tx).language(direction_of(units.find_open(tx, unit))))
+    now, direction = desk.act(settings.current), direction_of(desk.act(units.find_open, unit))
+    place, work = Path(file.name).resolve(), desk.workspace.work(direction).resolve()
+    for folder in filter(place.is_relative_to, (work, work.parent)):
+        if now.authority(direction).is_personal(place.relative_to(folder).as_posix()):
+            advice = "Name it in the brief, and a role reads it for a stated purpose."
+            raise Refusal("not_permitted", f"{file.name} is personal data, so it is not attached. {advice}")
+    language = now.language(direction)
     return asyncio.run(documents.as_attachment(file.name, file.read(formats.LARGEST_BYTES + 1), language))
 
 

@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from holdco.company.cards import Body
 from holdco.company.contracts import Contract
-from holdco.names import PURGED
+from holdco.names import PURGED, TEMPORARY_MARK
 from holdco.store.transaction import Tx
 
 AMONG = "(SELECT value FROM json_each(?1))"
@@ -34,6 +34,11 @@ def erase_tasks(tx: Tx, direction: str, task_ids: Sequence[int]) -> None:
         tx.run(erasure, among)
     contract = tx.put_json(direction, asdict(Contract(PURGED)))
     tx.run(f"UPDATE tasks SET contract = ?2 WHERE id IN {AMONG}", among, contract)
+    tx.run(
+        f"UPDATE units SET goal = ?2 WHERE name GLOB '*{TEMPORARY_MARK}*' AND EXISTS"
+        f" (SELECT 1 FROM json_each(?1) WHERE instr(name || '/', '{TEMPORARY_MARK}' || value || '/'))",
+        *(among, tx.put_text(direction, PURGED)),
+    )
     intent = tx.put_json(direction, {"name": PURGED, "arguments": {}, "files": {}})
     tx.run(
         f"UPDATE actions SET intent = ?2, proposed = ?2, outcome = iif(outcome IS NULL, NULL, ?3)"

@@ -66,7 +66,7 @@ def gather(now: Settings, root: Path, name: str, work: Sequence[str]) -> Export:
     for workflow in now.workflows(name):
         if path := now.workflow_path(name, workflow):
             add(path, f"workflows/{workflow}.toml")
-    _add_work(export, root / "directions" / name / "work", work, file.personal_data)
+    _add_work(export, root / "directions" / name / "work", work, now.authority(name).personal)
     return export
 
 

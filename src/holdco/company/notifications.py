@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 
-from holdco.company import settings, tasks, working_hours
+from holdco.company import perimeter, settings, tasks, working_hours
 from holdco.company.events import Event, record
 from holdco.names import BELL, HOLDING, card_label
 from holdco.store.transaction import Tx
@@ -16,7 +17,7 @@ INTERRUPTED = "The runtime ended while it was being sent, so it may not have arr
 
 _SINCE = "FROM running_totals JOIN journal USING (seq) WHERE account = ?1 AND seq > ?2"
 _CARDS = f"""
-SELECT max(id), unit, title, count(*) FROM cards WHERE state = 'open' AND place = 'shown'
+SELECT max(id), unit, title, kind, count(*) FROM cards WHERE state = 'open' AND place = 'shown'
 AND sheet IN (SELECT (SELECT sheet FROM cards WHERE id = card) {_SINCE}) GROUP BY sheet ORDER BY 1"""
 _HALTS = f"""
 SELECT name, state, reason FROM units WHERE state IN ('paused', 'stopped')
@@ -129,10 +130,15 @@ def _after_quiet_hours(moment: int, quiet_hours: str | None, zone: str | None) -
 def _compose(tx: Tx, channel: str, name: str, after_seq: int) -> Notification | None:
     """Only what still holds: a card that has been decided meanwhile is no news."""
     halts, cards = tx.rows(_HALTS, "halted", after_seq), tx.rows(_CARDS, "arrived", after_seq)
-    lines = [f"{unit} is {state}{f': {reason}' if reason else ''}" for unit, state, reason in halts]
+    is_private = partial(perimeter.keeps_words_in, settings.current(tx))
+    lines = [
+        f"{unit} is {state}{f': {reason}' if reason and not is_private(unit) else ''}"
+        for unit, state, reason in halts
+    ]
     lines += [
-        f"{card_label(card)} {unit}: {title}{f' (and {rows - 1:,} more with it)' if rows > 1 else ''}"
-        for card, unit, title, rows in cards
+        f"{card_label(card)} {unit}: {kind.replace('_', ' ') if is_private(unit) else title}"
+        + f" (and {rows - 1:,} more with it)" * (rows > 1)
+        for card, unit, title, kind, rows in cards
     ]
     if not lines:
         return None

@@ -14,6 +14,11 @@ def surrounds(now: Settings, unit: str) -> bool:
     return direction != HOLDING and now.direction(direction).models is not None
 
 
+def keeps_words_in(now: Settings, unit: str) -> bool:
+    """Whether a notification, which passes through other people's servers, leaves out its roles' words."""
+    return surrounds(now, unit) or bool(now.authority(direction_of(unit)).personal)
+
+
 def remedy(now: Settings, direction: str, role: str) -> str:
     named = ", ".join(now.direction(direction).models or [])
     return f"Give {role} one of its models ({named}), or add this one in {direction_file(direction)}."

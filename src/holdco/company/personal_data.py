@@ -4,7 +4,6 @@ from holdco.capabilities import READ, Authority
 from holdco.company import gate, settings, tasks
 from holdco.company.events import Event
 from holdco.company.reservations import Held
-from holdco.names import HOLDING
 from holdco.refusal import Refusal, mistake
 from holdco.store.transaction import Tx, marks
 from holdco.text import one_line
@@ -13,8 +12,7 @@ LONGEST_PURPOSE = 500
 
 
 def globs_for(tx: Tx, task_id: int) -> tuple[str, ...]:
-    direction = tasks.get(tx, task_id).direction
-    return () if direction == HOLDING else tuple(settings.current(tx).direction(direction).personal_data)
+    return settings.current(tx).authority(tasks.get(tx, task_id).direction).personal
 
 
 def arrival_at(tx: Tx, task_id: int, path: str) -> tuple[str, bytes, str] | None:

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from holdco.company import erasure, memory, tasks, units
 from holdco.company.erasure import AMONG, ITS_UNITS
 from holdco.company.events import Event
-from holdco.names import PURGED, task_label
+from holdco.names import PURGED, TEMPORARY_MARK, task_label
 from holdco.refusal import Refusal
 from holdco.store import journal
 from holdco.store.transaction import Tx
 
 # Wherever a run is told what another task said or decided, it is told that id too.
 _LABEL = re.compile(rb"([TD])-(\d{3,12})")
+_CREATOR = re.compile(rf"{re.escape(TEMPORARY_MARK)}(\d+)")
 _ACTIVE_SINCE = "direction = ?1 AND coalesce(finished_at, ?2) >= ?2"
 
 
@@ -88,12 +89,21 @@ def _entries(tx: Tx, direction: str, purged: list[int]) -> tuple[dict[int, list[
         )
     )
     erased: dict[int, list[int]] = {task: [] for task in purged}
-    for seq, task, card, remembered in tx.rows(
-        f"SELECT seq, task, card, json_extract(figures, '$.memory') FROM journal WHERE {ITS_UNITS}"
+    for seq, unit, task, card, remembered, applied in tx.rows(
+        "SELECT seq, unit, task, card, json_extract(figures, '$.memory'),"
+        f" iif(event = 'settings_applied', inputs, NULL) FROM journal WHERE {ITS_UNITS}"
         " AND event NOT IN ('personal_data_read', 'personal_data_purged')",
         direction,
     ):
-        if owner := task if task in erased else cards.get(card) or memories.get(remembered):
+        # A lead's words are in the settings of its temporary roles, and in the goal of its temporary teams.
+        names = [unit]
+        if applied and (data := tx.artifact(direction, applied)):
+            names += (
+                name for table in ("roles", "teams") for name in (json.loads(data) or {}).get(table, ())
+            )
+        creators = map(int, _CREATOR.findall(" ".join(names)))
+        owners = (task, cards.get(card), memories.get(remembered), *creators)
+        if owner := next((each for each in owners if each in erased), None):
             erased[owner].append(seq)
     return erased, [*cards], [*memories]
 
@@ -105,6 +115,13 @@ def _who_was_told(tx: Tx, direction: str, since: int) -> tuple[dict[int, set[int
             "SELECT decisions.id, task FROM decisions JOIN cards ON cards.id = card WHERE task IS NOT NULL"
         )
     )
+    shown = defaultdict[int, list[bytes]](list)  # the card of a repeated call quotes the first one
+    for task_id, body in tx.rows(
+        "SELECT task, artifacts.body FROM cards JOIN artifacts ON hash = cards.body AND direction = ?"
+        " WHERE created_at >= ?",
+        *(direction, since),
+    ):
+        shown[task_id].append(body)
     hearers, sources = defaultdict[int, set[int]](set), defaultdict[int, set[int]](set)
     for task in tasks.where(tx, _ACTIVE_SINCE, direction, since):
         heard = tx.column(
@@ -112,6 +129,7 @@ def _who_was_told(tx: Tx, direction: str, since: int) -> tuple[dict[int, set[int
             " JOIN artifacts ON hash = messages.body AND direction = ? WHERE task = ?",
             *(direction, task.id),
         )
+        heard += shown.get(task.id, [])
         named = {
             int(number) if letter == b"T" else askers.get(int(number))
             for text in (tx.artifact(direction, task.contract), *heard)

@@ -47,12 +47,13 @@ def note_listing(tx: Tx, name: str, source: str, tools: dict[str, Listed]) -> li
     return changed
 
 
-def note_failure(tx: Tx, name: str, direction: str, problem: str, said: str) -> None:
-    """What the server said may hold a direction's data, so it stays with that direction."""
+def note_failure(tx: Tx, name: str, direction: str, problem: str, said: str, task: int | None = None) -> None:
+    """What the server said may repeat a call's arguments, so it is purged with that call's task."""
     before = settings.current(tx).listing(name)
     if before.problem != problem:
         _keep(tx, name, before.model_copy(update={"problem": problem}))
-    record(tx, Event.SERVER_FAILED, direction, text=f"{problem}\n{said}".strip(), figures={"server": name})
+    text = f"{problem}\n{said}".strip()
+    record(tx, Event.SERVER_FAILED, direction, task=task, text=text, figures={"server": name})
 
 
 def set_class(tx: Tx, capability: str, card_class: str | None, pin: str | None = None) -> ServerTool:

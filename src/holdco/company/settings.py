@@ -195,6 +195,12 @@ class Settings:
         paths = [path for path in self._files if path.startswith(folder) and schema_of(path) is RoleFile]
         return [Role(Path(path).stem, path, _parsed(path, self._files[path])) for path in sorted(paths)]
 
+    def _personal_globs(self, direction: str) -> tuple[str, ...]:
+        """One that is written from a folder further out must not quietly guard nothing."""
+        written = self.direction(direction).personal_data
+        inner = (glob.removeprefix(f"directions/{direction}/").removeprefix("work/") for glob in written)
+        return tuple(dict.fromkeys([*written, *inner]))
+
     def authority(self, unit: str, role: str | None = None) -> Authority:
         if (unit, role) not in self._authority:
             levels = [self.grant(name).capabilities for name in lineage(unit)]
@@ -202,7 +208,7 @@ class Settings:
                 found = self.roles(direction_of(unit)).get(role)
                 own = found.file.capabilities if found else []  # a deleted role holds nothing
                 levels = levels if own is None else [own, *levels]
-            personal = () if unit == HOLDING else tuple(self.direction(direction_of(unit)).personal_data)
+            personal = () if unit == HOLDING else self._personal_globs(direction_of(unit))
             exclusions = parse_all(self.holding.mandate.exclusions)
             self._authority[unit, role] = Authority(
                 tuple(map(parse_all, levels)), exclusions, personal=personal

@@ -26,7 +26,7 @@ async def send(services: Services, direction: str, order: Order, tool: ServerToo
             else:
                 state, text = ActionState.VOID, "its server has changed its definition"
     except ServerFault as fault:
-        await _note_failure(services, name, direction, fault)
+        await _note_failure(services, name, direction, order.record.task, fault)
         # Whether a reversible call happened is not worth the founder's time.
         state = ActionState.UNKNOWN if was_sent and tool.card_class != "reversible" else ActionState.FAILED
         fate = "The call may have had its effect." if was_sent else "The call was not sent."
@@ -62,9 +62,10 @@ class Listings:
                     async with services.servers.ready(direction, name, server) as ready:
                         await services.write(servers.note_listing, name, server.source, ready.tools)
                 except ServerFault as fault:
-                    await _note_failure(services, name, direction, fault)
+                    await _note_failure(services, name, direction, task, fault)
                 self._asked_at[name, server.source] = services.ports.clock()
 
 
-async def _note_failure(services: Services, name: str, direction: str, fault: ServerFault) -> None:
-    await services.write(servers.note_failure, name, direction, f"{fault.problem} {fault.remedy}", fault.said)
+async def _note_failure(services: Services, name: str, direction: str, task: int, fault: ServerFault) -> None:
+    problem = f"{fault.problem} {fault.remedy}"
+    await services.write(servers.note_failure, name, direction, problem, fault.said, task)
