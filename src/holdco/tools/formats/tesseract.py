@@ -72,10 +72,17 @@ def _read(page: Image, languages: str) -> tuple[str, float]:
     for _, line in groupby(words, itemgetter("block_num", "par_num", "line_num")):
         text, end = "", 0
         for word in line:
-            text += ("  " if int(word["left"]) - end > 2 * int(word["height"]) else " ") + word["text"]
+            text = joined(text, word["text"], (int(word["left"]) - end) / max(1, int(word["height"])))
             end = int(word["left"]) + int(word["width"])
         lines.append(text.strip())
     return "\n".join(lines), fmean(float(word["conf"]) for word in words) if words else 0
+
+
+def joined(line: str, word: str, gap: float) -> str:
+    """`gap` is in heights of the word. Tesseract sometimes splits a number before its decimal mark."""
+    if gap < 0.5 and line[-1:].isdigit() and re.match(r"[.,]\d", word):
+        return line + word
+    return line + ("  " if gap > 2 else " ") + word
 
 
 def _turn(page: Image) -> int:
