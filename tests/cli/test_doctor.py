@@ -142,3 +142,27 @@ def test_each_server_is_started_and_listed(holding, tmp_path):
 def test_an_invalid_workspace_is_a_failed_check(holding):
     holding.put("holding.toml", "nmae = 1")
     assert "nmae" in doctor(holding)["workspace"]["finding"]
+
+
+def test_the_model_that_searches_is_tried_too(holding, server, model):
+    holding.mandate(model=model, models={"finder": model}, top={"web": {"search_model": "finder"}})
+    assert doctor(holding)["model finder"]["status"] == "ok" and server.calls == 2
+
+
+def test_the_usual_key_does_not_follow_a_new_workspace_to_another_server(tmp_path, server, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", server.key)
+    server.respond, server.key = confirming, None
+    assert "export" not in CliRunner().invoke(holdco, ["init", str(tmp_path / "new"), "-y"]).stdout
+    with (tmp_path / "new/holding.toml").open("a") as file:
+        file.write(f'base_url = "{server.url}"\n')
+    CliRunner().invoke(holdco, ["-w", str(tmp_path / "new"), "doctor"])
+    (headers,) = server.headers
+    assert not {"x-api-key", "authorization"} & headers.keys()
+
+
+@pytest.mark.parametrize(
+    "key", [{"api_key_env": "ANTHROPIC_API_KEY"}, {"api_key": {"env": "ANTHROPIC_API_KEY"}}]
+)
+def test_one_providers_key_cannot_be_named_for_the_other(holding, key):
+    holding.mandate(model={"provider": "openai", "name": "gpt-4o", **key})
+    assert "another provider's key" in holding.cli("task", "list", status=1)

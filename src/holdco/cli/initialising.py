@@ -22,6 +22,7 @@ from holdco.text import one_line, printable
 from holdco.workspace import starters
 from holdco.workspace.layout import HOLDING_FILE, Workspace, direction_file
 from holdco.workspace.revisions import Data
+from holdco.workspace.secrets import HOSTED_KEY_VARIABLES
 from holdco.workspace.starters import DIRECTION, Choices
 
 Answer = TypeVar("Answer")
@@ -116,11 +117,12 @@ def _model(interview: Interview, usual: Data) -> Data:
         where = "Address of the server, such as http://127.0.0.1:11434/v1"
         address, defaults = interview.answer("base_url", where, None, _address), {}
     name = interview.answer("model", "The model's id", defaults.get("name"), _model_id)
-    if address:  # a provider's usual key goes to another server only if it is named
+    # The usual key is left unnamed, or it would follow a later edit of the provider or its address.
+    if address:
         question = "Name of the variable that holds its key (Enter for no key)"
         variable = interview.answer("key_env", question, "", _variable)
     else:
-        variable = replace(interview, can_ask=False).answer("key_env", "", usual["api_key_env"], _variable)
+        variable = replace(interview, can_ask=False).answer("key_env", "", "", _variable)
     said = {"provider": provider, "name": name, "api_key_env": variable, "base_url": address}
     model: Data = {key: value for key, value in said.items() if value}
     if interview.flags["price"] is not None or (model != usual and not _has_known_price(model)):
@@ -190,7 +192,8 @@ def _open_from_template(folder: Path, choices: Choices, usd: float) -> Brought:
 
 def _next_commands(folder: Path, model: Data, inboxes: Sequence[str]) -> list[str]:
     """With no comments after them, which zsh would take for arguments."""
-    variable = model.get("api_key_env")
+    usual = None if "base_url" in model else HOSTED_KEY_VARIABLES[model["provider"]]
+    variable = model.get("api_key_env", usual)
     return [
         f"cd {shlex.quote(str(folder))}" if folder.resolve() != Path.cwd() else "",
         f"export {variable}=your-key" if variable and not os.environ.get(variable) else "",

@@ -26,8 +26,9 @@ def diagnose(desk: Desk, may_call: bool) -> Iterator[Finding]:
     yield _sandbox(desk, now)
     yield from _tesseract(now)
     in_use = set().union(*(_models_of(now, unit) for unit in (HOLDING, *now.directions)))
+    searcher = None if now.holding.web.searxng else now.holding.web.search_model
     for name, model in now.holding.models.items():
-        if name in in_use:
+        if name in in_use or name == searcher:
             yield from model_findings(desk, name, model, may_call)
         else:
             yield Finding(f"model {name}", Health.SKIPPED, "No role or budget names it.")

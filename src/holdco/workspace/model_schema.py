@@ -104,6 +104,10 @@ class Model(Table):
             raise ValueError(f"the {self.provider} provider needs a {needed}")
         if self.api_key and self.api_key_env:
             raise ValueError("give api_key or api_key_env, not both")
+        variable = self.api_key.env if self.api_key else self.api_key_env
+        others = [usual for provider, usual in HOSTED_KEY_VARIABLES.items() if provider != self.provider]
+        if variable in others and self.provider != "script" and not self.base_url:
+            raise ValueError(f"{variable} is another provider's key, and would be sent to {self.provider}")
         if self.context_tokens and self.max_output_tokens >= self.context_tokens:
             raise ValueError("max_output_tokens must be below context_tokens, which also holds the prompt")
         if self.ca_file and (self.base_url or "").startswith("http:"):
