@@ -35,6 +35,10 @@ FORMS = [
     f'"{{}}"[^a]\n\n[^a]: {A}',
     f'"{{}}"[^a] and "{CALM}"[^b]\n\n[^a]: The café, {A}\n[^b]: [S-0002]',
     "'{}' [S-0001]",
+    *(f"{marks[0]}{{}}{marks[1]} [S-0001]" for marks in ("»«", "»»", "””", "‹›", "›‹", "『』", "＂＂")),
+    "It says <q>{}</q> [S-0001]",
+    '<blockquote class="a">{}</blockquote> [S-0001]',
+    'Home » Prices › May, on a 27” screen: "{}" [S-0001]',
     "> {} [S-0001]",
     f"> {{}} [S-0001]({A})",
     "> {}\n> — [S-0001]",
@@ -86,3 +90,17 @@ def test_it_never_passes_for_want_of_something_to_check(text, said):
 
 def test_a_table_of_facts_cites_in_its_source_field():
     assert fault(json.dumps([{"quote": ROSE, "source": "S-0001"}, {"quote": CALM, "source": B}])) is None
+
+
+@pytest.mark.parametrize("form", ["{}", "<{}>", "[{0}]({0})"])
+def test_an_address_among_the_quoted_words_must_be_in_the_source(form, monkeypatch):
+    monkeypatch.setitem(PAGES, "S-0002", [CitedPage("S-0002", B, b"Pay at https://b.example/pay by noon.")])
+    real, other = form.format("https://b.example/pay"), form.format("https://other.example/pay")
+    assert fault(f'"Pay at {real} by noon" [S-0002]') is None
+    assert "is not in S-0002" in fault(f'"Pay at {other} by noon" [S-0002]')
+    assert "is not in S-0001" in fault(f'"price rose {other} by five per cent" [S-0001]')
+
+
+def test_single_marks_quote_words_that_begin_with_a_figure_but_not_a_decade():
+    assert "is not in S-0001" in fault(f"\"{ROSE}\" [S-0001] and '50 cafés closed' [S-0001]")
+    assert fault(f"Since the '90s, the cafés' \"{ROSE}\" [S-0001]") is None

@@ -33,7 +33,8 @@ _ENDING = re.compile(
 )
 _ATTRIBUTES = re.compile(rf"[—–―]|\W*(?:\w+:\W*)?{_MARK}\W*\Z")  # a line such as `Source: [S-0001]`
 _LINK_TEXT = re.compile(f"{_LINK}[^{_LINK}]*{_LINK}")
-_SINGLE_MARKS = re.compile(r"(?<![\w'])'(?=[^\W\d])(.{1,2000}?)'(?!\w)", re.DOTALL)
+_SHOWN_CITATION = re.compile(rf"(?<!\S)({_MARK})(?:{_MARK}{_LINK}{_LINK})?(?!{_MARK}*{_LINK})")
+_SINGLE_MARKS = re.compile(r"(?<![\w'])'(?=\w)(?![0-9]{2}s)(.{1,2000}?)'(?!\w)", re.DOTALL)
 
 
 class Claim(NamedTuple):
@@ -113,12 +114,18 @@ class _Report:
             text, after = quotation.text, quotation.after
             if quotation.is_block and (ending := _ENDING.search(text, max(0, len(text) - 300))):
                 text, after = text[: ending.start()], ending[0] + after
+            text = _SHOWN_CITATION.sub(self._address, text)
             bare = quotation._replace(text=re.sub(f"{_MARK}|{_LINK}", "", text))
             direct = _RIGHT_AFTER.match(_LINK_TEXT.sub("", after))
             if cited := self._cited(after if quotation.is_block else direct[1] if direct else ""):
                 yield Claim(bare, cited)
             else:
                 yield Claim(bare, self._near(quotation.block), is_direct=False)
+
+    def _address(self, shown: re.Match[str]) -> str:
+        """One that stands among the quoted words is one of them."""
+        (citation,) = self._cited(shown[1])
+        return citation if citation.startswith("http") else ""
 
     def _near(self, block: int) -> tuple[str, ...]:
         """Those of its paragraph, then of its table row or blockquote, then of the lines around that."""

@@ -11,8 +11,12 @@ from holdco.tools.judging import markdown
 from holdco.tools.judging.documents import Document, Failed
 
 # A straight mark after a digit means inches, and a single curly one inside a word is an apostrophe.
-_OPENING = re.compile(r'(?<![0-9])"|[“«„「]|(?<!\w)‘(?![0-9]{2}s)')
-_CLOSING = {'"': '"', "“": "”", "«": "»", "„": "“”", "「": "」"}
+# A mark that elsewhere closes, or points, opens only where it touches a word and follows none.
+_OPENING = re.compile(r'(?<![0-9])"|[“«„「『＂]|(?<!\w)‘(?![0-9]{2}s)|(?<![^\s(\[])[»›‹”](?=\w)')
+_CLOSING = {
+    **{'"': '"', "“": "”", "«": "»", "„": "“”", "「": "」", "『": "』"},
+    **{"＂": "＂", "»": "«»", "›": "‹", "‹": "›", "”": "”"},
+}
 _SINGLE_CLOSINGS = (re.compile(r"(?<!s)’(?!\w)"), re.compile(r"’(?!\w)"))  # after s it may be a plural's
 _ATTRIBUTION = re.compile(r'(?:\n|(?<=["”»]) )(?:[—–―]|--?) ?[^\n]{1,80}\Z')
 _CALLOUT = re.compile(r"\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)]")  # a box of the author's own words
@@ -79,7 +83,8 @@ def _shown(token: Token) -> str:
 
 
 def without_tags(block: str) -> str:
-    return html.unescape(_MARKUP.sub(lambda found: "\n" * found[0].count("\n"), block))
+    bare = _MARKUP.sub(lambda found: markdown.quotation_mark(found[0]) + "\n" * found[0].count("\n"), block)
+    return html.unescape(bare)
 
 
 def _marked(paragraph: str, line: int, block: int) -> Iterator[Quotation]:

@@ -21,7 +21,7 @@ _VARIANTS = str.maketrans(
 # Quotation marks and Markdown's emphasis are left out. Chinese and Japanese put no space between words.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _LETTER = rf"[^\W_{_UNSPACED}]"
-_PIECE = re.compile(rf"""{_LETTER}+(?:(?:'|(?<=\d)[.,](?=\d)){_LETTER}+)*|-+|[^\s"'“”„‚«»‹›「」*_`]""")
+_PIECE = re.compile(rf"""{_LETTER}+(?:(?:'|(?<=\d)[.,](?=\d)){_LETTER}+)*|-+|[^\s"'“”„‚«»‹›「」『』＂*_`]""")
 _EDGE = ".,;:。 "
 
 
