@@ -40,12 +40,23 @@ def imported(holding, front_matter, *options):
         ("tools: Glob, Task, mcp__crm__find, Read(/etc/**)", []),
         ("Allowed-Tools: Read", [READ]),
         ("tools: *\ndisallowedTools: Bash(rm *), Write, WebFetch, WebSearch", [READ]),
+        ("disallowedTools: All tools", []),
         ("tools: Read, Edit, Bash\npermissionMode: plan", [READ]),
         ("description: Use it when: figures matter\ntools: Read", [READ]),
     ],
 )
 def test_tools_become_capabilities_that_are_no_wider(holding, front_matter, capabilities):
     assert imported(holding, front_matter)["capabilities"] == capabilities
+
+
+@pytest.mark.parametrize("line", ["disallowedTools: Bash", "permissionMode: plan", "allowed-tools: Read"])
+def test_a_limit_that_indentation_would_lose_refuses_the_file(holding, line):
+    file = subagent(holding, f"description: Checks.\n  {line}")
+    assert "is indented" in holding.cli("role", "import", file, status=1)
+
+
+def test_an_imported_lead_can_give_out_no_more_than_it_holds(holding):
+    assert imported(holding, "tools: Read", "--duty", "lead")["grants"] == [READ]
 
 
 def test_a_subagent_with_no_tools_gets_no_action_and_that_is_said(holding):
@@ -169,3 +180,13 @@ def test_a_secret_or_a_local_path_in_free_text_stops_an_export(settled, words, s
     settled.put("skills/tone/notes.md", f"Use {words.format(settled.root)}.")
     assert said in settled.cli("template", "export", "site", status=1)
     assert not (settled.root / "templates").exists()
+
+
+def test_the_comments_on_what_is_left_out_are_left_out_too(holding):
+    kept = '# Why it exists\ngoal = "Sell"\n'
+    private = (
+        '# Private\n# words\nmemory = ["A"]  # private\n\n# Private\n[secrets.TOKEN]\n# Private\nenv = "B"\n'
+    )
+    holding.put("directions/site/direction.toml", kept + private)
+    holding.cli("template", "export", "site")
+    assert (holding.root / "templates/site/direction.toml").read_text().strip() == kept.strip()

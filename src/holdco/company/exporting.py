@@ -48,6 +48,8 @@ def gather(now: Settings, root: Path, name: str, work: Sequence[str]) -> Export:
         data = {key: value for key, value in data.items() if key not in (*STAMPS, *dropped)}
         if not keeps_models:
             export.left_out += (f"{target}: {each}" for each in _drop_models(data))
+        for key in dropped:  # the comment above a key speaks of its value
+            text = re.sub(rf"(?m)(?:^[ \t]*#.*\n)+(?=[ \t\[]*{key}[ \t]*[=.\]])", "", text)
         export.files[target] = patched(text, data | (changed or {})).encode()
 
     add(direction_file(name), DIRECTION_FILE, OF_THIS_PLACE)

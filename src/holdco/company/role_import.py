@@ -50,6 +50,7 @@ def convert(now: Settings, root: Path, source: Path, unit: str, duty: str) -> Im
         found.notes.append(f"It gets no more of {', '.join(cut)} than {above} holds, which is less.")
     # Always a list of capabilities, since none would mean all; and on request, so that it replaces nobody.
     data = {"duty": duty, "on_request": True, "model": found.model, "capabilities": found.capabilities}
+    data |= {"grants": found.capabilities} if duty == "lead" else {}  # likewise
     data |= {"skills": found.skills} if found.skills else {}
     validate(RoleFile, data | {"instructions": found.instructions}, str(source))
     remarks = [f"Imported from {source.name}.", *(f"Not mapped. {each}" for each in found.unmapped)]

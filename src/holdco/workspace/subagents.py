@@ -29,6 +29,7 @@ INSTEAD = {
 }
 SPELLINGS = {"allowedtools": "tools"}  # a skill's key, often used here by mistake
 MAPPED = ("name", "description", "tools", "disallowedtools", "model", "skills")
+NARROWING = ("tools", "disallowedtools", "permissionmode")  # to lose one is to gain authority
 
 _TOOL = re.compile(r"([^\s,;()\[\]\"']+)(?:[ \t]*\(((?:[^()]|\([^()]*\))*)\))?")
 
@@ -81,16 +82,23 @@ def _fields(opening: str) -> tuple[dict[str, Any], dict[str, str]]:
     said: dict[str, Any] = {}
     written = {}
     for spelled, value in front_matter.entries(opening):
-        key = re.sub(r"[-_]", "", str(spelled).lower())
-        key = SPELLINGS.get(key, key)
-        if key in said and key in MAPPED:
+        key = _plain(str(spelled))
+        if key in said and key in (*MAPPED, *NARROWING):
             raise ValueError(f"it gives `{spelled}` twice.")
         said[key], written[key] = value, one_line(str(spelled), 40)
-    if "tools" not in said and re.search(r"(?im)^[ \t]+tools[ \t]*:", opening):
-        raise ValueError("its `tools:` is indented, and would be lost. Move it to the start of its line.")
+    for spelled in re.findall(r"(?m)^[ \t]+([\w-]+)[ \t]*:", opening):
+        if _plain(spelled) in NARROWING and _plain(spelled) not in said:
+            raise ValueError(
+                f"its `{spelled}:` is indented, and would be lost. Move it to the start of its line."
+            )
     if not said.keys() & {"name", "description"}:
         raise ValueError("its front matter has no `name` and no `description`, so it is not a subagent.")
     return said, written
+
+
+def _plain(spelled: str) -> str:
+    key = re.sub(r"[-_]", "", spelled.lower())
+    return SPELLINGS.get(key, key)
 
 
 def _names(value: Any) -> list[tuple[str, str | None]]:
@@ -136,7 +144,7 @@ def _without(
     barred: Collection[str] = _server_tools(tool, around) or [TOOLS.get(tool.lower(), "")]
     if tool.lower() in LOOKING:
         barred = [READ]
-    elif tool == "*":
+    elif tool.lower() in ("*", "all"):
         barred = [each.name for each in held]
     if lost := dict.fromkeys(each.name for each in held if each.name in barred):
         found.notes.append(f"{_spelled(tool, pattern)} is disallowed, so it gets no {' or '.join(lost)}.")
