@@ -163,7 +163,7 @@ def _assign(tx: Tx, work: Work, duty: Duty) -> Assignment | None:
     return Assignment(
         *(task, work.contract, now, work.steps, work.attachments, run, role),
         authority=gate.authority_of(tx, task, role.name),
-        goals=[goal for unit in reversed(lineage(task.unit)) if (goal := now.goal(unit))],
+        goals=[*dict.fromkeys(filter(None, map(now.goal, reversed(lineage(task.unit)))))],
         notes=notes.of(tx, task),
         earlier_tasks=[] if duty in (Duty.VERIFY, Duty.ANSWER) else _earlier_tasks(tx, task),
         parts=parts,
