@@ -129,15 +129,14 @@ def finish_call(tx: Tx, held: Reservation, reply: Reply, used: Amounts) -> Reply
     _, stored = runs.extend(tx, held.unit, runs.get(tx, held.run), [reply])
     reservations.settle(tx, held, used, Event.CALL_SETTLED, reply=stored)
     troubles.answered(tx, held.model, held.id)
-    if used[Dimension.USD] > held.usd or used[Dimension.TOKENS] > held.tokens:
+    if held.is_exceeded_by(used):
         stop_for_overrun(tx, held, used)
     return reply
 
 
 def fail_call(tx: Tx, held: Reservation, fault: Fault, milliseconds: int) -> None:
     assert held.model
-    used = (held.amounts if fault.charged else {}) | {Dimension.HOURS: min(milliseconds, held.hours)}
-    reservations.settle(tx, held, used, Event.CALL_FAILED, fault.sentence, fault=fault.kind)
+    reservations.settle_fault(tx, held, fault, milliseconds)
     if fault.kind not in (FaultKind.CONTEXT_FULL, FaultKind.UNSCRIPTED):
         troubles.report(tx, held.model, fault, held.id)
     if fault.kind in (FaultKind.REJECTED, FaultKind.UNSCRIPTED):

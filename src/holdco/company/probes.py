@@ -3,7 +3,6 @@
 from holdco.amounts import Dimension
 from holdco.company import ceilings, grants, reservations, settings, units
 from holdco.company.events import Event, record
-from holdco.company.faults import Fault
 from holdco.company.gate import CUT
 from holdco.company.ledger import Amounts, Book
 from holdco.company.periods import day_of
@@ -35,11 +34,6 @@ def is_stopped(tx: Tx, held: Reservation) -> bool:
 
 def finish(tx: Tx, held: Reservation, used: Amounts) -> None:
     reservations.settle(tx, held, used, Event.CALL_SETTLED)
-
-
-def fail(tx: Tx, held: Reservation, fault: Fault, milliseconds: int) -> None:
-    used = (held.amounts if fault.charged else {}) | {Dimension.HOURS: min(milliseconds, held.hours)}
-    reservations.settle(tx, held, used, Event.CALL_FAILED, fault.sentence, fault=fault.kind)
 
 
 def charge_abandoned(tx: Tx) -> None:

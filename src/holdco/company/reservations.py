@@ -7,6 +7,7 @@ from typing import NamedTuple
 from holdco.amounts import Dimension
 from holdco.company import cards, ceilings, exhaustion, grants, settings, tasks
 from holdco.company.events import Event, record
+from holdco.company.faults import Fault
 from holdco.company.ledger import Amounts, Book
 from holdco.company.tasks import Task
 from holdco.store.transaction import Tx
@@ -43,6 +44,9 @@ class Reservation(NamedTuple):
     @property
     def amounts(self) -> dict[Dimension, int]:
         return dict(zip(METERED, (self.usd, self.tokens, self.calls, self.hours), strict=True))
+
+    def is_exceeded_by(self, used: Amounts) -> bool:
+        return used[Dimension.USD] > self.usd or used[Dimension.TOKENS] > self.tokens
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,6 +144,11 @@ def settle(tx: Tx, held: Reservation, used: Amounts, event: Event, text: str = "
         text=text,
         figures={"reservation": held.id, **{each: used.get(each, 0) for each in METERED}, **figures},
     )
+
+
+def settle_fault(tx: Tx, held: Reservation, fault: Fault, milliseconds: int) -> None:
+    used = (held.amounts if fault.charged else {}) | {Dimension.HOURS: min(milliseconds, held.hours)}
+    settle(tx, held, used, Event.CALL_FAILED, fault.sentence, fault=fault.kind)
 
 
 def settle_time(tx: Tx, held: Reservation, milliseconds: int) -> None:

@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from holdco.amounts import Dimension
 from holdco.capabilities import SEARCH
 from holdco.company import gate, reservations, settings, sources, tasks, troubles
 from holdco.company.events import Event
-from holdco.company.faults import Fault
 from holdco.company.ledger import Amounts
 from holdco.company.reservations import Held, Purpose, Reservation, UseFallback
 from holdco.company.settings import Settings
@@ -69,14 +67,8 @@ def begin_paid(tx: Tx, task_id: int, query: str, quoted_for: Engine, worst: Amou
 
 def settle(tx: Tx, held: Reservation, used: Amounts, searches: int) -> None:
     reservations.settle(tx, held, used, Event.CALL_SETTLED, searches=searches)
-    if used[Dimension.USD] > held.usd or used[Dimension.TOKENS] > held.tokens:
+    if held.is_exceeded_by(used):
         gate.stop_for_overrun(tx, held, used)
-
-
-def fail(tx: Tx, held: Reservation, fault: Fault, milliseconds: int) -> None:
-    """The model is not paused: an account that may not search can still use it for all else."""
-    used = (held.amounts if fault.charged else {}) | {Dimension.HOURS: min(milliseconds, held.hours)}
-    reservations.settle(tx, held, used, Event.CALL_FAILED, fault.sentence, fault=fault.kind)
 
 
 def _engine(now: Settings, direction: str) -> Engine:

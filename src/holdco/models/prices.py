@@ -94,6 +94,17 @@ def rates_for(model: Model) -> Rates:
     return Rates(tuple(tiers), divisor)
 
 
+def window_of(model: Model) -> int | None:
+    """Tokens that it can read at once, by the price list. context_tokens may be less, and binds no server."""
+    import genai_prices
+
+    try:
+        found = genai_prices.calc_price(genai_prices.Usage(), model.name, provider_id=model.provider)
+    except LookupError:
+        return model.context_tokens
+    return found.model.context_window or model.context_tokens
+
+
 def _exact(figures: Sequence[float | Decimal | None]) -> list[Fraction]:
     # Through the text, so that 0.1 is a tenth and not the float nearest to it.
     plain = [Fraction(str(figure)) for figure in figures[:2]]

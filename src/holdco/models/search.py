@@ -2,12 +2,17 @@
 
 from dataclasses import dataclass
 
+from holdco.amounts import Dimension
 from holdco.company.searches import Hit
 from holdco.models.port import Occasion, Request
+from holdco.models.prices import Rates, input_bound, window_of
 from holdco.transcript import Reply, Said
+from holdco.workspace.model_schema import Model
 
 MOST_SEARCHES = 1
 MOST_OUTPUT_TOKENS = 2000
+USUAL_RESULT_TOKENS = 200_000
+DEAREST_WINDOW_MICROS = 1_000_000  # half of the usual rules.usd_per_task
 
 # Later versions of the tool filter the results by running code, which takes further calls.
 _TOOL = {"type": "web_search_20250305", "name": "web_search", "max_uses": MOST_SEARCHES}
@@ -27,6 +32,23 @@ class Findings:
 
 def request_for(query: str, occasion: Occasion) -> Request:
     return Request(_SYSTEM, (_TOOL,), (Said(query),), occasion)
+
+
+def allowance(
+    request: Request, model: Model, rates: Rates, fee: int, result_tokens: int | None
+) -> dict[Dimension, int]:
+    """The provider runs the model before the search and after it. The results must fit in its window."""
+    asked, outward = 2 * input_bound(request, model.label), 2 * model.max_output_tokens
+    if not result_tokens:
+        window = window_of(model) or USUAL_RESULT_TOKENS
+        is_bearable = rates.worst_case(asked + window, outward) <= DEAREST_WINDOW_MICROS
+        result_tokens = window if is_bearable else min(window, USUAL_RESULT_TOKENS)
+    return {
+        Dimension.USD: rates.worst_case(asked + result_tokens, outward) + MOST_SEARCHES * fee,
+        Dimension.TOKENS: asked + result_tokens + outward,
+        Dimension.CALLS: 1,
+        Dimension.HOURS: max(1, round(model.timeout_seconds * 1000)),
+    }
 
 
 def findings(reply: Reply) -> Findings:

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from holdco.amounts import Dimension
 from holdco.company import fallbacks, gate
 from holdco.company.faults import Fault, FaultKind
 from holdco.company.gate import CallPlan, Requote
@@ -12,9 +11,9 @@ from holdco.company.reservations import Reservation
 from holdco.company.troubles import Options
 from holdco.models.port import ModelFault, Occasion, Provider, Request
 from holdco.models.prices import Rates, overflow, rates_for, worst_case
+from holdco.runtime import metering
 from holdco.runtime.offers import Setup
 from holdco.runtime.services import Parked, Services
-from holdco.runtime.turnstile import Turnstile
 from holdco.transcript import Message, Reply
 from holdco.workspace.model_schema import Model
 
@@ -49,7 +48,6 @@ class Choice:
 
 class Calls:
     def __init__(self, services: Services) -> None:
-        self.in_flight = Turnstile(1)  # the dispatcher keeps it at rules.concurrent_calls
         self._services = services
         self._connections: dict[str, Connection] = {}
         self._opened: list[Provider] = []
@@ -88,25 +86,14 @@ class Calls:
                 setup.hash,
                 messages,
             )
-            changes = services.changes
-            await self.in_flight.enter(occasion.direction)
-            try:
-                try:
-                    admitted = await services.try_gate(
-                        task, fallbacks.begin_call, plan, choice.options, choice.last_called
-                    )
-                except asyncio.CancelledError:
-                    services.write(gate.void_call, task)  # it may have been reserved, but was never sent
-                    raise
+            asked = (plan, choice.options, choice.last_called)
+            async with services.admit_call(
+                occasion.direction, task, fallbacks.begin_call, *asked
+            ) as admitted:
                 if isinstance(admitted, Reservation):
                     choice.last_called = choice.name
                     return await self._send(connection, request, admitted)
-            finally:
-                self.in_flight.leave(occasion.direction)
-            if isinstance(admitted, Requote):
-                choice.follow(admitted)
-            else:
-                await services.change_since(changes)
+            choice.follow(admitted)
 
     async def connect(self, name: str, settings: Model) -> Connection:
         if (known := self._connections.get(name)) and known.settings is settings:
@@ -131,27 +118,23 @@ class Calls:
     async def _send(self, connection: Connection, request: Request, held: Reservation) -> Reply | Fault:
         services, name = self._services, held.model or ""
         try:
-            if name in self._refused:  # its pause has been lifted, so its key or ca_file may be new
-                self._refused.discard(name)
-                self._connections.pop(name, None)
-                connection = await self.connect(name, connection.settings)
-            async with asyncio.timeout(held.hours / 1000):
-                answer = await connection.provider.call(request, services.show_live(held.task))
-        except (ModelFault, TimeoutError) as error:
-            silence = Fault(
-                FaultKind.OUTAGE, f"It gave no whole reply in {held.hours / 1000:g} s.", charged=True
-            )
-            fault = error.fault if isinstance(error, ModelFault) else silence
-            if fault.kind is FaultKind.ACCOUNT:
-                self._refused.add(name)
-            await services.write(gate.fail_call, held, fault, services.milliseconds_since_admitted(held.task))
-            return fault
-        else:
-            used = held.amounts  # usage that was not reported is charged in full
-            used[Dimension.HOURS] = min(held.hours, services.milliseconds_since_admitted(held.task))
-            if answer.usage:
-                used[Dimension.USD] = connection.rates.cost(answer.usage)
-                used[Dimension.TOKENS] = answer.usage.total
+            try:
+                if name in self._refused:  # its pause has been lifted, so its key or ca_file may be new
+                    self._refused.discard(name)
+                    self._connections.pop(name, None)
+                    connection = await self.connect(name, connection.settings)
+                answer = await metering.send(
+                    connection.provider, request, held, services.show_live(held.task)
+                )
+            except ModelFault as error:
+                answer = error.fault
+            milliseconds = services.milliseconds_since_admitted(held.task)
+            if isinstance(answer, Fault):
+                if answer.kind is FaultKind.ACCOUNT:
+                    self._refused.add(name)
+                await services.write(gate.fail_call, held, answer, milliseconds)
+                return answer
+            used = metering.charge(held, answer.usage, connection.rates, milliseconds)
             return await services.write(gate.finish_call, held, answer.reply, used)
         finally:
             services.live.pop(held.task, None)

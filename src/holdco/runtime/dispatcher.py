@@ -225,7 +225,7 @@ class Runtime:
     def _adopt(self, now: Settings) -> None:
         if now is not self._settings:
             self._settings = now
-            self._calls.in_flight.resize(now.holding.rules.concurrent_calls)
+            self._services.in_flight.resize(now.holding.rules.concurrent_calls)
             # A secret's command can take long, and a stop must not wait for it.
             learning = asyncio.create_task(self._services.learn_secrets(now))
             learning.add_done_callback(self._must_succeed)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 
 from holdco.amounts import Dimension, dollars
-from holdco.company import probes, troubles
+from holdco.company import probes, reservations, troubles
 from holdco.company.faults import Fault, FaultKind
 from holdco.company.reservations import Reservation
 from holdco.models.port import Answer, ModelFault, Occasion, Provider, Request, Usage
@@ -14,6 +14,7 @@ from holdco.models.prices import Rates, rates_for, worst_case
 from holdco.models.providers import connect
 from holdco.names import FOUNDER, HOLDING
 from holdco.refusal import Refusal
+from holdco.runtime import metering
 from holdco.runtime.desk import Desk
 from holdco.runtime.findings import Finding, Health
 from holdco.runtime.lock import DOCTOR, try_lock
@@ -99,39 +100,27 @@ def _try(
             return Finding.failure(check, refusal.sentence)
         began = time.monotonic()
         outcome = runner.run(_send(desk, provider, request, held))
-        milliseconds = min(held.hours, round((time.monotonic() - began) * 1000))
+        milliseconds = round((time.monotonic() - began) * 1000)
         if isinstance(outcome, Fault):
-            desk.act(probes.fail, held, outcome, milliseconds)
+            desk.act(reservations.settle_fault, held, outcome, milliseconds)
             return _faulted(check, model, outcome)
-        used = held.amounts | {
-            Dimension.HOURS: milliseconds
-        }  # usage that was not reported is charged in full
-        if usage := outcome.usage:
-            used |= {Dimension.USD: rates.cost(usage), Dimension.TOKENS: usage.total}
+        used = metering.charge(held, outcome.usage, rates, milliseconds)
         desk.act(probes.finish, held, used)
     cost = f"{used[Dimension.TOKENS]:,} tokens, {dollars(used[Dimension.USD])}, {milliseconds / 1000:.1f} s"
-    if used[Dimension.USD] > held.usd or used[Dimension.TOKENS] > held.tokens:
+    if held.is_exceeded_by(used):
         problem = f"{model.label} billed more than the call's worst case ({cost}), which would stop any work."
         return Finding.failure(check, problem, "Check that its server keeps to max_tokens and counts truly.")
     return _judged(check, model, outcome, code, cost, is_paused=_is_paused(desk, name))
 
 
 async def _send(desk: Desk, provider: Provider, request: Request, held: Reservation) -> Answer | Fault:
-    call = asyncio.ensure_future(provider.call(request, lambda _: None))
-    ends_at, problem = time.monotonic() + held.hours / 1000, None
-    while not problem and not (await asyncio.wait([call], timeout=0.2))[0]:
+    call = asyncio.ensure_future(metering.send(provider, request, held))
+    while not (await asyncio.wait([call], timeout=0.2))[0]:
         if desk.act(probes.is_stopped, held):
-            problem = "A stop cut the call. Run `holdco resume`."
-        elif time.monotonic() > ends_at:
-            problem = f"It gave no whole reply in {held.hours / 1000:g} s."
-    if problem:
-        call.cancel()
-        await asyncio.wait([call])
-        return Fault(FaultKind.OUTAGE, problem, charged=True)
-    try:
-        return call.result()
-    except ModelFault as error:
-        return error.fault
+            call.cancel()
+            await asyncio.wait([call])
+            return Fault(FaultKind.OUTAGE, "A stop cut the call. Run `holdco resume`.", charged=True)
+    return call.result()
 
 
 def _faulted(check: str, model: Model, fault: Fault) -> Finding:

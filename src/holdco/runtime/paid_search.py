@@ -1,23 +1,29 @@
 """One search by a model's provider: reserve it, send it, settle it."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import AsyncExitStack
 
 from holdco.amounts import Dimension
-from holdco.company import gate, searches
-from holdco.company.faults import Fault, FaultKind
-from holdco.company.reservations import Reservation
-from holdco.company.searches import Engine
+from holdco.company import reservations, searches
+from holdco.company.faults import Fault
+from holdco.company.searches import Engine, Hit
 from holdco.models import search
-from holdco.models.port import Answer, ModelFault, Occasion, Provider, Request
-from holdco.models.prices import input_bound, rates_for
+from holdco.models.port import ModelFault, Occasion
+from holdco.models.prices import rates_for
 from holdco.refusal import mistake
-from holdco.runtime.services import Services, in_thread
+from holdco.runtime import metering
+from holdco.runtime.services import in_thread
 from holdco.runtime.tool import Bench
+from holdco.store.transaction import Tx
 from holdco.text import one_line
+from holdco.transcript import ToolResult
 
 
-async def search_by_model(bench: Bench, engine: Engine, query: str) -> search.Findings:
+async def search_by_model(
+    bench: Bench, engine: Engine, query: str, keep: Callable[[Tx, list[Hit], str], ToolResult]
+) -> ToolResult:
+    """`keep` commits together with the cost, so that no stop or crash loses what was paid for."""
     services, task, run = bench.services, bench.assignment.task, bench.assignment.run
     assert engine.model
     longest = min(engine.model.max_output_tokens, search.MOST_OUTPUT_TOKENS)
@@ -31,40 +37,25 @@ async def search_by_model(bench: Bench, engine: Engine, query: str) -> search.Fi
         except ModelFault as error:
             raise mistake(f"The search failed. {error.fault.sentence}") from None
         stack.push_async_callback(provider.close)
-        # The provider runs the model twice, before the search and after it.
-        inward, outward = 2 * input_bound(request, model.label) + engine.web.search_tokens, 2 * longest
-        worst = {
-            Dimension.USD: rates.worst_case(inward, outward) + search.MOST_SEARCHES * fee,
-            Dimension.TOKENS: inward + outward,
-            Dimension.CALLS: 1,
-            Dimension.HOURS: max(1, round(model.timeout_seconds * 1000)),
-        }
-        try:
-            held = await services.admit(task.id, searches.begin_paid, query, engine, worst)
-        except asyncio.CancelledError:
-            services.write(gate.void_call, task.id)  # it may have been reserved, but was never sent
-            raise
+        wanted = await in_thread(search.allowance, request, model, rates, fee, engine.web.search_tokens)
+        turn = services.admit_call(task.direction, task.id, searches.begin_paid, query, engine, wanted)
+        held = await stack.enter_async_context(turn)
         stack.callback(services.announce_change)
-        answer = await _send(services, provider, request, held)
-        found, used = search.findings(answer.reply), held.amounts  # unreported usage is charged in full
-        used[Dimension.HOURS] = min(held.hours, services.milliseconds_since_admitted(task.id))
-        if answer.usage:
-            used[Dimension.USD] = rates.cost(answer.usage) + found.searches * fee
-            used[Dimension.TOKENS] = answer.usage.total
-        await services.write(searches.settle, held, used, found.searches)
-    if not found.searches:  # what it wrote then rests on no search
-        cause = one_line(", ".join(found.errors), 100) or "the model did not search"
-        raise mistake(f"The search failed: {cause}.")
-    return found
+        answer = await metering.send(provider, request, held)
+        milliseconds = services.milliseconds_since_admitted(task.id)
+        if isinstance(answer, Fault):
+            # The model is not paused: an account that may not search can still use it for all else.
+            await services.write(reservations.settle_fault, held, answer, milliseconds)
+            raise mistake(f"The search failed. {answer.sentence}")
+        found = search.findings(answer.reply)
+        used = metering.charge(held, answer.usage, rates, milliseconds, found.searches * fee)
 
+        def settle(tx: Tx) -> ToolResult | None:
+            searches.settle(tx, held, used, found.searches)
+            # With no search behind them, its words are worth nothing.
+            return keep(tx, found.hits, found.summary) if found.searches else None
 
-async def _send(services: Services, provider: Provider, request: Request, held: Reservation) -> Answer:
-    try:
-        async with asyncio.timeout(held.hours / 1000):
-            return await provider.call(request, lambda text: None)
-    except ModelFault as error:
-        fault = error.fault
-    except TimeoutError:
-        fault = Fault(FaultKind.OUTAGE, f"It gave no whole reply in {held.hours / 1000:g} s.", charged=True)
-    await services.write(searches.fail, held, fault, services.milliseconds_since_admitted(held.task))
-    raise mistake(f"The search failed. {fault.sentence}")
+        if result := await services.write(settle):
+            return result
+    cause = one_line(", ".join(found.errors), 100) or "the model did not search"
+    raise mistake(f"The search failed: {cause}.")

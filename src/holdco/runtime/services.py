@@ -3,18 +3,20 @@
 import asyncio
 import errno
 import os
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Concatenate
 from uuid import uuid4
 
-from holdco.company import confinement
+from holdco.company import confinement, gate
 from holdco.company.reservations import Held
 from holdco.company.settings import Settings
 from holdco.models.port import Provider
 from holdco.models.providers import connect
 from holdco.runtime.server_pool import ServerPool
+from holdco.runtime.turnstile import Turnstile
 from holdco.store.database import Arguments, Clock, Result, Store, wall_clock
 from holdco.store.transaction import Tx
 from holdco.store.writer import Writer
@@ -62,6 +64,7 @@ class Services:
         self.write = writer.write
         self.vault = vault
         self.servers = ServerPool(workspace.root, vault)
+        self.in_flight = Turnstile(1)  # the dispatcher keeps it at rules.concurrent_calls
         self.is_ending = False
         self.live: dict[int, str] = {}
         self._admitted_at: dict[int, float] = {}
@@ -80,11 +83,32 @@ class Services:
         """Pass the gate, waiting in line if other reservations are in the way."""
         while True:
             changes = self.changes
-            if not isinstance(outcome := await self.try_gate(task, rule, *args, **kwargs), Held):
+            if not isinstance(outcome := await self._try_gate(task, rule, *args, **kwargs), Held):
                 return outcome
-            await self.change_since(changes)
+            await self._change_since(changes)
 
-    async def try_gate(
+    @asynccontextmanager
+    async def admit_call(
+        self, direction: str, task: int, rule: Callable[..., Result | Held], *args: object
+    ) -> AsyncIterator[Result]:
+        """As `admit`, with a place among the calls in flight. No place is held while it waits for money."""
+        while True:
+            changes = self.changes
+            await self.in_flight.enter(direction)
+            try:
+                try:
+                    outcome = await self._try_gate(task, rule, *args)
+                except asyncio.CancelledError:
+                    self.write(gate.void_call, task)  # it may have been reserved, but was never sent
+                    raise
+                if not isinstance(outcome, Held):
+                    yield outcome
+                    return
+            finally:
+                self.in_flight.leave(direction)
+            await self._change_since(changes)
+
+    async def _try_gate(
         self,
         task: int,
         rule: Callable[Concatenate[Tx, int, Arguments], Result | Held],
@@ -98,7 +122,7 @@ class Services:
         self._admitted_at[task] = asyncio.get_running_loop().time()
         return outcome
 
-    async def change_since(self, changes: int) -> None:
+    async def _change_since(self, changes: int) -> None:
         if changes == self.changes:
             self._changed = self._changed or asyncio.get_running_loop().create_future()
             await asyncio.shield(self._changed)

@@ -104,27 +104,31 @@ async def _read(bench: Bench, call: ToolCall, given: ReadSource) -> ToolResult:
         if not (found := await in_thread(words.search, text, start)):
             raise mistake(f"Those words are not in {source.label} after character {start}. Try fewer.")
         start = max(start, found.start() - BEFORE_A_FIND)
-    return await _finish(bench, call, _part(source, text, start), source.label)
+    task, run = bench.assignment.task, bench.assignment.run
+    result = ToolResult(call.id, _part(source, text, start))
+    return await bench.services.write(gate.finish_tool, task, run.id, result, f"{call.name} {source.label}")
 
 
 async def _search(bench: Bench, call: ToolCall, given: Search) -> ToolResult:
     from holdco.tools.web import searxng
 
-    services, task, summary = bench.services, bench.assignment.task, ""
+    services, task, run = bench.services, bench.assignment.task, bench.assignment.run
     _refuse_secrets(services, given.query)
+
+    def keep(tx: Tx, hits: list[Hit], summary: str = "") -> ToolResult:
+        told, outcome = "Nothing was found. Try other words.", "nothing"
+        if lines := _listed(hits, bench.assignment.authority):
+            listing = "\n".join(lines) + (f"\n\nA model's summary of them:\n{summary}" if summary else "")
+            told, outcome = as_data("a web search", listing), counted(len(lines), "page")
+        return gate.finish_tool(tx, task, run.id, ToolResult(call.id, told), f"{call.name} found {outcome}")
+
     engine = await services.admit(task.id, searches.engine, given.query)
-    if engine.web.searxng:
-        held = await services.admit(task.id, searches.begin_free, given.query)
-        async with _timed(services, held, "The search failed."):
-            hits = await searxng.search(engine.web.searxng, given.query)
-    else:
-        found = await search_by_model(bench, engine, given.query)
-        hits, summary = found.hits, found.summary
-    lines = _listed(hits, bench.assignment.authority)
-    if not lines:
-        return await _finish(bench, call, "Nothing was found. Try other words.", "found nothing")
-    told = "\n".join(lines) + (f"\n\nA model's summary of them:\n{summary}" if summary else "")
-    return await _finish(bench, call, as_data("a web search", told), f"found {counted(len(lines), 'page')}")
+    if not engine.web.searxng:
+        return await search_by_model(bench, engine, given.query, keep)
+    held = await services.admit(task.id, searches.begin_free, given.query)
+    async with _timed(services, held, "The search failed."):
+        hits = await searxng.search(engine.web.searxng, given.query)
+    return await services.write(keep, hits)
 
 
 @asynccontextmanager
@@ -173,12 +177,6 @@ def _listed(hits: list[Hit], authority: Authority) -> list[str]:
         if len(lines) == MOST_HITS:
             break
     return list(lines.values())
-
-
-async def _finish(bench: Bench, call: ToolCall, text: str, subject: str) -> ToolResult:
-    task, run = bench.assignment.task, bench.assignment.run
-    result = ToolResult(call.id, text)
-    return await bench.services.write(gate.finish_tool, task, run.id, result, f"{call.name} {subject}")
 
 
 def _unit_fetches(run: Assignment) -> bool:

@@ -35,4 +35,6 @@ class Web(Table):
         None, description="Or the anthropic model that searches. `default`, if that has no `base_url`"
     )
     search_usd: Figure = Field(0.01, description="The provider's fee for one search")
-    search_tokens: Positive = Field(200_000, description="Input tokens reserved for one search's results")
+    search_tokens: Positive | None = Field(
+        None, description="Reserved for one search's results. The model's window up to $1, or else 200,000"
+    )

@@ -1,10 +1,12 @@
 """Both engines are loopback stand-ins with fixed answers, in the shapes that the real ones document."""
 
 import json
+import threading
 
 import pytest
 from yarl import URL
 
+from holdco.models.anthropic import AnthropicProvider
 from tests.support.holding import FILES, call, eventually, result, run
 from tests.support.messages_events import event_line
 from tests.support.web import WEB, open_web, page, redirect, results_of
@@ -38,12 +40,16 @@ def searched(content=(RESULT,), usage=USAGE):
     return page("".join(events) + event_line("message_stop"), "text/event-stream")
 
 
+def search_with(holding, site, named=None, rules=None, **web):
+    model = {"provider": "anthropic", "base_url": site.url, "api_key_env": "ANTHROPIC_API_KEY"}
+    model |= {"name": named} if named else {"name": "m", "price": {"input": 2, "output": 10}}
+    open_web(holding, mandate={"models": {"finder": model}, "rules": rules}, search_model="finder", **web)
+
+
 @pytest.fixture
 def provider(holding, site, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy-key-for-the-loopback-site")
-    model = {"provider": "anthropic", "name": "m", "base_url": site.url, "price": {"input": 2, "output": 10}}
-    model["api_key_env"] = "ANTHROPIC_API_KEY"
-    open_web(holding, mandate={"models": {"finder": model}}, search_model="finder")
+    search_with(holding, site)
     site.pages["/v1/messages"] = searched()
     return site
 
@@ -130,6 +136,53 @@ def test_a_search_cut_by_a_crash_is_charged_in_full_and_not_sent_again(holding, 
     holding.run()
     assert "has not been sent again" in holding.tool_results()[0][0] and len(provider.requests) == 1
     assert holding.budget()["spent"] > 0.55
+
+
+@pytest.mark.parametrize(
+    ("model", "web", "results", "usd"),
+    [
+        ("claude-haiku-4-5", {}, 200_000, 0.31),
+        ("claude-haiku-5-5", {}, 1_000_000, 0.71),
+        ("claude-sonnet-5-6", {}, 200_000, 0.61),
+        ("claude-haiku-4-5", {"search_tokens": 50_000}, 50_000, 0.10),
+    ],
+)
+def test_a_search_reserves_the_whole_window_where_that_is_cheap(holding, provider, model, web, results, usd):
+    search_with(holding, provider, model, **web)
+    provider.pages["/v1/messages"] = searched(usage={})
+    results_of(holding, SEARCH)
+    assert holding.budget()["spent"] == pytest.approx(usd, abs=0.005)
+    assert results < holding.budget(dimension="tokens")["spent"] < results + 20_000
+
+
+def test_a_search_takes_a_place_among_the_calls_in_flight(holding, provider):
+    search_with(holding, provider, rules={"concurrent_calls": 1})
+    holding.script(run("execute", SEARCH, result()))
+    released = threading.Event()
+    provider.pages["/v1/messages"] = lambda: released.wait(30) and searched()
+    holding.add("First", "--route", "direct")
+    with holding.running():
+        try:
+            eventually(lambda: provider.requests)
+            holding.add("Second", "--route", "direct")
+            eventually(lambda: "Waits for its turn" in holding.cli("task", "show", "T-0002"))
+            assert len(provider.requests) == 1
+        finally:
+            released.set()
+        eventually(lambda: holding.states() == ["done", "done"])
+    opened = {each["seq"] for each in holding.events("call_reserved")}
+    ends = sorted(opened | {each["seq"] for each in holding.events("call_settled")})
+    assert set(ends[::2]) == opened
+
+
+def test_results_that_were_paid_for_outlast_a_fault_right_after_them(holding, provider, monkeypatch):
+    async def close_and_fail(self, close=AnthropicProvider.close):
+        await close(self)
+        raise RuntimeError("Nothing more happens")
+
+    monkeypatch.setattr(AnthropicProvider, "close", close_and_fail)
+    ((told, failed),) = results_of(holding, SEARCH)
+    assert not failed and "https://tea.example/" in told and holding.states() == ["blocked"]
 
 
 def test_search_with_no_engine_says_what_to_set(holding):
