@@ -83,3 +83,10 @@ def test_what_is_not_printed_is_a_misreading(read):
 def test_fields_that_make_no_entry_fail(read):
     with pytest.raises(Failed):
         reconciled(read=read)
+
+
+def test_fields_with_no_document_are_not_called_misread_and_are_not_passed():
+    lines = [{"amount": "10.00"}]
+    found = reconcile(NAMES | {"lines": lines, "net": "10.00", "taxes": [], "total": "10.00"}, "", None, None)
+    (discrepancy,) = found.discrepancies
+    assert not found.misreadings and "nothing has compared" in discrepancy

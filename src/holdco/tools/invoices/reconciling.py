@@ -13,6 +13,8 @@ from holdco.tools.invoices.orders import find_order
 from holdco.tools.invoices.printed import Printed
 from holdco.tools.judging.documents import Failed
 
+_UNCOMPARED = "No document is attached, as with personal data, so nothing has compared these fields with it."
+
 
 @dataclass(frozen=True)
 class Reconciled:
@@ -31,8 +33,8 @@ def reconcile(
             raise Failed(f"the {name} is missing")
     with localcontext(prec=100):
         invoice = read_invoice(fields)
-        misreadings = _not_printed(entry, invoice, Printed(document))
-        discrepancies = invoice.wrong_sums()
+        misreadings = _not_printed(entry, invoice, Printed(document)) if document else []
+        discrepancies = invoice.wrong_sums() + [_UNCOMPARED] * (not document)
         if orders_name:
             try:
                 order = find_order(orders_name, orders, entry["order"])
