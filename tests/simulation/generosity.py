@@ -72,6 +72,9 @@ def _answer(founder, card):
     # Nor do they help a role that may no longer write the file to resolve a conflict in it.
     if card.kind == "stuck" and "Conflict markers remain" in founder.facts(card):
         is_hopeless = any(line.task.id == card.task and line.task.round > 20 for line in founder.unfinished())
+    # Nor will a cooperative role ever write a file that a check asks for.
+    if card.kind == "stuck" and re.search(r"attempt 20, .* does not exist", founder.facts(card)):
+        is_hopeless = True
     if card.kind == "stuck" and (unbound := re.search(r"Bind TOKEN .* of ([\w-]+)", founder.facts(card))):
         is_hopeless = unbound[1] == "holding" or not _bind_secret(founder, unbound[1])
     if founder.decide(card, approved=not is_hopeless):

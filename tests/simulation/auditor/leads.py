@@ -1,5 +1,6 @@
 """What leads may do: wait without a slot, staff within their own grant, and wake only for news."""
 
+import re
 from collections import defaultdict
 from itertools import takewhile
 
@@ -65,12 +66,20 @@ def nothing_temporary_outlives_its_task(evidence):
             for name in (name for name in (entry.actor, *chain_of(entry.unit)) if TEMPORARY in name):
                 if not (origin := alive.get(name)) or entry.at > origin.figures["expires_at"]:
                     yield f"{entry} uses {name} after its lifetime"
-                elif origin.task not in evidence.wholes(entry.task) or _has_ended(evidence, origin, entry):
+                elif origin.task not in _served(evidence, entry.task) or _has_ended(evidence, origin, entry):
                     yield f"{entry} uses {name} outside task {origin.task}"
         elif entry.event == "task_started":  # so the dispatcher has had its turn
             for name, origin in alive.items():
                 if "/" not in name and _has_ended(evidence, origin, entry, by=entry.at - 1):
                     yield f"at {entry}, {name} is still there, and its task has ended"
+
+
+def _served(evidence, task):
+    """A lead rules on a call in a task of its own, which serves the task that asked."""
+    row = evidence.tasks[task]
+    if row["route"] == "steer" and (card := re.match(r"Decide Q-(\d+):", row["title"])):
+        task = evidence.cards[int(card[1])]["task"]
+    return evidence.wholes(task)
 
 
 def _has_ended(evidence, origin, entry, by=None):
