@@ -10,6 +10,7 @@ from typing import Concatenate, Protocol, runtime_checkable
 from rich.text import Text
 from textual import events
 from textual.app import App
+from textual.screen import Screen
 
 from holdco.cockpit.board import Board
 from holdco.cockpit.footer import Footer
@@ -110,8 +111,7 @@ class Cockpit(App[None], inherit_bindings=False):
 
     async def reload(self) -> None:
         for screen in self.screen_stack:
-            if isinstance(screen, Live) and screen.is_mounted:
-                await screen.reload()
+            await self._reload_one(screen)
         self.presence.ring_if_due()
 
     async def act(
@@ -123,8 +123,8 @@ class Cockpit(App[None], inherit_bindings=False):
         """Run a rule as the founder, and show what it changed."""
         result = await self.consult(rule, *args, **kwargs)
         for screen in self.screen_stack:
-            if isinstance(screen, Live) and not screen.is_modal:
-                await screen.reload()
+            if not screen.is_modal:
+                await self._reload_one(screen)
         return result
 
     async def consult(
@@ -155,6 +155,14 @@ class Cockpit(App[None], inherit_bindings=False):
         if self._running_loop:
             with suppress(RuntimeError):  # the loop has already closed
                 self._running_loop.call_soon_threadsafe(self.exit)
+
+    async def _reload_one(self, screen: Screen[object]) -> None:
+        try:
+            if isinstance(screen, Live) and screen.is_mounted:
+                await screen.reload()
+        except Exception:
+            if screen in self.screen_stack:  # one that was left while it read has no widgets to draw on
+                raise
 
     async def _poll(self) -> None:
         shown = None
