@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 
 LARGEST_ATTACHMENT_BYTES = 5_000_000
+LARGEST_TABLE_BYTES = 10_000_000
 
 # Control, bidirectional and invisible characters, and lone surrogates. Tab and line feed are layout,
 # and the two joiners are part of ordinary words and emoji.

@@ -12,9 +12,10 @@ from holdco.runtime.imports import briefs, sheets
 from holdco.runtime.imports.drafts import NAMES, Draft, plain, refused
 from holdco.runtime.imports.orders import order_of, pieces
 from holdco.store.transaction import Tx
-from holdco.tools.judging import tables
 from holdco.tools.judging.documents import Document, Failed
-from holdco.tools.judging.workbooks import is_workbook
+from holdco.tools.tables import grids
+from holdco.tools.tables.cells import Hints
+from holdco.tools.tables.workbooks import is_workbook
 
 LARGEST_FILE_BYTES = 5_000_000
 MOST_TASKS = 5000
@@ -50,7 +51,7 @@ def read_drafts(name: str, raw: bytes, direction: str | None, sheet: str | None 
     try:
         if is_workbook(raw):
             drafts = sheets.drafts_in(
-                tables.table(name, raw, _is_field, MOST_TASKS, sheet), is_markdown=False
+                grids.table(name, raw, _is_field, MOST_TASKS, Hints(sheet)), is_markdown=False
             )
         else:
             drafts = _drafts(Document.of(name, raw))
@@ -66,19 +67,19 @@ def read_drafts(name: str, raw: bytes, direction: str | None, sheet: str | None 
 
 def _drafts(file: Document) -> list[Draft]:
     if file.name.lower().endswith((".csv", ".tsv")):
-        return sheets.drafts_in(tables.sheet(file, _is_field), is_markdown=False)
-    grids = [
+        return sheets.drafts_in(grids.sheet(file, _is_field), is_markdown=False)
+    found = [
         grid
-        for grid in tables.markdown_grids(file.text, as_typed=True)
+        for grid in grids.markdown_grids(file.text, as_typed=True)
         if any(NAMES.get(plain(heading)) in ("title", "direction") for heading in grid[0][1])
     ]
     if file.name.lower() == "task.md" or briefs.has_sections(file.text):
         return [briefs.draft_of(file.text)]
-    if grids:
-        return [draft for grid in grids for draft in sheets.drafts_in(grid, is_markdown=True)]
+    if found:
+        return [draft for grid in found for draft in sheets.drafts_in(grid, is_markdown=True)]
     if file.name.lower().endswith((".md", ".markdown")) or file.text.lstrip().startswith(("# ", "---")):
         return [briefs.draft_of(file.text)]
-    return sheets.drafts_in(tables.sheet(file, _is_field), is_markdown=False)
+    return sheets.drafts_in(grids.sheet(file, _is_field), is_markdown=False)
 
 
 def _is_field(heading: str) -> bool:

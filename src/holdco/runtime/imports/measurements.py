@@ -10,12 +10,12 @@ from holdco.company.signal_imports import MOST_VALUES, Measurement
 from holdco.refusal import Refusal, nearest
 from holdco.runtime.imports.drafts import plain, refused
 from holdco.text import listed
-from holdco.tools.judging import tables
-from holdco.tools.judging.days import days
 from holdco.tools.judging.documents import Failed
-from holdco.tools.judging.figures import quantities
-from holdco.tools.judging.tables import Cell, Grid
-from holdco.tools.judging.workbooks import Numeral, is_workbook
+from holdco.tools.tables import grids
+from holdco.tools.tables.cells import Cell, Grid, Hints, Numeral
+from holdco.tools.tables.days import days
+from holdco.tools.tables.figures import quantities
+from holdco.tools.tables.workbooks import is_workbook
 
 LARGEST_FILE_BYTES = 10_000_000
 
@@ -79,7 +79,9 @@ def read_file(name: str, raw: bytes, choices: Choices) -> tuple[list[Measurement
         except (LookupError, ValueError) as error:
             raise refused(f"{name} cannot be read as {choices.encoding}: {error}.") from None
     try:
-        grid = tables.table(name, raw, lambda heading: plain(heading) in known, MOST_VALUES, choices.sheet)
+        grid = grids.table(
+            name, raw, lambda heading: plain(heading) in known, MOST_VALUES, Hints(choices.sheet)
+        )
         found, blanks = _Layout(grid, choices).find()
         if not found:
             raise Failed(f"{name} has no values.")

@@ -6,7 +6,7 @@ from typing import Any
 from holdco.amounts import Dimension
 from holdco.refusal import Refusal
 from holdco.runtime.imports.drafts import LISTS, Draft
-from holdco.tools.judging.days import readings
+from holdco.tools.tables.days import readings
 from holdco.workspace.schema import TaskOrder
 from holdco.workspace.validation import validate
 

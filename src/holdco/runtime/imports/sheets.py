@@ -4,7 +4,7 @@ import re
 
 from holdco.refusal import nearest
 from holdco.runtime.imports.drafts import LISTS, NAMES, Draft, item, plain, refused, unquoted
-from holdco.tools.judging.tables import Grid
+from holdco.tools.tables.cells import Grid
 
 
 def drafts_in(grid: Grid, is_markdown: bool) -> list[Draft]:

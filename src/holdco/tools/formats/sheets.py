@@ -9,8 +9,8 @@ from zipfile import ZipFile
 
 from holdco.tools.formats import Unreadable
 from holdco.tools.formats.grids import as_markdown
-from holdco.tools.judging import workbooks
 from holdco.tools.judging.documents import Failed
+from holdco.tools.tables import workbooks
 
 MOST_ROWS = 100_000
 _SAVED_VALUE = re.compile(rb"(?:</(?:\w+:)?f>|<(?:\w+:)?f [^<>]*/>)\s*(?:<(?:\w+:)?v>([^<]*))?")

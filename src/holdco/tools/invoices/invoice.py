@@ -8,8 +8,8 @@ from typing import Any
 
 from holdco.text import one_line
 from holdco.tools.judging.documents import Failed
-from holdco.tools.judging.figures import quantities
-from holdco.tools.judging.tables import Cell
+from holdco.tools.tables.cells import Cell
+from holdco.tools.tables.figures import quantities
 
 MOST_DIGITS = 15  # so that an amount is still exact as a JSON number, and in a spreadsheet
 WHOLE_CURRENCIES = ("CLP", "ISK", "JPY", "KRW", "VND")

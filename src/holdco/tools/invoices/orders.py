@@ -7,9 +7,9 @@ from decimal import Decimal
 from holdco.text import as_meant, one_line
 from holdco.tools.invoices.invoice import Invoice, is_absent
 from holdco.tools.judging.documents import Failed
-from holdco.tools.judging.figures import quantities
-from holdco.tools.judging.tables import Cell, table
-from holdco.tools.judging.workbooks import Numeral
+from holdco.tools.tables.cells import Cell, Hints, Numeral
+from holdco.tools.tables.figures import quantities
+from holdco.tools.tables.grids import table
 
 MOST_ROWS = 100_000
 AMOUNTS = {"net": "before tax", "total": "in total"}
@@ -47,7 +47,9 @@ def find_order(name: str, content: bytes | None, number: str) -> Order:
         raise Failed("The invoice names no order.")
     if content is None:
         raise Failed(f"The work folder has no {name} that may be read, so no order could be matched.")
-    (_, top), *grid = table(name, content, lambda cell: as_meant(cell) in COLUMNS, MOST_ROWS) or [(0, [])]
+    (_, top), *grid = table(name, content, lambda cell: as_meant(cell) in COLUMNS, MOST_ROWS, Hints()) or [
+        (0, [])
+    ]
     header = [*map(as_meant, top)]
     if not ({"order", "supplier"} <= {*header} and AMOUNTS.keys() & header):
         raise Failed(f"{name} needs the columns order, supplier, and net or total.")

@@ -5,9 +5,10 @@ from decimal import Decimal, localcontext
 
 from holdco.checks import PLAIN_NUMBER
 from holdco.text import counted
+from holdco.tools.judging.columns import columns
 from holdco.tools.judging.documents import Document, Failed
-from holdco.tools.judging.figures import numbers
-from holdco.tools.judging.tables import Cell, columns
+from holdco.tools.tables.cells import Cell
+from holdco.tools.tables.figures import numbers
 
 _WORD = r"\W*(?:(?:grand )?totals?|sum|итого?|всего|общий итог)"
 _TOTAL = re.compile(rf"{_WORD}\W*(?:\(.*\)\W*)?", re.IGNORECASE)

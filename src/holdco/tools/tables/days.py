@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 from holdco.tools.judging.documents import Failed
-from holdco.tools.judging.tables import Cell
+from holdco.tools.tables.cells import Cell
 
 ORDERS = ("dmy", "mdy", "ymd")
 

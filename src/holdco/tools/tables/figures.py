@@ -1,11 +1,13 @@
 """Numbers as people write them in a column. Nothing is guessed: the column must show how to read each."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from holdco.tools.judging.documents import Failed
-from holdco.tools.judging.tables import Cell
+from holdco.tools.tables.cells import Cell, Numeral
+
+GIVE_DECIMAL = ", or give --decimal point or --decimal comma"
 
 _CURRENCY = r"[A-Z]{0,2}[$¢-¥\u20a0-\u20c0]|[A-Z]{3}"
 _WRITTEN = re.compile(
@@ -25,7 +27,7 @@ _VARIANTS = str.maketrans("\u2212\u2013\u2019", "--'")
 
 
 @dataclass(frozen=True)
-class _Figure:
+class Figure:
     cell: Cell
     readings: dict[str, Decimal]  # by decimal mark
     unit: str = ""
@@ -34,39 +36,86 @@ class _Figure:
 def numbers(cells: list[Cell]) -> dict[Cell, Decimal]:
     figures = [_figure(cell) for cell in cells]
     _require_one_unit(figures)
-    return _settled(figures)
+    return settled(figures)
 
 
 def quantities(series: list[list[Cell]], mark: str | None = None, remedy: str = "") -> dict[Cell, Decimal]:
     """Values that are kept without their unit. Each series has one unit, and all share a decimal mark."""
     figures = []
     for cells in series:
-        _require_one_unit(own := [_in_powers_of_ten(cell) or _figure(cell) for cell in cells])
+        _require_one_unit(own := [_in_full(cell) for cell in cells])
         figures += own
-    for figure in figures:
-        if figure.unit and _MULTIPLIER.fullmatch(figure.unit.split()[-1]):
-            raise Failed(f"{figure.cell} is abbreviated. Write the number in full")
-        if mark and mark not in figure.readings:
-            raise Failed(f"{figure.cell} is not a number with the decimal mark {mark!r}")
-    return {each.cell: each.readings[mark] for each in figures} if mark else _settled(figures, remedy)
+    return settled(figures, mark, remedy)
 
 
-def _settled(figures: list[_Figure], remedy: str = "") -> dict[Cell, Decimal]:
-    marks = {mark for figure in figures if len(figure.readings) == 1 for mark in figure.readings}
+def measure(cell: Cell, units: tuple[str, ...]) -> Figure:
+    figure = _in_full(cell)
+    if figure.unit and figure.unit not in units:
+        raise Failed(f"{cell} is not in this column's unit. Write the number alone")
+    return figure
+
+
+def count(cell: Cell, units: tuple[str, ...]) -> Figure:
+    figure = measure(cell, units)
+    whole = {mark: value for mark, value in figure.readings.items() if value >= 0 and value == int(value)}
+    return _narrowed(figure, whole, "is not a whole number of 0 or more")
+
+
+def share(cell: Cell, is_in_percent: bool) -> Figure:
+    figure = measure(cell, ("%",))
+    whole = 100 if figure.unit or is_in_percent else 1
+    shares = {mark: value / whole for mark, value in figure.readings.items() if 0 <= value <= whole}
+    return _narrowed(figure, shares, "is not a share. Write it from 0 to 1, or with a percent sign")
+
+
+def money(cells: list[Cell]) -> list[Figure]:
+    figures = [_in_full(cell) for cell in cells]
+    _require_one_unit(figures)
+    if percent := next((each for each in figures if each.unit == "%"), None):
+        raise Failed(f"{percent.cell} is not an amount of money")
+    return figures
+
+
+def settled(figures: list[Figure], mark: str | None = None, remedy: str = "") -> dict[Cell, Decimal]:
+    """By the decimal mark that is given, or else by the one that the other figures show."""
+    if mark and (other := next((each for each in figures if mark not in each.readings), None)):
+        raise Failed(f"{other.cell} is not a number with the decimal mark {mark!r}")
+    marks = {mark} if mark else {one for each in figures if len(each.readings) == 1 for one in each.readings}
     if not marks and any(figure.unit in ("$", "£") for figure in figures):
         marks = {"."}
     return {figure.cell: _value(figure, marks, remedy) for figure in figures}
 
 
-def _in_powers_of_ten(cell: Cell) -> _Figure | None:
+def _narrowed(figure: Figure, readings: dict[str, Decimal], otherwise: str) -> Figure:
+    """A reading that its column rules out says nothing about the decimal mark of other columns."""
+    if not readings:
+        raise Failed(f"{figure.cell} {otherwise}")
+    if len(readings) < len(figure.readings):
+        readings = dict.fromkeys(".,", *readings.values())
+    return replace(figure, readings=readings)
+
+
+def _in_full(cell: Cell) -> Figure:
+    figure = _in_powers_of_ten(cell) or _figure(cell)
+    if figure.unit and _MULTIPLIER.fullmatch(figure.unit.split()[-1]):
+        raise Failed(f"{cell} is abbreviated. Write the number in full")
+    return figure
+
+
+def _in_powers_of_ten(cell: Cell) -> Figure | None:
+    if isinstance(cell.value, Numeral | Decimal):
+        return None
     if found := _SCIENTIFIC.fullmatch(text := str(cell.value).strip()):
-        return _Figure(cell, dict.fromkeys(found["mark"] or ".,", Decimal(text.replace(",", "."))))
+        return Figure(cell, dict.fromkeys(found["mark"] or ".,", Decimal(text.replace(",", "."))))
     return None
 
 
-def _figure(cell: Cell) -> _Figure:
+def _figure(cell: Cell) -> Figure:
     if isinstance(cell.value, Decimal):
-        return _Figure(cell, dict.fromkeys(".,", cell.value))
+        return Figure(cell, dict.fromkeys(".,", cell.value))
+    if isinstance(cell.value, Numeral):
+        digits, percent, _ = cell.value.partition("%")
+        return Figure(cell, dict.fromkeys(".,", Decimal(digits)), percent)
     text = " ".join(cell.value.translate(_VARIANTS).split())
     bracketed = text.startswith("(") and text.endswith(")")
     found = _WRITTEN.fullmatch(text[1:-1].strip() if bracketed else text) if len(text) < 100 else None
@@ -79,10 +128,10 @@ def _figure(cell: Cell) -> _Figure:
     if not (found and readings):
         raise Failed(f"{cell} is not a number. Write one number, such as 1250.50")
     after = (found["after"] or "").casefold().rstrip(".")
-    return _Figure(cell, readings, f"{(found['before'] or '').casefold()} {after}".strip())
+    return Figure(cell, readings, f"{(found['before'] or '').casefold()} {after}".strip())
 
 
-def _require_one_unit(figures: list[_Figure]) -> None:
+def _require_one_unit(figures: list[Figure]) -> None:
     """A bare number takes the column's unit, unless that unit multiplies: 5k and 300 are not 305k."""
     first = next((figure for figure in figures if figure.unit), None)
     if first is None:
@@ -93,7 +142,7 @@ def _require_one_unit(figures: list[_Figure]) -> None:
             raise Failed(f"{first.cell} and {figure.cell} are in different units. Use one throughout")
 
 
-def _value(figure: _Figure, marks: set[str], remedy: str) -> Decimal:
+def _value(figure: Figure, marks: set[str], remedy: str) -> Decimal:
     if len(values := set(figure.readings.values())) == 1:
         return values.pop()
     if len(marks) == 1:

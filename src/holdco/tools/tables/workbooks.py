@@ -11,13 +11,10 @@ from typing import Any
 from zipfile import ZipFile
 
 from holdco.tools.judging.documents import Failed
+from holdco.tools.tables.cells import Numeral
 
 LARGEST_UNPACKED_BYTES = 50_000_000
 MOST_CELLS = 2_000_000
-
-
-class Numeral(str):
-    """A number that its file holds as one, so that its point is surely a decimal point."""
 
 
 def is_workbook(raw: bytes) -> bool:

@@ -1,0 +1,34 @@
+"""The options of every command that reads a table. Their values make a `tools.tables.cells.Hints`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
+
+import click
+
+from holdco.text import LARGEST_TABLE_BYTES
+
+decimal_option = click.option(
+    "--decimal",
+    "decimal_mark",
+    type=click.Choice(["point", "comma"]),
+    callback=lambda _context, _option, word: {"point": ".", "comma": ","}.get(word),
+    help="The decimal mark, where 1,234 or 1.234 could mean two things.",
+)
+date_order_option = click.option(
+    "--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="Where 03/04/2030 could mean two things."
+)
+_encoding_option = click.option(
+    "--encoding", help="Such as windows-1251, where the file has too few letters to show it."
+)
+_sheet_option = click.option("--sheet", help="Which sheet of a workbook, if several would do.")
+
+
+def table_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Gives it `decimal_mark`, `encoding` and `sheet`."""
+    return decimal_option(_encoding_option(_sheet_option(command)))
+
+
+def name_and_bytes(file: IO[bytes]) -> tuple[str, bytes]:
+    """One byte more than the limit, so that the reader refuses a larger file without holding it."""
+    return Path(getattr(file, "name", "<stdin>")).name, file.read(LARGEST_TABLE_BYTES + 1)
