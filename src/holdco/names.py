@@ -57,6 +57,10 @@ def experiment_label(experiment: int) -> str:
     return f"E-{experiment:03}"
 
 
+def forecast_label(forecast: int) -> str:
+    return f"F-{forecast:03}"
+
+
 def idea_number(label: str) -> int:
     return _number(label, "I", "an idea id, such as I-001")
 

@@ -23,6 +23,7 @@ COMMANDS_BY_MODULE = {
     "initialising": ["init"],
     "journal": ["log"],
     "memory": ["memory"],
+    "metrics": ["metrics"],
     "night_shift": ["night-shift"],
     "organisation": ["role", "route", "roadmap", "template"],
     "personal": ["personal"],

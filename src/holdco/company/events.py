@@ -34,6 +34,7 @@ class Event(Enum):
     EXPERIMENT_FIXED = "fixed {experiment}: {text}"
     EXPERIMENT_BEGUN = "{experiment} has begun, with its first publication"
     EXPERIMENT_ENDED = "{experiment} is {outcome}: {text}"
+    FORECAST_MADE = "made the forecast {forecast}: {text}"
     REVIEW_CALLED = "called a review of {unit}: {text}"
     REPORT_SENT = "sent up the report of {unit}: {text}"
     REVIEW_DECIDED = "decided to {decision} {unit}{because}"

@@ -67,6 +67,11 @@ class Desk:
             self._apply_edits()
             return result
 
+    def keep(self, rule: Callable[[Tx, Result], None], derived: Result) -> None:
+        """Store what was derived from the store itself, which no edit bears on."""
+        with self._one_at_a_time:
+            self.store.write(rule, derived)
+
     def write_office(self) -> str | None:
         """Returns why office/ could not be brought up to date, if it could not."""
         with self._one_at_a_time:

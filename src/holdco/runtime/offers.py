@@ -13,7 +13,14 @@ from holdco.capabilities import READ, RUN, WRITE
 from holdco.company.contracts import Duty
 from holdco.company.moves import Assignment
 from holdco.names import HOLDING
-from holdco.runtime import personal_tools, portfolio_tools, server_tools, submissions, web_tools
+from holdco.runtime import (
+    forecast_tools,
+    personal_tools,
+    portfolio_tools,
+    server_tools,
+    submissions,
+    web_tools,
+)
 from holdco.runtime import tool_inputs as inputs
 from holdco.runtime.tool import Tool
 from holdco.tools import files, history
@@ -57,6 +64,7 @@ TOOLS = (
     ),
     *web_tools.TOOLS,
     *personal_tools.TOOLS,
+    *forecast_tools.TOOLS,
     Tool("read_task", inputs.ReadTask, (Duty.ANSWER,)),
     Tool("ask_founder", inputs.AskFounder, _DOERS),
     Tool("ask_for_manual_action", inputs.AskForManualAction, _EXECUTOR),

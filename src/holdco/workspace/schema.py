@@ -327,7 +327,8 @@ class RoleFile(Table):
     )
     decides: list[str] = Field([], description="What it may decide alone, without asking")
     metrics: list[str] = Field(
-        [], description="The signals that it answers for. It is told their latest values"
+        [],
+        description="The signals that it answers for. It is told their latest values, and may forecast them",
     )
     on_request: bool = Field(
         False, description="It works only where it is named, never as the default for its duty"

@@ -797,3 +797,47 @@ CREATE TABLE channels (
     retry_at INTEGER NOT NULL DEFAULT 0,
     problem TEXT
 ) STRICT, WITHOUT ROWID;
+
+-- What a role has said that a signal will do. Its outcome is read from the signals.
+CREATE TABLE forecasts (
+    id INTEGER PRIMARY KEY,
+    direction TEXT NOT NULL REFERENCES units,
+    role TEXT NOT NULL,
+    task INTEGER NOT NULL REFERENCES tasks,
+    metric TEXT NOT NULL,
+    is_ceiling INTEGER NOT NULL,  -- at most the threshold, and not at least
+    threshold REAL NOT NULL,
+    seq INTEGER NOT NULL,  -- of its journal entry
+    made_at INTEGER NOT NULL,
+    ends_at INTEGER NOT NULL
+) STRICT;
+CREATE TRIGGER forecasts_stay_fixed BEFORE UPDATE ON forecasts BEGIN
+    SELECT RAISE(ABORT, 'a forecast cannot be edited');
+END;
+
+-- Counts derived from the journal in batches, and never its only record. See views/metrics/counts.py.
+CREATE TABLE measures (
+    role TEXT NOT NULL,  -- '' for the subject as a whole
+    subject TEXT NOT NULL,  -- a task with its parts; or a card or a cost that has no task
+    direction TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    week INTEGER NOT NULL,
+    cycle INTEGER,
+    causes TEXT,  -- the kind of each escalation, with spaces between
+    tasks INTEGER, accepted INTEGER, attempted INTEGER, unaided INTEGER,
+    attention INTEGER, decided INTEGER, timed INTEGER,
+    results INTEGER, passed INTEGER, judged INTEGER, rejected INTEGER,
+    returns INTEGER, rounds INTEGER, repeats INTEGER,
+    calls INTEGER, planning INTEGER, execution INTEGER, checking INTEGER, coordination INTEGER, rework INTEGER,
+    checked_steps INTEGER, dear_steps INTEGER, excess INTEGER,
+    forecasts INTEGER, came_true INTEGER,
+    PRIMARY KEY (role, subject)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE measured (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    seq INTEGER NOT NULL,  -- how far the journal has been counted
+    at INTEGER NOT NULL,
+    zone TEXT NOT NULL  -- of the weeks
+) STRICT;
+INSERT INTO measured VALUES (1, 0, 0, '');

@@ -1,0 +1,1 @@
+"""Whether the organisation earns its cost. `report.py` is the way in."""
