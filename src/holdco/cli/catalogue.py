@@ -10,6 +10,7 @@ from holdco.cli.completion import offer_names
 
 COMMANDS_BY_MODULE = {
     "asking": ["ask"],
+    "assess": ["assess"],
     "autonomy": ["autonomy"],
     "budgets": ["budget"],
     "cards": ["card"],
