@@ -63,12 +63,14 @@ def purge(direction: str, labels: tuple[str, ...], purposes: bool, replace_backu
     """Erase the text of tasks that read personal data, and of those told of them. The chain stays valid."""
     from holdco.company import personal_purges
     from holdco.runtime import backups
+    from holdco.views.search import index
 
     desk, only = open_desk(), [*map(task_number, labels)]
     if not yes:
         say(*_described(desk.act(personal_purges.plan, direction, only), "Would purge"))
         raise Refusal("unconfirmed", "A purge cannot be undone. Add --yes to confirm it.")
     done = desk.act(personal_purges.carry_out, direction, only, purposes)
+    index.forget(desk.workspace.store)
     say(*_described(done, "Purged"), *["The paths and purposes of purged readings are erased."] * purposes)
     say(WHAT_STAYS)
     problems = [desk.write_office()]

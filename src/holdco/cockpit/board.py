@@ -42,7 +42,11 @@ class Board(Screen[None], inherit_bindings=False):
         self.commands = Commands(self)
         self.header, self.warning_line, self.footer = Header(cockpit.host), Warnings(), Footer()
         reader = cockpit.reader
-        self.portfolio, self.queue, self.audit_log = Portfolio(reader), FounderQueue(reader), AuditLog(reader)
+        self.portfolio, self.queue, self.audit_log = (
+            Portfolio(reader),
+            FounderQueue(reader),
+            AuditLog(cockpit),
+        )
         self.panes: list[Pane] = [self.portfolio, Slots(reader), self.queue, self.audit_log]
         self.detail = Detail(reader)
         self.pane: Pane = self.portfolio  # the one that the detail follows
@@ -155,7 +159,10 @@ class Board(Screen[None], inherit_bindings=False):
         await self.go_to(self.current)
 
     async def action_back(self) -> None:
-        self._is_zoomed = False
+        if self.audit_log.filter and (self.current is self.audit_log or not self._is_zoomed):
+            await self.audit_log.narrow("")
+        else:
+            self._is_zoomed = False
         await self.go_to(self.pane)
 
     async def action_command(self, name: str) -> None:
@@ -188,7 +195,9 @@ class Board(Screen[None], inherit_bindings=False):
 
     def _show_keys(self) -> None:
         moving: list[Hint] = [("tab", "next pane")] if self._is_cramped else []
-        if self._is_zoomed or self.current is self.detail:
+        if self.current is self.audit_log and self.audit_log.filter:
+            moving.append(("esc", "clear"))
+        elif self._is_zoomed or self.current is self.detail:
             moving.append(("esc", "back"))
         if self.current is self.pane and self.pane.fold_hint:
             moving.append(("enter", self.pane.fold_hint))
@@ -196,6 +205,8 @@ class Board(Screen[None], inherit_bindings=False):
             moving.append(("enter", "output"))
         elif self.pane.subject and self.current is not self.detail:
             moving.append(("enter", "read"))
+        if self.current is self.audit_log:
+            moving.append(("/", "search"))
         deciding, others = self.commands.hints()
         last = [] if self._is_zoomed or self._is_cramped else [("z", "zoom")]
         self.footer.show([*deciding, *moving, *others, *last, ("q", "quit")], [(":", "more"), ("?", "help")])

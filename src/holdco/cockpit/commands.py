@@ -148,6 +148,22 @@ class Commands:
 
         await self._app.push_screen(AutonomyScreen(self._app))
 
+    async def search(self) -> None:
+        from holdco.cockpit.dialogs.filtering import FilterDialog
+
+        await self._board.go_to(log := self._board.audit_log)
+        await self._app.push_screen(FilterDialog(self._app, "Search the audit log", log, log.ADVICE))
+
+    async def export_journal(self) -> None:
+        from holdco.cockpit.dialogs.journal_export import JournalExportDialog
+
+        await self._app.push_screen(JournalExportDialog(self._app))
+
+    async def assess(self) -> None:
+        from holdco.cockpit.dialogs.assessment import AssessmentDialog
+
+        await self._app.push_screen(AssessmentDialog(self._app))
+
     async def portfolio(self) -> None:
         from holdco.cockpit.holding.screen import PortfolioScreen
 
@@ -213,6 +229,9 @@ class Commands:
         yield Command("Autonomy of each role", "u", self.autonomy)
         yield Command("Digest since your last visit", "", self._app.presence.open_digest)
         yield from self.moves(self._chosen(), with_keys=False)
+        yield Command("Search the audit log", "/", self.search)
+        yield Command("Export the audit log as JSON Lines", "", self.export_journal)
+        yield Command("Assess a table of candidate jobs", "", self.assess)
         for name in self._app.theme_names:
             yield Command(f"Theme: {name}", "", partial(self._use_theme, name))
         yield Command("Help", "?", self.help)

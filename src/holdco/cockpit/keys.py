@@ -32,7 +32,8 @@ LOOKING = (
     Key("Enter", "Open a task's live output, a card or an entry", {"enter": "open"}),
     Key("d", "Read the detail of the selection, on the whole screen", {"d": "detail"}),
     Key("z", "Zoom the pane", {"z": "zoom"}),
-    Key("Esc", "Go back", {"escape": "back"}),
+    Key("/", "Search the audit log, by words and by field", {"/": "command('search')"}),
+    Key("Esc", "Go back, or clear a search", {"escape": "back"}),
 )
 ACTING = (
     Key("a r", "Approve, reject the selected card", {"a": "command('approve')", "r": "command('reject')"}),

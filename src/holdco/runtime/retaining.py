@@ -13,6 +13,7 @@ from holdco.names import RUNTIME
 from holdco.refusal import Refusal
 from holdco.store.database import Clock, Store
 from holdco.tools.folder_scan import erase
+from holdco.views.search import index
 from holdco.workspace.layout import Workspace
 
 
@@ -40,6 +41,7 @@ def archive(store: Store, workspace: Workspace, typed: str) -> Path:
 def purge(store: Store, workspace: Workspace, typed: str) -> None:
     direction = store.write(retention.find_ready, typed).direction
     inboxes, work = store.write(retention.purge_text, direction), workspace.work(direction)
+    index.forget(workspace.store)
     taken_in = [work.parent / inbox / outcome for inbox in inboxes for outcome in (DONE, FAILED)]
     erase([work, workspace.repository(direction), workspace.archive(direction), *taken_in])
     lent = store.write(tasks.where, "is_given_back AND direction = ?", direction)

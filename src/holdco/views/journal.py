@@ -87,3 +87,8 @@ async def entries(
         *(after or 0, before or 2**62, *hidden, limit),
     )
     return sorted(map(Entry._make, rows))
+
+
+async def timezone(reader: Reader) -> str | None:
+    zone: str | None = (await reader.rows("SELECT timezone FROM holding"))[0][0]
+    return zone

@@ -1,9 +1,11 @@
 """The journal as sentences. It holds a window of entries, and pages by their numbers."""
 
 import asyncio
+import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
+from typing import TYPE_CHECKING
 
 from textual.content import Content
 
@@ -14,9 +16,14 @@ from holdco.cockpit.widgets.rows import Row
 from holdco.company.events import Event
 from holdco.company.periods import day_of, local_time
 from holdco.names import FOUNDER, HOLDING
-from holdco.views.background import BackgroundReader
+from holdco.text import one_line
 from holdco.views.journal import Entry, entries
 from holdco.views.overview import Overview, count_entries
+from holdco.views.search import index, matches
+from holdco.views.search.query import Query, parse
+
+if TYPE_CHECKING:
+    from holdco.cockpit.app import Cockpit
 
 PAGE = 100
 WINDOW = 4 * PAGE
@@ -42,8 +49,19 @@ _TONE_OF = {event.name.lower(): tone for tone, events in _TONES.items() for even
 
 
 class AuditLog(Pane):
-    def __init__(self, reader: BackgroundReader) -> None:
-        super().__init__(4, "Audit log", reader)
+    ADVICE = (
+        'Words, their beginnings or "a phrase"; and fields:',
+        "direction:site  role:verifier  event:*rejected  task:12  card:3  run:40",
+        "model:NAME  since:3d  until:2030-01-31  cost:>0.50",
+    )
+
+    def __init__(self, cockpit: "Cockpit") -> None:
+        super().__init__(4, "Audit log", cockpit.reader)
+        self.filter = ""
+        self.earlier_filters: list[str] = []
+        self.search: Query | None = None
+        self._cockpit = cockpit
+        self._is_indexing = False
         self.is_following = True
         self._seen = 0  # the newest entry that has been selected
         self._new = 0
@@ -56,11 +74,20 @@ class AuditLog(Pane):
         self._now, self._zone = overview.now, overview.status.timezone
         self._names = max(name_width(overview, 14), len(HOLDING))
         async with self._one_read_at_a_time:
-            if self.is_following:
+            if self.is_following or not self.rows:
                 await self._follow()
             else:
-                self._new = await self.reader.read(count_entries, self._seen, MOST_COUNTED)
+                await self._count_new()
                 self.show(self.rows)
+
+    async def narrow(self, typed: str) -> None:
+        search = parse(typed, self._cockpit.desk.store.clock(), self._zone) if typed else None
+        async with self._paging():
+            self.filter, self.search, self.is_following = typed, search, True
+            self.earlier_filters = [*dict.fromkeys(filter(None, [*self.earlier_filters, typed]))]
+            self.border_title = line("4 Audit log", f" / {one_line(typed, 40)}" if typed else "")
+            self.show([])
+            await self._follow()
 
     async def move(self, lines: int) -> None:
         if not self.rows:
@@ -73,7 +100,7 @@ class AuditLog(Pane):
             self.select(self.place + lines)
             self.is_following = self.place == len(self.rows) - 1
             self._seen = max(self._seen, self._seq(self.place))
-            self._new = await self.reader.read(count_entries, self._seen, MOST_COUNTED)
+            await self._count_new()
 
     async def jump(self, way: int) -> None:
         async with self._paging():
@@ -81,7 +108,7 @@ class AuditLog(Pane):
             if self.is_following:
                 await self._follow()
             else:
-                self.show(await self._read(after=0), at=0)
+                self.show(await self._read(after=0), self._if_empty(), at=0)
 
     def hold(self) -> None:
         """Keep the selected entry, while it is being read."""
@@ -106,8 +133,44 @@ class AuditLog(Pane):
     async def _follow(self) -> None:
         newer = await self._read(after=self._seq(-1)) if self.rows else []
         rows = [*self.rows, *newer][-WINDOW:] if self.rows and len(newer) < PAGE else await self._read()
-        self.show(rows, "Nothing has happened yet.", at=len(rows))
+        self.show(rows, self._if_empty(), at=len(rows))
         self._seen, self._new = self._seq(-1) if rows else 0, 0
+
+    def _if_empty(self) -> str:
+        if not self.search:
+            return "Nothing has happened yet."
+        if self._is_indexing:
+            return "Indexing the journal. The matches will appear here."
+        return "No entry matches. / changes the search, and Esc clears it."
+
+    async def _count_new(self) -> None:
+        if self.search:
+            self._new = len(await self._matches(self.search, MOST_COUNTED, None, self._seen))
+        else:
+            self._new = await self.reader.read(count_entries, self._seen, MOST_COUNTED)
+
+    async def _matches(self, search: Query, limit: int, before: int | None, after: int | None) -> list[Entry]:
+        if not self._is_indexing:
+            store = self._cockpit.desk.workspace.store
+            try:
+                page = await asyncio.to_thread(matches.page, store, search, limit, before=before, after=after)
+                return page.entries
+            except index.IndexBehind:
+                self._is_indexing = True
+                self.run_worker(self._index())
+        return []
+
+    async def _index(self) -> None:
+        """A batch at a time, so that the cockpit stays in use and can be left."""
+        try:
+            while await asyncio.to_thread(index.extend, self._cockpit.desk.workspace.store):
+                pass
+        except (OSError, sqlite3.Error) as error:
+            self.show_problem(f"Cannot index the journal: {error}. Esc clears the search.")
+            return
+        finally:
+            self._is_indexing = False
+        await self._cockpit.reload()
 
     def _seq(self, place: int) -> int:
         entry = self.rows[place].subject
@@ -115,7 +178,10 @@ class AuditLog(Pane):
         return entry.seq
 
     async def _read(self, before: int | None = None, after: int | None = None) -> list[Row[Subject]]:
-        page = await self.reader.read(entries, PAGE, before=before, after=after)
+        if self.search:
+            page = await self._matches(self.search, PAGE, before, after)
+        else:
+            page = await self.reader.read(entries, PAGE, before=before, after=after)
         return [Row(entry.seq, entry, partial(self._draw_entry, entry, entry.sentence)) for entry in page]
 
     def _draw_entry(self, entry: Entry, sentence: str, width: int) -> Content:

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from contextlib import closing, suppress
 
+from holdco.runtime.indexer import Indexer
 from holdco.runtime.office.writing import write_office
 from holdco.workspace.layout import Workspace
 
@@ -15,6 +16,7 @@ class Clerk:
     def __init__(self, workspace: Workspace, mask: Callable[[str], str]) -> None:
         self._workspace = workspace
         self._mask = mask
+        self._indexer = Indexer(workspace.store)
         self._is_busy = self._is_cut = False
         self._wanted, self._ending = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._work, name="holdco-office", daemon=True)
@@ -34,6 +36,7 @@ class Clerk:
         self._wanted.set()
         if self._thread.is_alive():
             self._thread.join()
+        self._indexer.close()
 
     def _work(self) -> None:
         is_last = False
@@ -43,6 +46,8 @@ class Clerk:
             is_last = self._ending.wait(GATHER_SECONDS)
             self._wanted.clear()
             with suppress(sqlite3.Error), closing(self._connect()) as connection:
+                if not is_last:
+                    self._indexer.look(connection)
                 write_office(self._workspace, connection, self._mask, lambda: self._is_cut)
 
     def _connect(self) -> sqlite3.Connection:
