@@ -61,6 +61,14 @@ def forecast_label(forecast: int) -> str:
     return f"F-{forecast:03}"
 
 
+def version_label(version: int) -> str:
+    return f"V-{version:03}"
+
+
+def version_number(label: str) -> int:
+    return _number(label, "V", "a version id, such as V-001")
+
+
 def idea_number(label: str) -> int:
     return _number(label, "I", "an idea id, such as I-001")
 

@@ -155,15 +155,10 @@ def design(brief: str, name: str | None) -> None:
 @click.argument("task")
 @reason_option
 def propose(name: str, task: str, reason: str) -> None:
-    """Raise a card that shows a finished design as a new version of its organisation."""
-    from holdco.company import cards
+    """Propose a finished design as a version: its cases run, if any, and a card shows its diff."""
     from holdco.company.portfolio import versions
 
-    desk = _desk_for_words()
-    desk.act(versions.propose, name, task_number(task), reason)
-    card = desk.act(cards.latest, versions.topic(find_unit(desk, name).name))
-    assert card
-    say(f"Its diff is on {card.label}: see `holdco card show {card.label}`.")
+    say(_desk_for_words().act(versions.propose, name, task_number(task), reason))
 
 
 def _desk_for_words() -> Desk:

@@ -40,7 +40,15 @@ RESERVED_NAMES = (
     *("ask_founder", "request_authority", "load_skill", "search_memory", "create_role", "create_team"),
     *("submit_plan", "submit_result", "submit_verdict", "submit_assignments", "submit_decisions"),
     *("submit_ruling", "submit_summary", "open_direction", "reject_idea", "design_organisation"),
-    *("propose_version", "decide_gate", "decide_review", "decide_roadmap", "move_money", "pause_direction"),
+    *(
+        "propose_version",
+        "propose_change",
+        "decide_gate",
+        "decide_review",
+        "decide_roadmap",
+        "move_money",
+        "pause_direction",
+    ),
 )
 
 

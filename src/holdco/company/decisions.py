@@ -18,6 +18,7 @@ from holdco.company import (
     notes,
     organisation,
     precedents,
+    proofs,
     questions,
     recovery,
     repeats,
@@ -26,6 +27,7 @@ from holdco.company import (
     step_records,
     tasks,
     troubles,
+    versions,
 )
 from holdco.company.actions import ActionState
 from holdco.company.cards import Body, Card, Kind
@@ -44,13 +46,14 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None, con
     card = open_card(tx, card_id, note + condition)
     body = cards.body_of(tx, card)
     option = _chosen(card, body, option)
-    if condition.strip() and card.kind in (Kind.AUTHORITY, Kind.SANDBOX):
+    if condition.strip() and card.kind in (Kind.AUTHORITY, Kind.SANDBOX, Kind.VERSION):
         raise Refusal(
             "bad_condition",
             f"Words cannot narrow what {card.label} allows. Reject it, and write the "
             "narrower setting in its file.",
         )
     card = _close(tx, card, Event.CARD_APPROVED, tx.actor, note, option, condition)
+    decided_seq = tx.head.seq
     step_records.take_verdict(tx, card)
     if card.condition and card.kind == Kind.PROMOTION:
         autonomy_settings.add_condition(tx, Post(*body.terms["post"]), card.condition)
@@ -71,7 +74,9 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None, con
             else:
                 questions.keep_answer(tx, card)
         case Kind.STUCK:
-            task = tasks.update(tx, tasks.get(tx, card.task or 0), failures=0, misfires=0, returns=0)
+            task = tasks.update(
+                tx, tasks.get(tx, card.task or 0), failures=0, misfires=0, returns=0, kept_at=None
+            )
             dependencies.drop_cancelled(tx, task)
             dependencies.hold_back(tx, task)
         case Kind.BUDGET:
@@ -93,7 +98,9 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None, con
             roadmaps.pass_checkpoint(tx, card, body, passed=True)
         case Kind.CANON:
             _keep_canon_decision(tx, card, body)
-        case Kind.OPENING | Kind.FUNDING | Kind.CLOSING | Kind.VERSION | Kind.GATE | Kind.REVIEW:
+        case Kind.VERSION:
+            proofs.approve(tx, card)
+        case Kind.OPENING | Kind.FUNDING | Kind.CLOSING | Kind.GATE | Kind.REVIEW:
             escalations.approve(tx, card)
         case Kind.MANUAL if card.task:
             evidence.note_publication(tx, direction_of(card.unit))
@@ -101,6 +108,7 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None, con
             pass  # its task reads the decision when it goes on
         case _:
             assert_never(kind)
+    versions.credit_card(tx, decided_seq, card.id, ". ".join(filter(None, (card.title, card.note))))
     if note.strip() and card.task and kind not in (Kind.QUESTION, Kind.MANUAL):
         notes.add(tx, tasks.get(tx, card.task), notes.NoteKind.FOUNDER, FOUNDER, note)
     tasks.wake(tx, card.topic)
@@ -114,6 +122,8 @@ def reject(tx: Tx, card_id: int, note: str = "") -> None:
         questions.keep_answer(tx, card)
     if card.kind == Kind.OPENING:
         escalations.reject_opening(tx, card)
+    if card.kind == Kind.VERSION:
+        proofs.reject(tx, card)
     if card.kind == Kind.CHECKPOINT:
         roadmaps.pass_checkpoint(tx, card, cards.body_of(tx, card), passed=False)
     if card.kind == Kind.PROMOTION:

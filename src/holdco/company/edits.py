@@ -4,9 +4,10 @@ import json
 from dataclasses import dataclass
 from hashlib import sha256
 
-from holdco.company import coherence, organisation, units
+from holdco.company import coherence, organisation, skill_edits, units, versioning
 from holdco.company.events import Event, record
 from holdco.company.settings import schema_of
+from holdco.company.versions import Origin
 from holdco.names import FOUNDER, HOLDING
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
@@ -26,13 +27,15 @@ class Edit:
     revision: int  # the one that it is compared with
     said: Data
     merged: Data
+    reason: str
 
 
 def synchronise(tx: Tx, workspace: Workspace) -> None:
     """Apply every valid edit. An invalid file keeps its last good version, and a note of its problem."""
-    is_first = not tx.value("SELECT 1 FROM units")
+    is_first, since_seq = not tx.value("SELECT 1 FROM units"), tx.head.seq
     with tx.acting_as(FOUNDER):
         problems = _apply_edits(tx, workspace, is_first)
+        skill_edits.synchronise(tx, workspace, since_seq)
     if is_first and workspace.has_run_marker.exists():
         units.pause(tx, HOLDING, LOST_STORE)
     for path in tx.column("SELECT path FROM settings_files WHERE unwritten AND stamp IS NOT NULL"):
@@ -54,9 +57,10 @@ def synchronise(tx: Tx, workspace: Workspace) -> None:
 
 def apply_new_files(tx: Tx, draft: Workspace) -> None:
     """Put every settings file of a draft in force, or refuse them all. Moving them keeps their stamps."""
-    stamps = draft.settings_stamps()
+    stamps, since_seq = draft.settings_stamps(), tx.head.seq
     tx.run_each("INSERT INTO settings_files (path, stamp) VALUES (?, ?)", stamps.items())
     _apply(tx, [edit for path in stamps for edit in _read_edit(tx, draft, path)])
+    skill_edits.take_in_first(tx, draft, since_seq)
 
 
 def _apply_edits(tx: Tx, workspace: Workspace, is_first: bool) -> dict[str, str]:
@@ -66,7 +70,10 @@ def _apply_edits(tx: Tx, workspace: Workspace, is_first: bool) -> dict[str, str]
     edits: list[Edit] = []
     if HOLDING_FILE not in stamps:
         problems[HOLDING_FILE] = f"{HOLDING_FILE}: is missing."
-    for path in known.keys() - stamps.keys():
+    to_make = tx.column(
+        "SELECT path FROM settings_files WHERE unwritten AND text_hash IS NULL AND in_force IS NOT NULL"
+    )
+    for path in sorted(known.keys() - stamps.keys() - {*to_make}):
         _note_missing(tx, path, was_there=known[path][0] is not None)
     for path, stamp in stamps.items():
         if known.get(path) == (stamp, None):
@@ -96,13 +103,17 @@ def _note_missing(tx: Tx, path: str, was_there: bool) -> None:
         "SELECT in_force FROM settings_files WHERE path = ?", path
     ):
         if organisation.in_force(tx, path):
-            organisation.put_in_force(tx, {path: None})
-        tx.run("DELETE FROM settings_files WHERE path = ?", path)
-        tx.run("DELETE FROM settings_revisions WHERE path = ?", path)
+            organisation.put_in_force(tx, {path: None}, Origin.EDIT)
+        _forget(tx, path)
     elif was_there:
         tx.run("UPDATE settings_files SET stamp = NULL WHERE path = ?", path)
         if path != HOLDING_FILE:
             organisation.note_presence(tx, path.split("/")[1], declared=False)
+
+
+def _forget(tx: Tx, path: str) -> None:
+    tx.run("DELETE FROM settings_files WHERE path = ?", path)
+    tx.run("DELETE FROM settings_revisions WHERE path = ?", path)
 
 
 def _read_edit(tx: Tx, workspace: Workspace, path: str) -> list[Edit]:
@@ -127,7 +138,7 @@ def _read_edit(tx: Tx, workspace: Workspace, path: str) -> list[Edit]:
     base = json.loads(bases.get(carried) or bases.get(last_revision) or "{}")
     merged = merge(organisation.in_force(tx, path), base, said)
     validate(schema_of(path), merged, path)
-    return [Edit(path, _hash(text), int(carried), said, merged)]
+    return [Edit(path, _hash(text), int(carried), said, merged, versioning.reason_in(tx, path, text))]
 
 
 def _apply_what_fits(tx: Tx, edits: list[Edit]) -> dict[str, str]:
@@ -155,7 +166,9 @@ def _apply(tx: Tx, edits: list[Edit]) -> None:
     for edit in edits:
         _check_owner(tx, edit.path, [each.path for each in edits])
     if changed := {e.path: e.merged for e in edits if _differs(tx, e)}:
-        organisation.put_in_force(tx, changed)
+        since_seq = tx.head.seq
+        organisation.put_in_force(tx, changed, Origin.EDIT)
+        versioning.give_reasons(tx, {each.path: each.reason for each in edits}, since_seq)
     for edit in edits:
         _remember(tx, edit.path, edit.text_hash, edit.revision, edit.said, edit.merged != edit.said)
 
@@ -176,12 +189,18 @@ def _check_owner(tx: Tx, path: str, together: list[str]) -> None:
 
 def _write_back(tx: Tx, workspace: Workspace, path: str) -> None:
     file = workspace.root / path
-    text = read_text(file, path)
-    if _hash(text) != tx.value("SELECT text_hash FROM settings_files WHERE path = ?", path):
+    text = read_text(file, path) if file.exists() else None
+    text_hash, stored = tx.rows("SELECT text_hash, in_force FROM settings_files WHERE path = ?", path)[0]
+    if text_hash != (None if text is None else _hash(text)):
         return  # saved again this very moment: that edit is applied first
-    data = organisation.in_force(tx, path)
-    revision = 1 + tx.value("SELECT max(revision) FROM settings_revisions WHERE path = ?", path)
-    text = rewritten(text, data, revision)
+    if stored is None:
+        file.unlink(missing_ok=True)
+        _forget(tx, path)
+        return
+    data = json.loads(stored)
+    revision = 1 + (tx.value("SELECT max(revision) FROM settings_revisions WHERE path = ?", path) or 0)
+    text = rewritten(text or "", data, revision)
+    file.parent.mkdir(exist_ok=True)
     replace_file(file, text)
     _remember(tx, path, _hash(text), revision, data, unwritten=False)
     record(tx, Event.SETTINGS_WRITTEN, HOLDING, text=path, figures={"revision": revision})

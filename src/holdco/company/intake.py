@@ -98,6 +98,7 @@ def add_task(
         "milestone": origin.milestone,
         "due_at": read_deadline(order.deadline, tx.now, now.holding.timezone) if order.deadline else None,
         "created_at": tx.now,
+        "kept_at": tasks.get(tx, origin.parent).kept_at if origin.parent else None,
     }
     task = tasks.get(tx, tx.insert("tasks", row))
     if route.steps:

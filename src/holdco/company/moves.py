@@ -11,13 +11,13 @@ from holdco.company import (
     delegation,
     endings,
     gate,
+    keeping,
     landings,
     memory,
     notes,
     notices,
     precedents,
     runs,
-    settings,
     signals,
     situation,
     soundings,
@@ -104,7 +104,7 @@ def next_move(tx: Tx, task_id: int) -> Assignment | Inspection | None:
         attachments = {
             name: tx.artifact(task.unit, held).decode() for name, held in contract.attachments.items()
         }
-        work = (task, contract, settings.current(tx), all_steps, attachments)
+        work = (task, contract, keeping.settings_of(tx, task), all_steps, attachments)
         if (
             task.is_reopened
             or task.is_given_back

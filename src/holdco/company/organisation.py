@@ -19,6 +19,7 @@ from holdco.company import (
     trigger_settings,
     troubles,
     units,
+    versioning,
     waking,
     working_hours,
 )
@@ -29,13 +30,15 @@ from holdco.company.periods import next_period
 from holdco.company.portfolio import beginnings, lives
 from holdco.company.settings import Settings
 from holdco.company.units import UNDECLARED, UnitState
+from holdco.company.versions import Origin
 from holdco.names import HOLDING, lineage
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
-from holdco.workspace.layout import HOLDING_FILE, direction_file
+from holdco.workspace.layout import HOLDING_FILE, direction_file, owner_of
 from holdco.workspace.revisions import Data
 from holdco.workspace.schema import Budget
 from holdco.workspace.software_schema import Software
+from holdco.workspace.validation import validate
 
 Keys = tuple[str, ...]
 
@@ -56,8 +59,25 @@ def amend(tx: Tx, changes: Mapping[tuple[str, Keys], Any]) -> None:
         table[keys[-1]] = value
         if value is None:
             del table[keys[-1]]
-    put_in_force(tx, files)
+    put_in_force(tx, files, Origin.COMMAND)
     tx.run_each("UPDATE settings_files SET unwritten = 1 WHERE path = ?", [(path,) for path in files])
+
+
+def rewrite(tx: Tx, files: Mapping[str, Data | None], version: int) -> None:
+    """Put a proposal or a rollback in force. Files are written, made or removed after the commit."""
+    for path, data in files.items():
+        if tx.value("SELECT problem FROM settings_files WHERE path = ?", path):
+            raise Refusal("invalid_settings", f"{path} has an edit that is not in force. Mend that first.")
+        if data is not None:
+            validate(settings.schema_of(path), data, path)
+        tx.run(
+            "INSERT INTO settings_files (path, stamp, unwritten) VALUES (?, '', 1)"
+            " ON CONFLICT DO UPDATE SET unwritten = 1",
+            path,
+        )
+        if data is None:  # so that an edit which gets in first is taken whole
+            tx.run("DELETE FROM settings_revisions WHERE path = ?", path)
+    put_in_force(tx, files, version)
 
 
 def _check_team_is_there(table: Data, path: str, keys: Keys) -> None:
@@ -70,9 +90,13 @@ def _check_team_is_there(table: Data, path: str, keys: Keys) -> None:
         table, keys = table["teams"][keys[1]], keys[2:]
 
 
-def put_in_force(tx: Tx, files: Mapping[str, Data | None]) -> None:
-    """Apply these files together, or refuse them together. None removes a role's file."""
-    before = {path: in_force(tx, path) for path in files}
+def put_in_force(tx: Tx, files: Mapping[str, Data | None], source: Origin | int) -> None:
+    """Apply these files together, or refuse them together. None removes a role's file.
+
+    `source` is the version that they belong to, or else how they came, and then they become one.
+    """
+    earlier = settings.current(tx)
+    before = {path: earlier.data(path) or {} for path in files}
     for path, data in files.items():
         tx.run(
             "UPDATE settings_files SET in_force = ? WHERE path = ?",
@@ -81,6 +105,11 @@ def put_in_force(tx: Tx, files: Mapping[str, Data | None]) -> None:
         )
     now = settings.reload(tx)
     coherence.check(now, {path: json.dumps(data) for path, data in before.items()})
+
+    if isinstance(source, Origin):
+        numbers = versioning.note_files(tx, earlier, now, files, source)
+    else:
+        numbers = dict.fromkeys(files, source)
 
     book, opened = Book(tx), []
     if everything := HOLDING_FILE in files:
@@ -112,8 +141,8 @@ def put_in_force(tx: Tx, files: Mapping[str, Data | None]) -> None:
     book.save()
 
     for path, data in files.items():
-        owner = path.split("/")[1] if path.startswith(("directions/", "temporary/")) else HOLDING
-        record(tx, Event.SETTINGS_APPLIED, owner, inputs=tx.put_json(owner, data), text=path)
+        owner, figures = owner_of(path), {"version": numbers[path]} if path in numbers else None
+        record(tx, Event.SETTINGS_APPLIED, owner, inputs=tx.put_json(owner, data), text=path, figures=figures)
     for direction in now.directions:
         if everything or direction_file(direction) in files:
             trigger_settings.apply(tx, now, direction, before.get(direction_file(direction)))

@@ -50,6 +50,7 @@ def reopen(tx: Tx, task_id: int, asker: str, reason: str) -> Task:
         task,
         **{"state": State.QUEUED.value, "priority": RESUMED_PRIORITY, "finished_at": None, "due_at": None},
         **{"round": task.round + 1, "returns": 0 if asker == FOUNDER else task.returns + 1, "is_reopened": 1},
+        kept_at=None,
         **files,
     )
     # What comes after it, and has yet to start, would build on work that is about to change.

@@ -44,22 +44,37 @@ class Role:
 class Settings:
     def __init__(self, files: dict[str, str]) -> None:
         """`files` maps each path to its JSON."""
-        self._files = files
+        self.files = files
+        self.kept_skills: dict[str, str | None] = {}  # see keeping.py
         self._rules: dict[str, Rules] = {}
         self._roles: dict[str, dict[str, Role]] = {}
         self._authority: dict[tuple[str, str | None], Authority] = {}
 
     def with_files(self, files: Mapping[str, Any]) -> "Settings":
-        """As they would be, were these in force too."""
-        return Settings(self._files | {path: json.dumps(data) for path, data in files.items()})
+        """As they would be, were these in force too. None takes a file away."""
+        stored = self.files | {path: json.dumps(data) for path, data in files.items()}
+        return Settings({path: each for path, each in sorted(stored.items()) if each != "null"})
+
+    def data(self, path: str) -> dict[str, Any] | None:
+        return json.loads(self.files[path]) if path in self.files else None
+
+    def inherited(self, path: str) -> dict[str, Any] | None:
+        """The shared or built-in role or workflow that this file replaces, or would."""
+        if (schema := schema_of(path)) not in (RoleFile, WorkflowFile):
+            return None
+        folder, name = path.split("/")[-2:]
+        if (shared := f"{folder}/{name}") != path and shared in self.files:
+            return self.data(shared)
+        built_in = _built_in(folder, schema).get(Path(name).stem)
+        return built_in and built_in.model_dump(exclude_unset=True)
 
     def stored(self, path: str) -> str:
-        return self._files.get(path, "{}")
+        return self.files.get(path, "{}")
 
     @cached_property
     def holding(self) -> HoldingFile:
         """Its actions include the tools that its servers have listed."""
-        file: HoldingFile = _parsed(HOLDING_FILE, self._files[HOLDING_FILE])
+        file: HoldingFile = _parsed(HOLDING_FILE, self.files[HOLDING_FILE])
         tools = {
             capability: ServerTool.of(name, server, capability, listed)
             for name, server in file.servers.items()
@@ -75,11 +90,11 @@ class Settings:
 
     @cached_property
     def directions(self) -> list[str]:
-        return [path.split("/")[1] for path in self._files if schema_of(path) is DirectionFile]
+        return [path.split("/")[1] for path in self.files if schema_of(path) is DirectionFile]
 
     def direction(self, name: str) -> DirectionFile:
         path = direction_file(name)
-        file: DirectionFile = _parsed(path, self._files[path])
+        file: DirectionFile = _parsed(path, self.files[path])
         return file
 
     def declared(self, direction: str) -> Iterator[tuple[str, Staffed]]:
@@ -181,7 +196,7 @@ class Settings:
         for folder in ("workflows/", f"directions/{direction}/workflows/"):
             found |= {
                 Path(path).stem: _parsed(path, stored)
-                for path, stored in self._files.items()
+                for path, stored in self.files.items()
                 if path.startswith(folder)
             }
         return found
@@ -189,11 +204,11 @@ class Settings:
     def workflow_path(self, direction: str, name: str) -> str | None:
         """None for a built-in one."""
         paths = (f"directions/{direction}/workflows/{name}.toml", f"workflows/{name}.toml")
-        return next((path for path in paths if path in self._files), None)
+        return next((path for path in paths if path in self.files), None)
 
     def role_files(self, folder: str = "") -> list[Role]:
-        paths = [path for path in self._files if path.startswith(folder) and schema_of(path) is RoleFile]
-        return [Role(Path(path).stem, path, _parsed(path, self._files[path])) for path in sorted(paths)]
+        paths = [path for path in self.files if path.startswith(folder) and schema_of(path) is RoleFile]
+        return [Role(Path(path).stem, path, _parsed(path, self.files[path])) for path in sorted(paths)]
 
     def _personal_globs(self, direction: str) -> tuple[str, ...]:
         """One that is written from a folder further out must not quietly guard nothing."""
@@ -228,12 +243,12 @@ class Settings:
         for server in self.holding.servers.values():
             yield from server.secrets.items()
         for direction in self.directions:
-            if '"secrets"' in self._files[direction_file(direction)]:
+            if '"secrets"' in self.files[direction_file(direction)]:
                 yield from self.direction(direction).secrets.items()
 
     def _temporary(self, direction: str) -> TemporaryFile:
         path = temporary_file(direction)
-        file: TemporaryFile = _parsed(path, self._files.get(path, "{}"))
+        file: TemporaryFile = _parsed(path, self.files.get(path, "{}"))
         return file
 
 
@@ -244,7 +259,8 @@ def current(tx: Tx) -> Settings:
     digest = tx.value("SELECT settings_digest FROM holding")
     if (settings := _by_digest.get(digest)) is None:
         settings = Settings(dict(_in_force(tx)))
-        _by_digest.clear()
+        if len(_by_digest) >= 16:  # trials of cases run stores of their own in this process
+            _by_digest.clear()
         _by_digest[digest] = settings
     return settings
 

@@ -72,6 +72,7 @@ class Task(NamedTuple):
     created_at: int
     started_at: int | None
     finished_at: int | None
+    kept_at: int | None
 
     @property
     def label(self) -> str:

@@ -69,7 +69,7 @@ def wake_rerouted(tx: Tx) -> None:
             if task.run and (role := roles.get(runs.get(tx, task.run).role)):
                 options = Options(role.file.model, role.file.fallback_model)
                 if choose(tx, task.direction, options) != trouble.model:
-                    tasks.wake_one(tx, task)
+                    tasks.wake_one(tx, tasks.update(tx, task, kept_at=None))
 
 
 def holds_back(tx: Tx, task: Task, model: str) -> bool:

@@ -111,9 +111,11 @@ class Desk:
     def _apply_edits(self) -> None:
         rows = self.store.connection.execute(
             "SELECT path, stamp, unwritten OR problem IS NOT NULL FROM settings_files WHERE stamp IS NOT NULL"
+            " UNION ALL SELECT path, stamp, unwritten FROM skill_files"
         ).fetchall()
         seen = {path: stamp for path, stamp, _ in rows}
-        if not seen or seen != self.workspace.settings_stamps() or any(pending for _, _, pending in rows):
+        stamps = self.workspace.settings_stamps() | self.workspace.skill_stamps()
+        if not seen or seen != stamps or any(pending for _, _, pending in rows):
             from holdco.company.edits import synchronise
 
             self.store.write(synchronise, self.workspace)

@@ -123,9 +123,8 @@ class ToolCalls:
 
     async def skills(self) -> list[Skill]:
         root, direction = self._services.workspace.root, self._task.direction
-        return [
-            await in_thread(find_skill, root, direction, name) for name in self._assignment.role.file.skills
-        ]
+        names, kept = self._assignment.role.file.skills, self._assignment.settings.kept_skills
+        return [await in_thread(find_skill, root, direction, name, kept) for name in names]
 
     async def refuse(self, call: ToolCall, refusal: Refusal) -> ToolResult:
         is_refusal = refusal.code == "not_permitted"

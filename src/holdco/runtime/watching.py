@@ -27,7 +27,8 @@ async def watch_settings(workspace: Workspace, on_edit: Callable[[], None], ende
         with suppress(FileNotFoundError):  # a folder went just as the watch began
             async with aclosing(changes):
                 async for _ in changes:
-                    was_first, before, stamps = stamps is None, stamps, workspace.settings_stamps()
+                    was_first, before = stamps is None, stamps
+                    stamps = workspace.settings_stamps() | workspace.skill_stamps()
                     if stamps != before:
                         on_edit()
                     if was_first or workspace.settings_folders() != folders:

@@ -330,7 +330,8 @@ async def _promotion(case: Case) -> Advice:
 async def _request(case: Case) -> Advice:
     usd, kind = case.body.terms["usd"], case.card.kind
     if kind == Kind.VERSION:
-        return _first("Read the diff first", "no cases have tried it", nothing("its budget stays"))
+        ground = "its cases pass" if case.body.terms["is_proven"] else "no cases have tried it"
+        return _first("Read the diff first", ground, nothing("its budget stays"))
     if kind == Kind.CLOSING:
         return _first("Weigh the figures first", "it cannot be undone", nothing("what is left comes back"))
     cost = Cost(Basis.AT_MOST, usd, "what it may then spend")

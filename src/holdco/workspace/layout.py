@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from holdco.names import HOLDING
@@ -10,6 +12,7 @@ from holdco.refusal import Refusal
 
 HOLDING_FILE = "holding.toml"
 SHARED_FOLDERS = ("roles", "workflows")  # at the top for every unit, and in a direction for its own
+MOST_SKILL_FILES = 200  # of one skill, that are versioned
 
 
 def valid_name(name: str) -> str:
@@ -31,6 +34,17 @@ def valid_inbox(path: str) -> str:
 
 def direction_file(direction: str) -> str:
     return f"directions/{direction}/direction.toml"
+
+
+def owner_of(path: str) -> str:
+    """The direction that a file belongs to. Shared ones are the holding's."""
+    return path.split("/")[1] if path.startswith(("directions/", "temporary/")) else HOLDING
+
+
+def folder_of(path: str) -> str:
+    """`roles`, `workflows` or `skills`; empty for the file of a direction or of the holding."""
+    parts = path.split("/")[2 if path.startswith("directions/") else 0 :]
+    return parts[0] if len(parts) > 1 else ""
 
 
 def shipped(folder: str) -> Path:
@@ -110,7 +124,8 @@ class Workspace:
     def settings_folders(self) -> list[Path]:
         directions = [self.root / "directions" / name for name in self._listing("directions")]
         inside = [owner / name for owner in (self.root, *directions) for name in SHARED_FOLDERS]
-        folders = [self.root, self.root / "directions", *directions, *inside]
+        skills = sorted({(self.root / path).parent for path in self.skill_stamps()})
+        folders = [self.root, self.root / "directions", *directions, *inside, *skills]
         return [folder for folder in folders if folder.is_dir()]
 
     def settings_stamps(self) -> dict[str, str]:
@@ -120,6 +135,23 @@ class Workspace:
         owners = ("", *(f"directions/{name}/" for name in directions))
         for folder in (owner + name for owner in owners for name in SHARED_FOLDERS):
             paths += [f"{folder}/{name}" for name in self._listing(folder) if name.endswith(".toml")]
+        return self._stamps(paths)
+
+    def skill_stamps(self) -> dict[str, str]:
+        """The same for the files of skills."""
+        paths: list[str] = []
+        for owner in ("", *(f"directions/{name}/" for name in self._listing("directions"))):
+            for name in self._listing(f"{owner}skills"):
+                paths += islice(self._files_in(f"{owner}skills/{name}"), MOST_SKILL_FILES)
+        return self._stamps(paths)
+
+    def _files_in(self, folder: str) -> Iterator[str]:
+        for parent, folders, files in islice(os.walk(f"{self.root}/{folder}"), MOST_SKILL_FILES):
+            folders[:] = sorted(filter(_is_shown, folders))
+            inside = parent.removeprefix(f"{self.root}/")
+            yield from (f"{inside}/{name}" for name in sorted(filter(_is_shown, files)))
+
+    def _stamps(self, paths: list[str]) -> dict[str, str]:
         stamps = {}
         for path in paths:
             try:
@@ -137,4 +169,8 @@ class Workspace:
             names = os.listdir(f"{self.root}/{folder}")  # noqa: PTH208
         except (FileNotFoundError, NotADirectoryError):
             return []
-        return sorted(name for name in names if name.isprintable() and not name.startswith("."))
+        return sorted(filter(_is_shown, names))
+
+
+def _is_shown(name: str) -> bool:
+    return name.isprintable() and not name.startswith(".")

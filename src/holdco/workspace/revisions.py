@@ -42,6 +42,8 @@ def patched(text: str, data: Data) -> str:
     for key, value in data.items():
         if key not in document and _depth(value) > 2:  # too deep to read on one line
             document[key] = value
+        elif isinstance(value, str) and document.get(key) != value and _reads_well_on_lines(value):
+            document[key] = tomlkit.parse(f"text = '''\n{value}'''")["text"]
     _patch(document, data)
     return tomlkit.dumps(document)
 
@@ -84,6 +86,10 @@ def _patch(table: MutableMapping[str, Any], data: Data) -> None:
             old.extend(value[len(old) :])  # keeps the comments inside the list
         elif old != value:
             table[key] = value
+
+
+def _reads_well_on_lines(text: str) -> bool:
+    return "\n" in text and "'''" not in f"{text}''" and text.replace("\n", "").isprintable()
 
 
 def _depth(value: Any) -> int:

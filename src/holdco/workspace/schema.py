@@ -64,6 +64,7 @@ class Rules(Table):
     memory_characters: Count = Field(4000, description="How much memory one run is given")
     lead_backlog: Count = Field(20, description="Unfinished tasks that a direction's lead may have filed")
     lead_wakes_per_day: Positive = Field(12, description="Times that a direction's lead is woken in one day")
+    proposals_per_day: Count = Field(3, description="Versions that roles may propose for it in 24 hours")
     temporaries: Count = Field(6, description="Temporary roles and teams in a direction at once")
     temporary_hours: Figure = Field(72, description="The longest lifetime of one")
     tasks_per_chain: Positive = Field(10, description="Tasks that triggers may add by firing one another")
@@ -326,6 +327,9 @@ class RoleFile(Table):
         [], description="From skills/. It sees each description, and loads the rest on demand"
     )
     decides: list[str] = Field([], description="What it may decide alone, without asking")
+    may_propose: bool | None = Field(
+        None, description="It may propose versions of its direction; only a lead may when left out"
+    )
     metrics: list[str] = Field(
         [],
         description="The signals that it answers for. It is told their latest values, and may forecast them",
@@ -335,6 +339,10 @@ class RoleFile(Table):
     )
     criteria: list[str] = Field([], description="The quality that its work is held to")
     usd_per_day: Figure | None = Field(None, description="Ceiling for this role in one direction in one day")
+
+    @property
+    def proposes(self) -> bool:
+        return self.duty == "lead" if self.may_propose is None else self.may_propose
 
 
 class TemporaryFile(Table):

@@ -1,7 +1,8 @@
 """Skills in the Agent Skills format: a role is told each one's description, and reads the rest on demand."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from unicodedata import normalize
@@ -16,20 +17,26 @@ LARGEST_BYTES = 100_000
 LONGEST_DESCRIPTION = 1024  # the format's own limit
 MOST_LISTED = 200
 
+Kept = Mapping[str, str | None]  # by path, what files said before they were edited; None where there was none
+
 
 @dataclass(frozen=True)
 class Skill:
     name: str
     description: str
     folder: Path
+    kept: Kept = field(default_factory=dict)
 
 
-def find_skill(root: Path, direction: str, name: str) -> Skill:
+def find_skill(root: Path, direction: str, name: str, kept: Kept | None = None) -> Skill:
     """The direction's own skill of that name, or else the shared one."""
     places = [f"directions/{direction_of(direction)}/skills", "skills"]
-    known = {
-        file.parent.name: place for place in places[::-1] for file in (root / place).glob(f"*/{SKILL_FILE}")
-    }
+    kept, known = kept or {}, dict[str, str]()
+    for place in places[::-1]:
+        there = {file.parent.name for file in (root / place).glob(f"*/{SKILL_FILE}")}
+        known |= {
+            each: place for each in (name, *there) if kept.get(f"{place}/{each}/{SKILL_FILE}", each in there)
+        }
     if name not in known:
         shown = one_line(name, 80)
         raise Refusal(
@@ -37,20 +44,23 @@ def find_skill(root: Path, direction: str, name: str) -> Skill:
             f"There is no skill {shown!r} in {places[0]}/ or skills/."
             + (nearest(name, sorted(known)) or f" Describe it in skills/{shown}/{SKILL_FILE}."),
         )
-    folder = root / known[name] / name
+    folder, start = root / known[name] / name, f"{known[name]}/{name}/"
+    own = {path.removeprefix(start): text for path, text in kept.items() if path.startswith(start)}
     try:
-        return Skill(name, _description(name, front_matter.split(_text(folder, SKILL_FILE))[0]), folder)
+        opening = front_matter.split(own.get(SKILL_FILE) or _text(folder, SKILL_FILE))[0]
+        return Skill(name, _description(name, opening), folder, own)
     except ValueError as error:
         raise Refusal("invalid_settings", f"{known[name]}/{name}/{SKILL_FILE}: {error}") from None
 
 
 def read_skill(skill: Skill, file: str | None) -> str:
     """The skill's instructions and the names of its other files, or one of those files."""
-    others = _other_files(skill.folder)
+    every = dict.fromkeys((*_other_files(skill.folder), *skill.kept))
+    others = [each for each in every if each != SKILL_FILE and skill.kept.get(each, "") is not None]
     try:
         if file and Path(file) != Path(SKILL_FILE):
-            return _text(skill.folder, file)
-        body = front_matter.split(_text(skill.folder, SKILL_FILE))[1]
+            return skill.kept.get(Path(file).as_posix()) or _text(skill.folder, file)
+        body = front_matter.split(skill.kept.get(SKILL_FILE) or _text(skill.folder, SKILL_FILE))[1]
     except ValueError as error:
         hint = nearest(file, others) if file and file not in others else ""
         raise Refusal(
@@ -60,6 +70,21 @@ def read_skill(skill: Skill, file: str | None) -> str:
         return body
     more = ["(and more)"] if len(others) > MOST_LISTED else []
     return "\n".join([body, "", "Other files of this skill:", *map(one_line, others[:MOST_LISTED]), *more])
+
+
+def text_at(root: Path, path: str) -> str | None:
+    """A skill's file, by its path from the workspace folder. None if no role could load it."""
+    folder, file = split_path(path)
+    try:
+        return _text(root / folder, file)
+    except ValueError:
+        return None
+
+
+def split_path(path: str) -> tuple[str, str]:
+    """The skill's folder, and the file inside it."""
+    parts, depth = path.split("/"), 4 if path.startswith("directions/") else 2
+    return "/".join(parts[:depth]), "/".join(parts[depth:])
 
 
 def _inside(folder: Path, file: str) -> Path | None:

@@ -95,8 +95,7 @@ def propose(tx: Tx, direction: str) -> Form:
         raise Refusal("no_design", f"No design for {direction} has been accepted. Commission one first.")
 
     def submit(tx: Tx, answers: Answers) -> str:
-        versions.propose(tx, direction, _task_of(answers["Design"]), answers["Reason"])
-        return "Its diff is on a card, in the founder queue."
+        return versions.propose(tx, direction, _task_of(answers["Design"]), answers["Reason"])
 
     told = fact("Raises", "A card with its diff. Nothing changes until you approve that.")
     fields = [Field("Design", choices=designed), Field("Reason", "kept on its timeline (optional)")]

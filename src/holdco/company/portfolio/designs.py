@@ -1,11 +1,9 @@
 """An organisation that a role has designed: its files, and what a role may not put in them."""
 
-from typing import Any
-
-from holdco.company import coherence, organisation, perimeter, routes, settings, steps, tasks, units
+from holdco.company import coherence, organisation, perimeter, proposals, settings, steps, tasks, units
 from holdco.company.cards import DEFAULT
 from holdco.company.portfolio import inquiries
-from holdco.company.settings import Settings, schema_of
+from holdco.company.settings import schema_of
 from holdco.names import FOUNDER, HOLDING, RUNTIME, task_label
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
@@ -89,16 +87,5 @@ def files_of(tx: Tx, direction: str, design: Data, author: str) -> dict[str, Dat
         raise invalid(direction_file(direction), "lead: the holding's lead would approve its own roadmap.")
     own = organisation.in_force(tx, direction_file(direction)) or {"goal": "To be set"}
     lead = {"lead": design["lead"]} if design.get("lead") else {}
-    _check_together(now, direction, files | {direction_file(direction): own | lead})
+    proposals.check_together(now, direction, files | {direction_file(direction): own | lead})
     return files
-
-
-def _check_together(now: Settings, direction: str, files: dict[str, Any]) -> None:
-    draft = now.with_files(files)
-    coherence.check(draft, {path: now.stored(path) for path in files})
-    for name, workflow in draft.workflows(direction).items():
-        if (path := draft.workflow_path(direction, name)) in files:
-            try:
-                routes.check_roles(draft, direction, workflow)
-            except Refusal as refusal:
-                raise invalid(path or name, refusal.sentence) from None

@@ -14,7 +14,6 @@ from holdco.company.portfolio import (
     reports,
     thresholds,
     verdicts,
-    versions,
 )
 from holdco.company.portfolio.lives import Life, LifeStage
 from holdco.names import HOLDING, RUNTIME
@@ -56,8 +55,6 @@ def approve(tx: Tx, card: Card) -> None:
             funding.expand(tx, direction, terms["usd"], reason)  # it is no answer to a later review
         case "expand" | Kind.FUNDING:
             verdicts.expand(tx, direction, terms["usd"], reason)
-        case Kind.VERSION:
-            versions.adopt(tx, card)
         case _:
             founding.open_as_approved(tx, card)
     if "unapproved" in terms:

@@ -24,6 +24,9 @@ _ERASURES = (
     "DELETE FROM baselines WHERE direction = ?1",
     f"UPDATE accesses SET path = '{PURGED}', purpose = '{PURGED}', is_purged = 1 WHERE direction = ?1",
     "DELETE FROM arrivals WHERE direction = ?1",
+    "DELETE FROM version_files WHERE version IN (SELECT id FROM versions WHERE direction = ?1)",
+    f"UPDATE versions SET reason = '{PURGED}', summary = '{PURGED}', evidence = '', remarks = ''"
+    " WHERE direction = ?1",
     "DELETE FROM repositories WHERE direction = ?1",
     "DELETE FROM artifacts WHERE direction = ?1"
     " AND hash NOT IN (SELECT goal FROM units WHERE goal IS NOT NULL)",

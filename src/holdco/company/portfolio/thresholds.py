@@ -67,7 +67,7 @@ def ask(
     }
     facts = "\n".join(filter(None, [*concerns, body.facts, reason and f"{tx.actor} says: {quoted(reason)}"]))
     title = one_line(body.question.rstrip("?"), 120)
-    card_class = "budget" if usd else "canon" if kind is Kind.VERSION else "irreversible"
+    card_class = "budget" if usd else "irreversible"
     card = cards.raise_card(
         tx, kind, card_class, unit, topic, title, replace(body, facts=facts, terms=terms), actor=tx.actor
     )

@@ -146,7 +146,8 @@ CREATE TABLE tasks (
     is_given_back INTEGER NOT NULL DEFAULT 0,  -- its worktree holds the founder's changes
     created_at INTEGER NOT NULL,
     started_at INTEGER,
-    finished_at INTEGER
+    finished_at INTEGER,
+    kept_at INTEGER  -- it keeps the roles and skills of before the versions applied from this journal seq on
 ) STRICT;
 CREATE INDEX tasks_by_state ON tasks (state, direction, priority, rank);
 CREATE INDEX tasks_in_lanes ON tasks (unit, priority, kind, uses, rank) WHERE state = 'queued';
@@ -841,3 +842,47 @@ CREATE TABLE measured (
     zone TEXT NOT NULL  -- of the weeks
 ) STRICT;
 INSERT INTO measured VALUES (1, 0, 0, '');
+
+-- Each change to the files of one direction, or to the shared ones; see company/versions.py.
+CREATE TABLE versions (
+    id INTEGER PRIMARY KEY,
+    direction TEXT NOT NULL,
+    state TEXT NOT NULL CHECK (state IN ('evaluating', 'asking', 'applied', 'refused', 'rejected', 'stale')),
+    origin TEXT NOT NULL CHECK (origin IN ('first', 'edit', 'command', 'card', 'proposal', 'rollback')),
+    author TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    applied_at INTEGER,
+    applied_seq INTEGER,  -- the journal's last entry before it took effect
+    proof TEXT NOT NULL DEFAULT 'unevaluated' CHECK (proof IN ('unevaluated', 'passed', 'failed')),
+    evidence TEXT NOT NULL DEFAULT '',  -- what its evaluation found
+    evaluation INTEGER,
+    remarks TEXT NOT NULL DEFAULT '',  -- a line each: why it needs the founder, or what a rollback left out
+    card INTEGER REFERENCES cards,
+    task INTEGER REFERENCES tasks,  -- in which it was proposed or designed
+    undoes INTEGER REFERENCES versions
+) STRICT;
+CREATE INDEX versions_by_direction ON versions (direction);
+CREATE INDEX versions_open ON versions (state) WHERE state IN ('evaluating', 'asking');
+CREATE INDEX versions_applied ON versions (applied_seq) WHERE applied_seq IS NOT NULL;
+CREATE INDEX versions_undoing ON versions (undoes) WHERE undoes IS NOT NULL;
+
+-- JSON with secrets masked. NULL where there is no such file.
+CREATE TABLE version_files (
+    version INTEGER NOT NULL REFERENCES versions,
+    path TEXT NOT NULL,
+    old TEXT,
+    new TEXT,
+    inherited TEXT,  -- the shared or built-in one that stands in where there is no such file
+    PRIMARY KEY (version, path)
+) STRICT;
+CREATE INDEX version_files_by_path ON version_files (path);
+
+-- The files of skills as last seen; see company/skill_edits.py.
+CREATE TABLE skill_files (
+    path TEXT PRIMARY KEY,
+    stamp TEXT,
+    text TEXT,  -- NULL if it is gone, or is no text that a role could load
+    unwritten INTEGER NOT NULL DEFAULT 0
+) STRICT;
