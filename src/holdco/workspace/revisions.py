@@ -6,6 +6,8 @@ from collections.abc import MutableMapping
 from pathlib import Path
 from typing import Any
 
+from holdco.text import decode, encoding_of
+
 Data = dict[str, Any]
 
 _ABSENT: Any = object()
@@ -52,10 +54,9 @@ def replace_file(path: Path, text: str) -> None:
     target = path.resolve()  # a linked settings file stays a link
     draft = target.with_name(f".{target.name}.draft")
     is_there = target.exists()
-    line_end = "\r\n" if is_there and b"\r" in target.read_bytes() else "\n"
     try:
-        with draft.open("w", encoding="utf-8", newline=line_end) as file:
-            file.write(text)
+        with draft.open("wb") as file:
+            file.write(_saved_like(target.read_bytes() if is_there else b"", text))
             file.flush()
             os.fsync(file.fileno())
         if is_there:
@@ -63,6 +64,16 @@ def replace_file(path: Path, text: str) -> None:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _saved_like(old: bytes, text: str) -> bytes:
+    """A code page is only ever guessed, so it is kept: the founder's bytes then survive a wrong guess."""
+    lines = text.replace("\n", "\r\n") if b"\r" in old else text
+    if not (encoding := encoding_of(old)).lower().startswith("utf"):
+        kept = lines.encode(encoding, "replace")
+        if decode(kept) == text:
+            return kept
+    return lines.encode()
 
 
 def _patch(table: MutableMapping[str, Any], data: Data) -> None:
