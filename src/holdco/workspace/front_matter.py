@@ -5,6 +5,8 @@ from typing import Any
 
 from holdco.text import one_line
 
+LONGEST_CHARACTERS = 50_000
+
 _FENCED = re.compile(r"[\s\ufeff]*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _ENTRY = re.compile(r"^(?=[A-Za-z][\w-]*[ \t]*:)", re.MULTILINE)
 
@@ -13,6 +15,8 @@ def split(text: str) -> tuple[str, str]:
     """The front matter and the body."""
     if not (found := _FENCED.match(re.sub(r"\r\n?", "\n", text))):
         raise ValueError("it must begin with `name:` and `description:` between two lines of ---.")
+    if len(found[1]) > LONGEST_CHARACTERS:
+        raise ValueError(f"its front matter has more than the limit of {LONGEST_CHARACTERS:,} characters.")
     return found[1], found.string[found.end() :].strip()
 
 
@@ -38,6 +42,9 @@ def _pairs(text: str) -> list[tuple[str, Any]] | None:
     try:
         loader = yaml.BaseLoader(text)  # every value stays text, and no tag is acted on
         node = loader.get_single_node()
+        # Lists that repeat each other can stand for billions of items in a few lines.
+        if any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(text, yaml.BaseLoader)):
+            raise ValueError("its front matter has a YAML alias (*name). Write the value out.")
         return loader.construct_pairs(node, deep=True) if node else []
     except (yaml.YAMLError, RecursionError):
         return None

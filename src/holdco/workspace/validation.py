@@ -1,5 +1,6 @@
 """Reading a TOML file against a schema, with errors that name the file, the key and the likely fix."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from datetime import date
@@ -13,6 +14,11 @@ from holdco.refusal import Refusal, nearest
 from holdco.text import decode, one_line
 
 LARGEST_FILE_BYTES = 2_000_000
+MOST_DOTS_AND_BRACKETS = 100_000  # each can open a table
+MOST_KEY_PARTS = 100  # tomllib's time and memory grow with the square of a dotted key's length
+_LONG_KEY = re.compile(
+    rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MOST_KEY_PARTS}}}"""
+)
 # What a copy from a web page or a chat brings along.
 PASTED_SIGNS = {
     "“": ' TOML needs straight quotes (").',
@@ -42,6 +48,12 @@ def read_text(file: Path, label: str) -> str:
 
 
 def parse_toml(text: str, label: str) -> dict[str, Any]:
+    if sum(map(text.count, ".[{")) > MOST_DOTS_AND_BRACKETS:
+        raise invalid(
+            label, f"is nested too deeply: it has over {MOST_DOTS_AND_BRACKETS:,} dots and brackets."
+        )
+    if _LONG_KEY.search(text):
+        raise invalid(label, f"is nested too deeply: a key has more than {MOST_KEY_PARTS} parts.")
     try:
         return tomllib.loads(text)
     except ValueError as error:  # not only TOMLDecodeError: a number can be too long to read
