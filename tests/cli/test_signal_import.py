@@ -90,7 +90,7 @@ def test_a_wide_export_gives_a_metric_for_each_chosen_column(holding, options, m
         ("site,sales,1,03/04/2024", "2024-03-04 or 2024-04-03, or give --date-order"),
         ("site,sales,1,03/04", "Row 3, column date ('03/04') is not a date"),
         ("site,sales,1.2k,2024-03-01", "is abbreviated"),
-        ("site,sales,1,234,2024-03-01", "Row 3 has 5 cells"),
+        ("site,sales,1,234,2024-03-01", "Row 3, column 5: '2024-03-01' is under no heading"),
         ("site,sales,1,", "is not a date"),
         ("site,sales", "too few cells"),
         ("site,sales,1,2999-01-01", "Row 3: 2999-01-01 has not come yet"),
@@ -112,9 +112,10 @@ def test_options_settle_what_is_ambiguous_in_a_file_or_typed(holding):
     assert recorded(holding) == [("a", "2024-04-03", 1.234), ("b", "2024-03-04", 1234)]
 
 
-def test_a_metric_is_never_named_by_a_guessed_encoding(holding):
+def test_a_guessed_encoding_is_told_and_can_be_overruled(holding):
     content = (HEADER + "site,читатели,5,2024-03-01").encode("cp1251")
-    assert "Give --encoding" in load(holding, content, status=1)
+    assert "Read as Windows-1251" in load(holding, content + b",surplus", status=1)
+    assert "÷èòàòåëè" in load(holding, content, "--dry-run", "--encoding", "windows-1252")
     assert "unknown encoding" in load(holding, content, "--encoding", "russian", status=1)
     load(holding, content, "--encoding", "windows-1251")
     assert recorded(holding) == [("читатели", "2024-03-01", 5)]

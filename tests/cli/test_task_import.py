@@ -1,6 +1,6 @@
 import pytest
 
-from holdco.runtime.imports import importing
+from holdco.text import LARGEST_TABLE_BYTES
 
 CLEAN = 'direction,title,kind,limit,after\nsite,"Tiles, grout",fix,1.5,\nsite,Café guide,,,"Tiles, grout"\n'
 SEMICOLONS = "direction;title;kind;limit;after\nsite;Tiles, grout;fix;1,50;\nsite;Café guide;;;row 2\n"
@@ -88,7 +88,7 @@ def test_cells_hold_lists_and_markdown_does_not_eat_globs_or_quotes(holding):
         ("a.csv", "direction,title,qa\nsite,A,nobody", "Row 2, column qa: "),
         ("a.csv", "direction,title,write\nsite,A,../x", "Row 2, column write: "),
         ("a.csv", "direction,title,pilot\nsite,A,maybe", "neither yes nor no"),
-        ("a.csv", "direction;title;limit\nsite;A;1,234", "column limit: '1,234' can be read in two ways"),
+        ("a.csv", "direction;title;limit\nsite;A;1,234", "column limit ('1,234') is ambiguous"),
         ("a.csv", "direction,title,due\nsite,A,03/04/2030", "Write 2030-03-04 or 2030-04-03"),
         ("a.csv", "direction,title,after\nsite,A,T-0009", "column after: There is no task T-0009"),
         ("a.csv", "direction,title,after\nsite,A,\nsite,B,T-0001", "no task T-0001 yet"),
@@ -97,8 +97,8 @@ def test_cells_hold_lists_and_markdown_does_not_eat_globs_or_quotes(holding):
         ("a.csv", "direction,title,after\nsite,A,\nsite,B,2", "Write `row 2` or T-0002"),
         ("a.csv", "direction,title,after\nsite,A,\nsite,A,\nsite,B,A", "2 earlier rows go by 'A'"),
         ("a.csv", "direction,title\n", "has 0 tasks"),
-        ("a.csv", "title\n" + "A\n" * 5001, "1 to 5,000"),
-        ("a.csv", "x" * (importing.LARGEST_FILE_BYTES + 1), "larger than the limit"),
+        ("a.csv", "title\n" + "A\n" * 5001, "limit of 5,000 rows"),
+        ("a.csv", "x" * (LARGEST_TABLE_BYTES + 1), "larger than the limit"),
         ("a.csv", "", "is empty"),
         ("a.xlsx", "PK\x03\x04", "Save it as CSV"),
         ("a.md", "|direction|title|\n|-|-|\n|site|a|b|", "Row 3, column 3"),

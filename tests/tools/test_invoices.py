@@ -57,11 +57,11 @@ def test_rounding_included_tax_credit_notes_and_whole_amounts_are_no_discrepancy
         ({"currency": "USD"}, "is in EUR"),
         ({"orders": ORDERS + "B-7,Acme Ltd,EUR,0.70\n"}, "is for 1201.00 before tax"),
         ({"orders": "Order;Supplier;Total\nB-7;Acme Ltd;1.440,00\n"}, "1440.36 (+0.36)"),
-        ({"orders": ORDERS.replace("1200.30", "1200,30")}, "more cells than its header"),
+        ({"orders": ORDERS.replace("1200.30", "1200,30")}, "'30' is under no heading"),
         ({"orders": ORDERS.replace("1200.30", "")}, "and an amount"),
         ({"orders": ORDERS.replace("Acme Ltd", "")}, "needs one supplier"),
         ({"orders": ORDERS.replace("EUR", "$")}, "is in $"),
-        ({"orders": "order,supplier\nB-7,Acme Ltd\n"}, "needs the columns"),
+        ({"orders": "order,supplier\nB-7,Acme Ltd\n"}, "in the columns supplier"),
     ],
 )
 def test_each_discrepancy_is_named(change, told):

@@ -1,7 +1,6 @@
 """`holdco signal ...`"""
 
 from itertools import groupby
-from pathlib import Path
 from typing import IO, Any
 
 import click
@@ -9,6 +8,7 @@ import click
 from holdco.cli.collectors import collector
 from holdco.cli.context import find_unit, open_desk
 from holdco.cli.output import iso, json_option, print_json, print_table, say
+from holdco.cli.table_options import date_order_option, decimal_option, name_and_bytes, table_options
 from holdco.company import signal_imports, signals
 from holdco.company.portfolio.evidence import Experiment
 from holdco.company.signal_imports import Imported
@@ -24,17 +24,6 @@ LEFT_OUT = {
     "closed": "for a closed direction",
     "blank": "blank",
 }
-
-decimal_option = click.option(
-    "--decimal",
-    "decimal_mark",
-    type=click.Choice(["point", "comma"]),
-    callback=lambda _context, _option, word: {"point": ".", "comma": ","}.get(word),
-    help="The decimal mark, where 1,234 or 1.234 could mean two things.",
-)
-date_order_option = click.option(
-    "--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="Where 03/04/2030 could mean two things."
-)
 
 
 @click.group()
@@ -73,9 +62,7 @@ def add(direction: str, metric: str, value: str, day: str | None, source: str, *
 @click.option("--date-column", metavar="HEADING", help="The column of dates, if it has another name.")
 @click.option("--date", metavar="DATE", help="For rows that have none.")
 @date_order_option
-@decimal_option
-@click.option("--encoding", help="Such as windows-1251, where the file has too few letters to show it.")
-@click.option("--sheet", help="Which sheet of a workbook, if several would do.")
+@table_options
 @click.option("--source", help="Where the figures come from. By default, the file's name.")
 @click.option("--dry-run", is_flag=True, help="Say what would be added, and add nothing.")
 @json_option
@@ -84,10 +71,10 @@ def import_file(file: IO[bytes], source: str | None, dry_run: bool, as_json: boo
 
     Its columns are direction, metric, value and date; or date, and one for each metric.
     """
-    from holdco.runtime.imports.measurements import LARGEST_FILE_BYTES, Choices, read_file
+    from holdco.runtime.imports.measurements import Choices, read_file
 
-    name = Path(getattr(file, "name", "<stdin>")).name
-    given, blanks = read_file(name, file.read(LARGEST_FILE_BYTES + 1), Choices(**choices))
+    name, raw = name_and_bytes(file)
+    given, blanks = read_file(name, raw, Choices(**choices))
     desk = open_desk()
     desk.learn_secrets()
     imported = desk.act(signal_imports.import_signals, given, source or name, dry_run)

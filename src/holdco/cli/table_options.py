@@ -6,7 +6,7 @@ from typing import IO, Any
 
 import click
 
-from holdco.text import LARGEST_TABLE_BYTES
+from holdco.text import LARGEST_TABLE_BYTES, encoding_of
 
 decimal_option = click.option(
     "--decimal",
@@ -31,4 +31,8 @@ def table_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def name_and_bytes(file: IO[bytes]) -> tuple[str, bytes]:
     """One byte more than the limit, so that the reader refuses a larger file without holding it."""
-    return Path(getattr(file, "name", "<stdin>")).name, file.read(LARGEST_TABLE_BYTES + 1)
+    name, raw = Path(getattr(file, "name", "<stdin>")).name, file.read(LARGEST_TABLE_BYTES + 1)
+    is_guessed = b"\0" not in raw and not click.get_current_context().params.get("encoding")
+    if is_guessed and len(raw) <= LARGEST_TABLE_BYTES and (encoding := encoding_of(raw)) != "utf-8":
+        click.echo(f"Read as {encoding}. If its letters look wrong, give --encoding.", err=True)
+    return name, raw

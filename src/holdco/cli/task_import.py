@@ -1,30 +1,28 @@
 """`holdco task import`"""
 
-from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import click
 
 from holdco.cli.context import open_desk
 from holdco.cli.output import json_option, print_json, print_table, say
+from holdco.cli.table_options import date_order_option, name_and_bytes, table_options
 from holdco.text import counted
 
 
 @click.command("import")
 @click.argument("file", type=click.File("rb"))
 @click.option("--direction", help="For a brief, and for rows that name none.")
-@click.option("--sheet", help="Which sheet of a workbook, if several hold tasks.")
+@date_order_option
+@table_options
 @click.option("--dry-run", is_flag=True, help="Say what would be added, and add nothing.")
 @json_option
-def import_file(
-    file: IO[bytes], direction: str | None, sheet: str | None, dry_run: bool, as_json: bool
-) -> None:
-    """Add the tasks in a CSV, TSV, XLSX or Markdown table, or a TASK.md brief: all of them, or none."""
-    from holdco.runtime.imports.importing import LARGEST_FILE_BYTES, import_tasks, read_drafts
+def import_file(file: IO[bytes], direction: str | None, dry_run: bool, as_json: bool, **hints: Any) -> None:
+    """Add the tasks in a CSV, TSV, XLSX, Markdown or JSON table, or a TASK.md brief: all of them, or none."""
+    from holdco.runtime.imports.importing import import_tasks, read_drafts
+    from holdco.tools.tables.cells import Hints
 
-    drafts = read_drafts(
-        Path(getattr(file, "name", "-")).name, file.read(LARGEST_FILE_BYTES + 1), direction, sheet
-    )
+    drafts = read_drafts(*name_and_bytes(file), direction, Hints(**hints))
     desk = open_desk()
     desk.learn_secrets()
     rows = [

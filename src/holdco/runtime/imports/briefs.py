@@ -6,8 +6,9 @@ from difflib import get_close_matches
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from holdco.runtime.imports.drafts import HISTORY, LISTS, NAMES, Draft, item, plain, refused, unquoted
+from holdco.runtime.imports.drafts import HISTORY, LISTS, NAMES, Draft, item, unquoted
 from holdco.tools.judging import markdown
+from holdco.tools.tables.cells import plain, refused
 
 SECTIONS = {name: field for name, field in NAMES.items() if field not in ("title", "id")} | {"task": "brief"}
 _FRONT_MATTER = re.compile(r"\A\s*---\n(.*?\n)---\n", re.DOTALL)

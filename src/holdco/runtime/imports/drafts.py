@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from holdco.refusal import Refusal
-from holdco.text import one_line
+from holdco.tools.tables.cells import refused
 from holdco.workspace.schema import TaskOrder
 
 LISTS = ("criteria", "constraints", "checks", "outputs", "write", "protect", "uses", "after")
@@ -29,10 +29,6 @@ NAMES = {name.replace("_", " "): name for name in ("direction", *TaskOrder.model
 }
 
 
-def plain(name: str) -> str:
-    return " ".join(re.sub(r"[_*:-]", " ", name).casefold().split())
-
-
 @dataclass
 class Draft:
     row: int | None = None  # None in a brief
@@ -49,10 +45,6 @@ class Draft:
         row = f"Row {self.row}" if self.row else "The brief"
         place = self.places.get(name or "") or (f"{row}, column {name}" if self.row and name else row)
         return refused(f"{place}: {sentence}")
-
-
-def refused(sentence: str) -> Refusal:
-    return Refusal("bad_import", one_line(sentence, 600))
 
 
 def unquoted(text: str) -> str:

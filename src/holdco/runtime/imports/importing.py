@@ -9,17 +9,19 @@ from holdco.company.tasks import Task
 from holdco.names import task_number
 from holdco.refusal import Refusal, nearest
 from holdco.runtime.imports import briefs, sheets
-from holdco.runtime.imports.drafts import NAMES, Draft, plain, refused
+from holdco.runtime.imports.drafts import NAMES, Draft
 from holdco.runtime.imports.orders import order_of, pieces
+from holdco.runtime.imports.spellings import respell
 from holdco.store.transaction import Tx
-from holdco.tools.judging.documents import Document, Failed
+from holdco.tools.judging.documents import Document
 from holdco.tools.tables import grids
-from holdco.tools.tables.cells import Hints
+from holdco.tools.tables.cells import Hints, plain, refused, refusing
 from holdco.tools.tables.workbooks import is_workbook
 
-LARGEST_FILE_BYTES = 5_000_000
 MOST_TASKS = 5000
 MOST_PROBLEMS = 10
+
+_HEADING = re.compile(r"(?m)^ {0,3}(?:#{1,6} |[-=]++ *$)")
 
 # The fields that a rule's refusal can be about.
 _FIELDS = {
@@ -45,18 +47,12 @@ class _OnlyTried(Exception):
     pass
 
 
-def read_drafts(name: str, raw: bytes, direction: str | None, sheet: str | None = None) -> list[Draft]:
-    if len(raw) > LARGEST_FILE_BYTES:
-        raise refused(f"{name} is larger than the limit of {LARGEST_FILE_BYTES:,} bytes.")
-    try:
-        if is_workbook(raw):
-            drafts = sheets.drafts_in(
-                grids.table(name, raw, _is_field, MOST_TASKS, Hints(sheet)), is_markdown=False
-            )
-        else:
-            drafts = _drafts(Document.of(name, raw))
-    except Failed as failure:
-        raise refused(str(failure)) from None
+def read_drafts(name: str, raw: bytes, direction: str | None, hints: Hints) -> list[Draft]:
+    with refusing():
+        drafts = None if is_workbook(raw) else _from_markdown(grids.document(name, raw, hints.encoding))
+        if drafts is None:
+            drafts = sheets.drafts_in(grids.table(name, raw, _is_field, MOST_TASKS, hints), is_markdown=False)
+        respell(drafts, hints)
     if not 0 < len(drafts) <= MOST_TASKS:
         raise refused(f"{name} has {len(drafts):,} tasks. An import takes 1 to {MOST_TASKS:,}.")
     for draft in drafts:
@@ -65,21 +61,24 @@ def read_drafts(name: str, raw: bytes, direction: str | None, sheet: str | None 
     return drafts
 
 
-def _drafts(file: Document) -> list[Draft]:
-    if file.name.lower().endswith((".csv", ".tsv")):
-        return sheets.drafts_in(grids.sheet(file, _is_field), is_markdown=False)
-    found = [
+def _from_markdown(file: Document) -> list[Draft] | None:
+    """None if it is some other kind of table."""
+    name = file.name.lower()
+    is_markdown = name.endswith((".md", ".markdown")) or file.text.lstrip().startswith(("# ", "---"))
+    may_be = is_markdown or grids.may_hold_markdown_table(file) or _HEADING.search(file.text)
+    if name.endswith((".csv", ".tsv")) or not may_be:
+        return None
+    text = grids.small_markdown(file)
+    if name == "task.md" or briefs.has_sections(text):
+        return [briefs.draft_of(text)]
+    tables = [
         grid
-        for grid in grids.markdown_grids(file.text, as_typed=True)
+        for grid in grids.markdown_grids(text, as_typed=True)
         if any(NAMES.get(plain(heading)) in ("title", "direction") for heading in grid[0][1])
     ]
-    if file.name.lower() == "task.md" or briefs.has_sections(file.text):
-        return [briefs.draft_of(file.text)]
-    if found:
-        return [draft for grid in found for draft in sheets.drafts_in(grid, is_markdown=True)]
-    if file.name.lower().endswith((".md", ".markdown")) or file.text.lstrip().startswith(("# ", "---")):
-        return [briefs.draft_of(file.text)]
-    return sheets.drafts_in(grids.sheet(file, _is_field), is_markdown=False)
+    if tables:
+        return [draft for grid in tables for draft in sheets.drafts_in(grid, is_markdown=True)]
+    return [briefs.draft_of(text)] if is_markdown else None
 
 
 def _is_field(heading: str) -> bool:

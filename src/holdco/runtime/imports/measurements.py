@@ -8,16 +8,12 @@ from unicodedata import normalize
 
 from holdco.company.signal_imports import MOST_VALUES, Measurement
 from holdco.refusal import Refusal, nearest
-from holdco.runtime.imports.drafts import plain, refused
 from holdco.text import listed
 from holdco.tools.judging.documents import Failed
 from holdco.tools.tables import grids
-from holdco.tools.tables.cells import Cell, Grid, Hints, Numeral
-from holdco.tools.tables.days import days
-from holdco.tools.tables.figures import quantities
-from holdco.tools.tables.workbooks import is_workbook
-
-LARGEST_FILE_BYTES = 10_000_000
+from holdco.tools.tables.cells import Cell, Grid, Hints, has_no_value, plain, refusing, text_at
+from holdco.tools.tables.days import GIVE_ORDER, days
+from holdco.tools.tables.figures import GIVE_DECIMAL, quantities
 
 _FIELDS = {
     heading: field
@@ -30,11 +26,10 @@ _FIELDS = {
     for heading in (field, *headings)
 }
 _SUMMARY = re.compile(r"\W*(?:(?:grand |sub ?)?totals?|sum|average|mean|итого?|всего|общий итог|среднее)\b")
-_NO_VALUE = ("", "-", "--", "\u2013", "\u2014", "n/a", "#n/a", "na", "nan", "null", "none")
 
 
 @dataclass(frozen=True)
-class Choices:
+class Choices(Hints):
     """What the file itself does not say."""
 
     direction: str | None = None
@@ -42,10 +37,6 @@ class Choices:
     columns: tuple[str, ...] = ()  # HEADING, or HEADING=METRIC
     date: str | None = None
     date_column: str | None = None
-    date_order: str | None = None
-    decimal_mark: str | None = None
-    sheet: str | None = None
-    encoding: str | None = None
 
 
 @dataclass(frozen=True)
@@ -69,55 +60,29 @@ def read_one(value: str, day: str | None, choices: Choices) -> tuple[float, str 
 
 def read_file(name: str, raw: bytes, choices: Choices) -> tuple[list[Measurement], int]:
     """Also returns how many cells had no value."""
-    if len(raw) > LARGEST_FILE_BYTES:
-        raise refused(f"{name} is larger than the limit of {LARGEST_FILE_BYTES:,} bytes.")
     chosen = (choices.date_column or "date", *(each.split("=")[0] for each in choices.columns))
     known = {*_FIELDS, *map(plain, chosen)}
-    if choices.encoding and not is_workbook(raw):
-        try:
-            raw = raw.decode(choices.encoding).encode()
-        except (LookupError, ValueError) as error:
-            raise refused(f"{name} cannot be read as {choices.encoding}: {error}.") from None
-    try:
-        grid = grids.table(
-            name, raw, lambda heading: plain(heading) in known, MOST_VALUES, Hints(choices.sheet)
-        )
+    with refusing():
+        grid = grids.table(name, raw, lambda heading: plain(heading) in known, MOST_VALUES, choices)
         found, blanks = _Layout(grid, choices).find()
         if not found:
             raise Failed(f"{name} has no values.")
-        # A known heading that is not ASCII shows that the encoding was guessed right.
-        if not any(plain(heading) in known for heading in grid[0][1] if not heading.isascii()):
-            _require_sure_names(raw, found, choices)
         series = defaultdict(list)
         for each in found:
             series[each.direction, each.metric].append(each.value)
         numbers, iso = _settle(list(series.values()), [each.date for each in found], choices)
-    except Failed as failure:
-        raise refused(f"{str(failure).removesuffix('.')}.") from None
     return [
         Measurement(each.row, each.direction, each.metric, float(numbers[each.value]), iso[each.date])
         for each in found
     ], blanks
 
 
-def _require_sure_names(raw: bytes, found: list[_Found], choices: Choices) -> None:
-    """A few letters do not show their encoding, and a misread name would be recorded for good."""
-    typed = {choices.metric, *(each.partition("=")[2].strip() for each in choices.columns)}
-    unsure = next((each for each in found if not (each.metric.isascii() or each.metric in typed)), None)
-    is_unicode = is_workbook(raw) or b"\0" in raw or raw.decode(errors="ignore").encode() == raw
-    if unsure and not is_unicode:
-        raise Failed(
-            f"Row {unsure.row}: the metric reads as {unsure.metric!r}, but the file does not show its "
-            "encoding. Give --encoding, such as windows-1251, or save it as UTF-8."
-        )
-
-
 def _settle(
     series: list[list[Cell]], dates: list[Cell], choices: Choices
 ) -> tuple[dict[Cell, Decimal], dict[Cell, str]]:
     return (
-        quantities(series, choices.decimal_mark, ", or give --decimal point or --decimal comma"),
-        days(dates, choices.date_order, ", or give --date-order"),
+        quantities(series, choices.decimal_mark, GIVE_DECIMAL),
+        days(dates, choices.date_order, GIVE_ORDER),
     )
 
 
@@ -176,19 +141,23 @@ class _Layout:
         return [(at, name or _metric_of(self._header[at])) for at, name in chosen]
 
     def _has_digits(self, at: int) -> bool:
-        return any(re.search(r"\d", _at(cells, at)) for _, cells in self._rows)
+        return any(re.search(r"\d", text_at(cells, at)) for _, cells in self._rows)
 
     def find(self) -> tuple[list[_Found], int]:
         found, blanks, choices = [], 0, self._choices
-        for row, cells in self._rows:
-            if not self._is_data(row, cells):
-                continue
-            date = Cell("--date", choices.date) if choices.date and not _at(cells, self._date) else None
+        for row, cells in grids.data_rows(
+            self._header, [each for each in self._rows if self._is_data(each[1])]
+        ):
+            if any(len(cells) <= at for at, _ in self._values):
+                raise Failed(
+                    f"Row {row} has too few cells: {len(cells)}, and the header has {len(self._header)}."
+                )
+            date = Cell("--date", choices.date) if choices.date and not text_at(cells, self._date) else None
             date = date or self._cell(row, cells, self._date or 0)
-            direction = _at(cells, self._direction) or choices.direction
-            named = _metric_of(_at(cells, self._metric)) or choices.metric
+            direction = text_at(cells, self._direction) or choices.direction
+            named = _metric_of(text_at(cells, self._metric)) or choices.metric
             for at, own in self._values:
-                if _at(cells, at).casefold() in _NO_VALUE:
+                if has_no_value(text_at(cells, at)):
                     blanks += 1
                 elif not (direction and (metric := own or named)):
                     missing = "metric" if direction else "direction"
@@ -201,33 +170,16 @@ class _Layout:
                 )
         return found, blanks
 
-    def _is_data(self, row: int, cells: list[str]) -> bool:
-        date, width = _at(cells, self._date), len(self._header)
-        if not any(map(str.strip, cells)) or cells[0].lstrip().startswith("# "):
+    def _is_data(self, cells: list[str]) -> bool:
+        """Not a comment, a total or an average."""
+        if text_at(cells, 0).startswith("# "):
             return False
-        if not date[:1].isdigit():
-            labels = [date] if date else cells if self._date is not None else cells[:1]
-            if any(_SUMMARY.match(label.casefold()) for label in labels):
-                return False
-            if [plain(cell) for cell in cells] == self._plain:  # exports can repeat the header
-                return False
-        if any(map(str.strip, cells[width:])):
-            raise Failed(
-                f"Row {row} has {len(cells)} cells, and the header has {width}. "
-                "Put double quotes around a cell that holds the separator."
-            )
-        if any(len(cells) <= at for at, _ in self._values):
-            raise Failed(f"Row {row} has too few cells: {len(cells)}, and the header has {width}.")
-        return True
+        date = text_at(cells, self._date)
+        labels = [date] if date else cells if self._date is not None else cells[:1]
+        return date[:1].isdigit() or not any(_SUMMARY.match(label.casefold()) for label in labels)
 
     def _cell(self, row: int, cells: list[str], at: int) -> Cell:
-        text, place = _at(cells, at), f"Row {row}, column {self._header[at]}"
-        is_exact = at < len(cells) and isinstance(cells[at], Numeral)
-        return Cell(place, Decimal(text.removesuffix("%")) if is_exact else text)
-
-
-def _at(cells: list[str], at: int | None) -> str:
-    return cells[at].strip() if at is not None and at < len(cells) else ""
+        return Cell(f"Row {row}, column {self._header[at]}", text_at(cells, at))
 
 
 def _is_note(cells: list[str]) -> bool:

@@ -6,11 +6,9 @@ from typing import Any
 from holdco.amounts import Dimension
 from holdco.refusal import Refusal
 from holdco.runtime.imports.drafts import LISTS, Draft
-from holdco.tools.tables.days import readings
+from holdco.tools.tables.cells import yes_or_no
 from holdco.workspace.schema import TaskOrder
 from holdco.workspace.validation import validate
-
-YES, NO = ("yes", "y", "true", "1", "x"), ("no", "n", "false", "0")
 
 
 def order_of(draft: Draft) -> TaskOrder:
@@ -39,11 +37,11 @@ def _value(name: str, values: list[str], is_split: bool) -> Any:
         return {output.strip(): kind.strip().lower() or "string" for output, kind, *_ in pairs}
     if name in LISTS:
         return pieces(values) if name == "uses" or (name in ("write", "protect") and not is_split) else values
-    typed = values[0]
+    typed = str(values[0])
     if TaskOrder.model_fields[name].annotation is bool:
-        if typed.casefold() not in YES + NO:
+        if (answer := yes_or_no(typed)) is None:
             raise Refusal("bad_import", f"{typed[:60]!r} is neither yes nor no.")
-        return typed.casefold() in YES
+        return answer
     match name:
         case "usd":
             return Dimension.USD.figure(Dimension.USD.parse(typed))
@@ -51,14 +49,4 @@ def _value(name: str, values: list[str], is_split: bool) -> Any:
             return typed.lower()
         case "route":
             return typed.lower() if typed.lower() in ("planned", "direct", "team", "panel") else typed
-        case "deadline":
-            return _deadline(typed)
     return typed
-
-
-def _deadline(typed: str) -> str:
-    """A spreadsheet respells dates. Anything else is left for the rule to read."""
-    dates = set() if ":" in typed else set(readings(typed).values())  # a time of day must not be lost
-    if len(dates) > 1:
-        raise Refusal("bad_import", f"{typed!r} can be read in two ways. Write {' or '.join(sorted(dates))}.")
-    return dates.pop() if dates else typed

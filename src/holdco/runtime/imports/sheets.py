@@ -3,8 +3,9 @@
 import re
 
 from holdco.refusal import nearest
-from holdco.runtime.imports.drafts import LISTS, NAMES, Draft, item, plain, refused, unquoted
-from holdco.tools.tables.cells import Grid
+from holdco.runtime.imports.drafts import LISTS, NAMES, Draft, item, unquoted
+from holdco.tools.tables.cells import Grid, plain, refused, text_at
+from holdco.tools.tables.grids import data_rows
 
 
 def drafts_in(grid: Grid, is_markdown: bool) -> list[Draft]:
@@ -15,23 +16,17 @@ def drafts_in(grid: Grid, is_markdown: bool) -> list[Draft]:
     if "title" not in names:
         raise refused(f"Row {top}: there is no column title.")
     drafts = []
-    for row, cells in rows:
-        if cells == header or not any(map(str.strip, cells)):  # exports can repeat the header
-            continue
+    for row, cells in data_rows(header, rows):
         drafts.append(draft := Draft(row))
         for at, cell in enumerate(cells):
             if at < len(names) and (name := names[at]):
                 text = re.sub(r"(?i)<br ?/?>", "\n", cell) if is_markdown else cell
-                whole = unquoted(text) if is_markdown else text.strip()
+                whole = unquoted(text) if is_markdown else text_at(cells, at)
                 values = map(item, text.split("\n")) if name in LISTS else [whole]
                 draft.add(name, f"Row {row}, column {header[at].strip()}", *values)
             elif cell.strip():
-                remedy = (
-                    "Write | as \\|" if is_markdown else "Put double quotes around a cell with a separator"
-                )
                 raise refused(
-                    f"Row {row}, column {at + 1}: {cell.strip()[:60]!r} is under no heading. "
-                    f"{remedy}, or name the column."
+                    f"Row {row}, column {at + 1}: {cell.strip()[:60]!r} is under no heading. Name the column."
                 )
     return drafts
 

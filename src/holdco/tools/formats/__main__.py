@@ -37,7 +37,7 @@ def _read(order: Order) -> Reading:
 
 
 def _office_text(order: Order) -> str:
-    from holdco.tools.tables.workbooks import LARGEST_UNPACKED_BYTES
+    from holdco.tools.tables.limits import LARGEST_UNPACKED_BYTES
 
     parts = ZipFile(io.BytesIO(order.raw)).infolist()
     if sum(part.file_size for part in parts) > LARGEST_UNPACKED_BYTES:

@@ -12,7 +12,6 @@ from holdco.tools.formats.grids import as_markdown
 from holdco.tools.judging.documents import Failed
 from holdco.tools.tables import workbooks
 
-MOST_ROWS = 100_000
 _SAVED_VALUE = re.compile(rb"(?:</(?:\w+:)?f>|<(?:\w+:)?f [^<>]*/>)\s*(?:<(?:\w+:)?v>([^<]*))?")
 _CALCULATES_ON_OPENING = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
 _TOKEN = re.compile(r'"[^"]*"|\\.|[_*].|\[[^\]]*\]|[#0?][#0?,]*(?:\.[#0?]*)?,*|\.[#0?]+|.', re.DOTALL)
@@ -31,7 +30,7 @@ def text_of(raw: bytes) -> str:
         elif b"" in values:
             sheets = _with_formulas(raw, has_values=True)
         else:
-            sheets = workbooks.sheets("", raw, MOST_ROWS, shown)
+            sheets = workbooks.sheets("", raw, shown)
     except Failed as failure:
         raise Unreadable(str(failure).strip()) from None
     return "\n\n".join(
@@ -57,8 +56,8 @@ def _with_formulas(raw: bytes, has_values: bool) -> dict[str, list[tuple[int, li
         return saved.get(place(cell), f"[not calculated: {getattr(cell.value, 'text', cell.value)}]")
 
     if has_values:
-        workbooks.sheets("", raw, MOST_ROWS, note)
-    return workbooks.sheets("", raw, MOST_ROWS, show, formulas=True)
+        workbooks.sheets("", raw, note)
+    return workbooks.sheets("", raw, show, formulas=True)
 
 
 def _tables(rows: list[tuple[int, list[str]]]) -> str:

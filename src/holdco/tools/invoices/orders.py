@@ -7,13 +7,12 @@ from decimal import Decimal
 from holdco.text import as_meant, one_line
 from holdco.tools.invoices.invoice import Invoice, is_absent
 from holdco.tools.judging.documents import Failed
-from holdco.tools.tables.cells import Cell, Hints, Numeral
+from holdco.tools.tables.cells import Cell, Hints
 from holdco.tools.tables.figures import quantities
-from holdco.tools.tables.grids import table
+from holdco.tools.tables.rows import Column, Row, rows_of
 
-MOST_ROWS = 100_000
 AMOUNTS = {"net": "before tax", "total": "in total"}
-COLUMNS = ("order", "supplier", "currency", *AMOUNTS)
+COLUMNS = [Column(name) for name in ("order", "supplier", "currency", *AMOUNTS)]
 
 
 @dataclass(frozen=True)
@@ -47,47 +46,33 @@ def find_order(name: str, content: bytes | None, number: str) -> Order:
         raise Failed("The invoice names no order.")
     if content is None:
         raise Failed(f"The work folder has no {name} that may be read, so no order could be matched.")
-    (_, top), *grid = table(name, content, lambda cell: as_meant(cell) in COLUMNS, MOST_ROWS, Hints()) or [
-        (0, [])
-    ]
-    header = [*map(as_meant, top)]
-    if not ({"order", "supplier"} <= {*header} and AMOUNTS.keys() & header):
-        raise Failed(f"{name} needs the columns order, supplier, and net or total.")
-    wanted, at, rows = as_meant(number), header.index("order"), {}
-    for line, cells in grid:
-        if at < len(cells) and as_meant(cells[at]) == wanted:
-            if any(map(str.strip, cells[len(header) :])):
-                raise Failed(f"Row {line} of {name} has more cells than its header.")
-            rows[line] = dict(zip(header, [*cells, *[""] * len(header)], strict=False))
-    if not rows:
+    wanted, table = as_meant(number), rows_of(name, content, COLUMNS, Hints())
+    if not (rows := [row for row in table if as_meant(row["order"] or "") == wanted]):
+        if table and not any(row["order"] for row in table):
+            raise Failed(f"{name} needs the columns order, supplier, and net or total.")
         raise Failed(f"The order {one_line(number, 80)} is not in {name}.")
-    parties = {(_letters(row["supplier"]), _letters(row.get("currency", ""))) for row in rows.values()}
-    first, amounts = next(iter(rows.values())), _amounts(name, rows)
-    if len(parties) > 1 or not (amounts and first["supplier"].strip()):
-        raise Failed(f"In {name}, the order {first['order']} needs one supplier, one currency and an amount.")
-    return Order(
-        first["order"].strip(),
-        first["supplier"].strip(),
-        _letters(first.get("currency", "")).upper(),
-        amounts,
-    )
+    parties = {(_letters(row["supplier"] or ""), _letters(row["currency"] or "")) for row in rows}
+    first, amounts = rows[0], _amounts(name, rows)
+    if len(parties) > 1 or not (amounts and first["supplier"]):
+        raise Failed(
+            f"In {name}, the order {first['order']} needs one supplier, one currency and an amount, "
+            "in the columns supplier, currency, and net or total."
+        )
+    return Order(first["order"], first["supplier"], _letters(first["currency"] or "").upper(), amounts)
 
 
-def _amounts(name: str, rows: dict[int, dict[str, str]]) -> dict[str, Decimal]:
+def _amounts(name: str, rows: list[Row]) -> dict[str, Decimal]:
+    """Only this order's are read, since another may be in another currency."""
     columns = {
-        column: [Cell(f"{column} in row {line} of {name}", _exact(row[column])) for line, row in rows.items()]
+        column: [row.cells.get(column) or Cell(f"Row {row.number}, column {column}", "") for row in rows]
         for column in AMOUNTS
-        if any(row.get(column, "").strip() for row in rows.values())
+        if any(row[column] for row in rows)
     }
     try:
         values = quantities([*columns.values()])
     except Failed as failure:
-        raise Failed(f"The {failure}.") from None
+        raise Failed(f"In {name}: {failure}.") from None
     return {column: sum((values[cell] for cell in cells), Decimal(0)) for column, cells in columns.items()}
-
-
-def _exact(cell: str) -> str | Decimal:
-    return Decimal(cell) if isinstance(cell, Numeral) and not cell.endswith("%") else cell
 
 
 def _letters(name: str) -> str:

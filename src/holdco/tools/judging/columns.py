@@ -5,29 +5,24 @@ from typing import Any
 
 from holdco.refusal import nearest
 from holdco.tools.judging.documents import Document, Failed
+from holdco.tools.tables import delimited
 from holdco.tools.tables.cells import Cell, Grid, plain
-from holdco.tools.tables.grids import DELIMITERS, TITLE_ROWS, delimited, markdown_grids
+from holdco.tools.tables.grids import markdown_grids, may_hold_markdown_table
+from holdco.tools.tables.limits import MOST_LINES
 
 
 def columns(subject: Document, name: str) -> list[list[Cell]]:
     """The cells under that heading, for each table that has it."""
     if (data := subject.structure()) is not None:
         return [_from_json(subject, data, name)]
-    suffix = subject.name.lower().rpartition(".")[2]
-    grids = [] if suffix in ("csv", "tsv") else markdown_grids(subject.text)
-    if grids:
-        found = [grid for grid in grids if _has(grid[0][1], name)]
-    else:
-        grids = [delimited(subject.text, delimiter) for delimiter in DELIMITERS]
-        found = _from_header(grids, name)
-    if not found and not all(grids) and name.casefold() in subject.text.casefold():
-        raise Failed(
-            f"{subject.name} cannot be read as a table with a column {name!r}. "
-            "Check its header, and that each quotation mark is closed at the end of its cell."
+    grids = markdown_grids(subject.text) if may_hold_markdown_table(subject) else []
+    grids = grids or [
+        delimited.grid_of(subject, lambda heading: _has([heading], name), MOST_LINES, by_line=True)
+    ]
+    if not (found := [grid for grid in grids if _has(grid[0][1], name)]):
+        raise _no_column(
+            subject, name, [cell for grid in grids if len(grid[0][1]) > 1 for cell in grid[0][1]]
         )
-    if not found:
-        headings = [cell for grid in grids for _, row in grid[:1] if len(row) > 1 for cell in row]
-        raise _no_column(subject, name, headings)
     return [_from_grid(subject, grid, name) for grid in found]
 
 
@@ -38,14 +33,6 @@ def _has(row: list[str], name: str) -> bool:
 def _no_column(subject: Document, name: str, headings: list[str]) -> Failed:
     hint = nearest(name, [plain(heading)[:60] for heading in dict.fromkeys(headings) if heading.strip()])
     return Failed(f"{subject.name} has no table with a column {name!r}.{hint}")
-
-
-def _from_header(grids: list[Grid], name: str) -> list[Grid]:
-    """The reading whose header has the column and the most cells, without the title lines above it."""
-    readings = [
-        grid[at:] for grid in grids for at, (_, row) in enumerate(grid[:TITLE_ROWS]) if _has(row, name)
-    ]
-    return sorted(readings, key=lambda grid: -len(grid[0][1]))[:1]
 
 
 def _from_grid(subject: Document, grid: Grid, name: str) -> list[Cell]:

@@ -28,16 +28,11 @@ class Document:
 
     @classmethod
     def of(cls, name: str, raw: bytes) -> "Document":
-        # Guessing is for what is not UTF-8: a guess about a few bytes can be wrong.
-        try:
-            text = decode(raw) if b"\0" in raw else raw.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = decode(raw)
-        if text is None or "\0" in text:
+        if (text := decode(raw)) is None:
             raise Failed(f"{name} is not text. Save it as UTF-8.")
         if not text.strip():
             raise Failed(f"{name} is empty.")
-        return cls(name, unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n")))
+        return cls(name, unicodedata.normalize("NFC", text.replace("\r", "\n")))
 
     def json(self) -> Any:
         try:

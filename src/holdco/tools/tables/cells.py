@@ -1,7 +1,7 @@
 """A cell with its place, the way that headings are compared, and what a file leaves for its owner to say."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
@@ -10,8 +10,11 @@ from unicodedata import normalize
 from holdco.refusal import Refusal
 from holdco.text import one_line
 from holdco.tools.judging.documents import Failed
+from holdco.tools.tables.limits import MOST_COLUMNS, require_at_most
 
 Grid = list[tuple[int, list[str]]]  # each row with its number
+
+TITLE_ROWS = 40  # how far down a header may be
 
 _YES = ("yes", "y", "true", "1", "x", "✓", "✔", "да", "истина")
 _NO = ("no", "n", "false", "0", "нет", "ложь")
@@ -48,6 +51,16 @@ def plain(heading: str) -> str:
     return " ".join(re.sub(r"[_*:-]", " ", seen).casefold().split())
 
 
+def find_header(name: str, grid: Grid, is_heading: Callable[[str], bool]) -> tuple[tuple[int, int], int]:
+    """How many known and filled cells the likeliest header has, and its place among the rows."""
+    scores = []
+    for _, row in grid[:TITLE_ROWS]:
+        require_at_most(name, len(row), MOST_COLUMNS, "columns")
+        filled = [cell for cell in row if cell.strip()]
+        scores.append((sum(map(is_heading, filled)), len(filled)))
+    return (max(scores), scores.index(max(scores))) if scores else ((0, 0), 0)
+
+
 def text_at(cells: list[str], at: int | None) -> str:
     if at is None or at >= len(cells):
         return ""
@@ -75,3 +88,5 @@ def refusing() -> Iterator[None]:
     except Failed as failure:
         sentence = str(failure)
         raise refused(sentence if sentence.endswith((".", "?")) else f"{sentence}.") from None
+    except MemoryError:
+        raise refused("There is not enough memory to read the file. Split it.") from None

@@ -8,6 +8,7 @@ from holdco.tools.judging.documents import Failed
 from holdco.tools.tables.cells import Cell
 
 ORDERS = ("dmy", "mdy", "ymd")
+GIVE_ORDER = ", or give --date-order"
 
 _ENGLISH = "january february march april may june july august september october november december"
 _RUSSIAN = "январь февраль март апрель май июнь июль август сентябрь октябрь ноябрь декабрь"
@@ -46,6 +47,10 @@ def days(cells: list[Cell], order: str | None = None, remedy: str = "") -> dict[
             raise Failed(f"{cell} can be read in two ways. Write {' or '.join(dates)}{remedy}")
         settled[text] = dates[0]
     return {cell: settled[str(cell.value)] for cell in cells}
+
+
+def lacks_year(typed: str) -> bool:
+    return bool(re.fullmatch(r"[0-9]{1,2}[./-][0-9]{1,2}\.?", typed))
 
 
 def readings(typed: str) -> dict[str, str]:

@@ -13,9 +13,9 @@ from holdco.text import listed
 from holdco.tools.judging.documents import Failed
 from holdco.tools.tables import figures, grids
 from holdco.tools.tables.cells import Cell, Hints, has_no_value, plain, refused, refusing, text_at, yes_or_no
-from holdco.tools.tables.days import days
+from holdco.tools.tables.days import GIVE_ORDER, days
+from holdco.tools.tables.limits import MOST_ROWS
 
-MOST_ROWS = 100_000
 _UNIT_OF_HEADING = re.compile(r"(?:,? ?\(?(?:%|\$|\busd)\)?|\?| \((?:yes/no|y/n)\))$")
 
 
@@ -54,19 +54,23 @@ class Row:
 
 def read_rows(name: str, raw: bytes, columns: Sequence[Column], hints: Hints | None = None) -> list[Row]:
     """Other columns are passed over, unless one looks like a slip for a column that is absent."""
-    hints = hints or Hints()
-    known = {_key(heading): each for each in columns for heading in (each.name, *each.also)}
     with refusing():
-        (top, header), *body = grids.table(name, raw, lambda each: _key(each) in known, MOST_ROWS, hints)
-        places = _places(top, header, known)
-        rows = [
-            Row(number, dict.fromkeys(each.name for each in columns), _cells(number, cells, header, places))
-            for number, cells in grids.data_rows(header, body)
-        ]
-        if not rows:
+        if not (rows := rows_of(name, raw, columns, hints or Hints())):
             raise Failed(f"{name} has a header and no rows.")
-        given = {each: [row.cells[each.name] for row in rows if each.name in row.cells] for each in places}
-        values = _values(given, {each for each, at in places.items() if "%" in header[at]}, hints)
+    return rows
+
+
+def rows_of(name: str, raw: bytes, columns: Sequence[Column], hints: Hints) -> list[Row]:
+    """As `read_rows`, but it raises Failed, and there may be none."""
+    known = {_key(heading): each for each in columns for heading in (each.name, *each.also)}
+    (top, header), *body = grids.table(name, raw, lambda each: _key(each) in known, MOST_ROWS, hints)
+    places = _places(top, header, known)
+    rows = [
+        Row(number, dict.fromkeys(each.name for each in columns), _cells(number, cells, header, places))
+        for number, cells in grids.data_rows(header, body)
+    ]
+    given = {each: [row.cells[each.name] for row in rows if each.name in row.cells] for each in places}
+    values = _values(given, {each for each, at in places.items() if "%" in header[at]}, hints)
     for row in rows:
         row.values.update((column, values[cell]) for column, cell in row.cells.items())
     return rows
@@ -113,7 +117,7 @@ def _values(given: dict[Column, list[Cell]], in_percent: set[Column], hints: Hin
             case Kind.YES_NO:
                 values |= {cell: _yes_or_no(cell) for cell in cells}
             case Kind.DAY:
-                values |= days(cells, hints.date_order, ", or give --date-order")
+                values |= days(cells, hints.date_order, GIVE_ORDER)
             case Kind.SHARE:
                 read += (figures.share(cell, column in in_percent) for cell in cells)
             case Kind.COUNT:

@@ -8,13 +8,15 @@ from contextlib import closing
 from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
+from holdco.text import listed
 from holdco.tools.judging.documents import Failed
-from holdco.tools.tables.cells import Numeral
+from holdco.tools.tables import cells, limits
+from holdco.tools.tables.cells import Grid, Numeral
+from holdco.tools.tables.limits import require_at_most
 
-LARGEST_UNPACKED_BYTES = 50_000_000
-MOST_CELLS = 2_000_000
+_ROW_END = re.compile(rb"</(?:\w+:)?row>")
 
 
 def is_workbook(raw: bytes) -> bool:
@@ -22,41 +24,74 @@ def is_workbook(raw: bytes) -> bool:
 
 
 def sheets(
-    name: str, raw: bytes, most_rows: int, as_text: Callable[[Any], str] | None = None, formulas: bool = False
-) -> dict[str, list[tuple[int, list[str]]]]:
+    name: str,
+    raw: bytes,
+    as_text: Callable[[Any], str] | None = None,
+    formulas: bool = False,
+    only: str | None = None,
+) -> dict[str, Grid]:
     """Those that are not hidden. A formula gives the value that it had when the workbook was saved."""
-    from openpyxl import load_workbook
-
     try:
-        if sum(part.file_size for part in ZipFile(io.BytesIO(raw)).infolist()) > LARGEST_UNPACKED_BYTES:
-            raise Failed(f"{name} unpacks to more than the limit of {LARGEST_UNPACKED_BYTES:,} bytes.")
+        _require_limits(name, ZipFile(io.BytesIO(raw)))
+        from openpyxl import load_workbook
+
         with (
             warnings.catch_warnings(action="ignore"),  # about styles and extensions, which hold no values
             closing(load_workbook(io.BytesIO(raw), read_only=True, data_only=not formulas)) as book,
         ):
-            shown = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
-            return {sheet.title: _rows(name, sheet, most_rows, as_text or plain) for sheet in shown}
-    except Failed:
+            shown = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            return {title: _rows(name, book[title], as_text or plain) for title in chosen(name, shown, only)}
+    except (Failed, MemoryError):
         raise
     except Exception:  # a damaged workbook raises whatever its zip, XML and cell readers do
         raise Failed(f"{name} cannot be read as an XLSX workbook. Save it as CSV or XLSX.") from None
 
 
-def _rows(
-    name: str, sheet: Any, most_rows: int, as_text: Callable[[Any], str]
-) -> list[tuple[int, list[str]]]:
+def chosen(name: str, titles: list[str], only: str | None) -> list[str]:
+    if only is None:
+        return titles
+    alike = [title for title in titles if cells.plain(title) == cells.plain(only)]
+    if not alike:
+        raise Failed(f"{name} has no table in {only!r}. It has {listed(titles)}.")
+    return [only] if only in alike else alike
+
+
+def _require_limits(name: str, archive: ZipFile) -> None:
+    """By counting tags, which is far quicker than parsing them."""
+    if sum(part.file_size for part in archive.infolist()) > (most := limits.LARGEST_UNPACKED_BYTES):
+        raise Failed(f"{name} unpacks to more than the limit of {most:,} bytes.")
+    tags = 0
+    for part in archive.infolist():
+        if part.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # the others cannot be unpacked in part
+            raise BadZipFile
+        with archive.open(part) as opened:
+            xml = opened.read(part.file_size + 1)  # a part that understates its size fails its checksum
+        require_at_most(name, tags := tags + xml.count(b"<"), limits.MOST_WORKBOOK_TAGS, "XML tags")
+        if part.filename.endswith("styles.xml"):
+            require_at_most(name, xml.count(b"<"), limits.MOST_TAGS_AT_ONCE, "XML tags of styles")
+        elif b"sheetData>" in xml:
+            rows = _ROW_END.split(xml, limits.MOST_LINES)
+            require_at_most(
+                name,
+                max(row.count(b"<c ") + row.count(b"<c>") for row in rows),
+                limits.MOST_COLUMNS,
+                "columns",
+            )
+            longest = max(row.count(b"<") - row.count(b"<row") for row in rows)
+            require_at_most(name, longest, limits.MOST_TAGS_AT_ONCE, "XML tags in a row")
+            filled = sum(b"v>" in row or b"is>" in row for row in rows)
+            require_at_most(name, filled - cells.TITLE_ROWS, limits.MOST_ROWS, "rows")
+
+
+def _rows(name: str, sheet: Any, as_text: Callable[[Any], str]) -> Grid:
     sheet.reset_dimensions()  # some programs state too small a range
-    rows, cells = [], 0
+    rows, read = [], 0
     for number, row in enumerate(sheet.iter_rows(), start=1):
         if any(map(str.strip, texts := [as_text(cell) for cell in row])):
             rows.append((number, texts))
-        if len(rows) > most_rows or (cells := cells + len(row) + 1) > MOST_CELLS:
-            raise Failed(
-                f"{name} is over the limit of {most_rows:,} rows or {MOST_CELLS:,} cells in a sheet."
-            )
+        require_at_most(name, read := read + len(row) + 1, limits.MOST_CELLS, "cells in a sheet")
     width = max((len(texts) for _, texts in rows), default=0)
-    if width * len(rows) > MOST_CELLS:
-        raise Failed(f"{name} is over the limit of {MOST_CELLS:,} cells in a sheet.")
+    require_at_most(name, width * len(rows), limits.MOST_CELLS, "cells in a sheet")
     return [(number, texts + [""] * (width - len(texts))) for number, texts in rows]
 
 
