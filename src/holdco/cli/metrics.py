@@ -15,10 +15,9 @@ from holdco.names import direction_of, task_label
 from holdco.refusal import Refusal, nearest
 from holdco.runtime.counting import count_a_batch
 from holdco.runtime.desk import Desk
-from holdco.text import figure
 from holdco.views.metrics.counts import LEADING, NO_TASK
 from holdco.views.metrics.deriving import standing
-from holdco.views.metrics.figures import BY_NAME, FIGURES, NO_DATA, OWN_METRICS, Figure, Readings
+from holdco.views.metrics.figures import BY_NAME, FIGURES, OWN_METRICS, Figure, Readings, show_signal
 from holdco.views.metrics.report import Particulars, Report, particulars, report, role_names
 from holdco.views.metrics.scope import By, Scope
 from holdco.views.portfolio import all_units
@@ -97,7 +96,9 @@ def _define(shown: list[Figure], as_csv: bool, as_json: bool) -> None:
     elif as_csv:
         _print_csv([fields, *rows])
     else:
-        told = [(f"{each.title} ({each.name})", f"{each.definition} n is {each.sample}.") for each in shown]
+        told = [
+            (f"{each.title} ({each.name})", f"{each.definition} n counts {each.sample}.") for each in shown
+        ]
         for title, text in told + [("Own metrics", OWN_METRICS)] * (len(shown) == len(FIGURES)):
             say(title, click.wrap_text(text, 78, "  ", "  "))
 
@@ -150,7 +151,7 @@ def _print(found: Report, by: str | None, shown: list[Figure]) -> None:
         print_table(("figure", *columns), _side_by_side([*columns.values()], shown), "")
         return
     for each in shown:
-        say(*[""] * (each is not shown[0]), f"{each.title} (n is {each.sample})")
+        say(*[""] * (each is not shown[0]), f"{each.title} (n counts {each.sample})")
         parts = found.total[each.name].parts
         rows = (
             (
@@ -183,8 +184,8 @@ def _print_particulars(more: Particulars) -> None:
             each.role,
             each.direction,
             each.metric,
-            _signal(each.latest),
-            _signal(each.change, "+"),
+            show_signal(each.latest),
+            show_signal(each.change, "+"),
             each.days[-1][0] if each.days else "",
             str(len(each.days)),
         )
@@ -196,7 +197,7 @@ def _print_particulars(more: Particulars) -> None:
             each.role,
             each.direction,
             each.claim(more.zone),
-            _signal(each.best),
+            show_signal(each.best),
             each.outcome(more.now),
         )
         for each in more.forecasts[:MOST_FORECASTS]
@@ -209,10 +210,6 @@ def _print_particulars(more: Particulars) -> None:
         if rows:
             say("", title)
             print_table(header, rows, "")
-
-
-def _signal(value: float | None, plus: str = "") -> str:
-    return NO_DATA if value is None else plus * (value > 0) + figure(round(value, 9))
 
 
 COMMANDS = [metrics]

@@ -164,6 +164,11 @@ class Commands:
 
         await self._app.push_screen(AssessmentDialog(self._app))
 
+    async def metrics(self) -> None:
+        from holdco.cockpit.metrics.screen import MetricsScreen
+
+        await self._app.push_screen(MetricsScreen(self._app))
+
     async def portfolio(self) -> None:
         from holdco.cockpit.holding.screen import PortfolioScreen
 
@@ -226,6 +231,7 @@ class Commands:
                 yield Command(f"Close {unit.name}", "x", partial(self.close, unit.name))
             yield Command("Read the detail of the selection", "d", self._board.action_detail)
         yield Command("Portfolio: compare the directions, and see the ideas", "v", self.portfolio)
+        yield Command("Metrics: speed, quality and cost", "m", self.metrics)
         yield Command("Autonomy of each role", "u", self.autonomy)
         yield Command("Digest since your last visit", "", self._app.presence.open_digest)
         yield from self.moves(self._chosen(), with_keys=False)

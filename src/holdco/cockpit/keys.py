@@ -51,6 +51,7 @@ ACTING = (
     Key("n", "Add a task", {"n": "command('new_task')"}),
     Key("p", "Pause or resume the holding", {"p": "command('pause')"}),
     Key("v", "Compare and steer the directions, and see the ideas", {"v": "command('portfolio')"}),
+    Key("m", "See the metrics: autonomy, speed, quality, cost", {"m": "command('metrics')"}),
     Key("u", "See and set what each role may do without you", {"u": "command('autonomy')"}),
     Key(": ctrl+p", "All commands: stop, cancel a task, theme…", {": ctrl+p": "command('palette')"}),
     Key("?", "This help", {"?": "command('help')"}),

@@ -6,6 +6,7 @@ from enum import StrEnum
 from math import ceil
 
 from holdco.amounts import dollars
+from holdco.text import figure
 from holdco.views.metrics.counts import PURPOSES, Sums
 
 NO_DATA = "no data"
@@ -120,7 +121,7 @@ FIGURES = (
         _ratio("unaided", "attempted"),
     ),
     Figure(
-        *("founder_minutes", "Your time per task", Unit.MINUTES, "accepted tasks"),
+        *("founder_minutes", "Your time/task", Unit.MINUTES, "accepted tasks"),
         "Your measured minutes on cards, per accepted task. No data if you decided cards and none was timed.",
         _minutes,
     ),
@@ -136,12 +137,12 @@ FIGURES = (
         _escalations,
     ),
     Figure(
-        *("cycle_median", "Cycle time, median", Unit.SECONDS, "accepted tasks"),
+        *("cycle_median", "Cycle, median", Unit.SECONDS, "accepted tasks"),
         "The median time from a task's start until it was first done, with all waiting in between.",
         _median,
     ),
     Figure(
-        *("cycle_p90", "Cycle time, p90", Unit.SECONDS, "accepted tasks"),
+        *("cycle_p90", "Cycle, p90", Unit.SECONDS, "accepted tasks"),
         "The shortest cycle time that at least 90% of accepted tasks kept within.",
         _ninetieth,
     ),
@@ -163,7 +164,7 @@ FIGURES = (
         _trend,
     ),
     Figure(
-        *("returns", "Returns from review", Unit.RATE, "results with a verdict"),
+        *("returns", "Review returns", Unit.RATE, "results with a verdict"),
         "Times that the final checks, a reviewer or you returned a result, per result.",
         _ratio("returns", "results"),
     ),
@@ -190,13 +191,13 @@ FIGURES = (
         lambda sums: _split(sums, 1, sums.counts.calls),
     ),
     Figure(
-        *("dear_checks", "Check dearer than work", Unit.SHARE, "steps that a role checked"),
+        *("dear_checks", "Check over work", Unit.SHARE, "steps that a role checked"),
         "The share of steps whose verifier cost more than their executor, over all attempts. A direct "
         "task is one step, and its review is the check.",
         _ratio("dear_steps", "checked_steps"),
     ),
     Figure(
-        *("forecasts_true", "Forecasts come true", Unit.SHARE, "forecasts past their date, and measured"),
+        *("forecasts_true", "Forecasts true", Unit.SHARE, "forecasts past their date, and measured"),
         "The share of forecasts that a signal met after they were made and by their date. An experiment "
         "that a role fixed counts as its forecast, unless it was withdrawn.",
         _ratio("came_true", "forecasts"),
@@ -210,6 +211,10 @@ OWN_METRICS = (
 )
 
 Readings = dict[str, Reading]
+
+
+def show_signal(value: float | None, plus: str = "") -> str:
+    return NO_DATA if value is None else plus * (value > 0) + figure(round(value, 9))
 
 
 def read_all(sums: Sums) -> Readings:
