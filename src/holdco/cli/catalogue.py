@@ -37,6 +37,7 @@ COMMANDS_BY_MODULE = {
     "sources": ["source"],
     "tasks": ["task"],
     "triggers": ["trigger"],
+    "versions": ["version"],
     "workspaces": ["check", "demo", "backup", "restore"],
 }
 

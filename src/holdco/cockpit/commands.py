@@ -169,6 +169,11 @@ class Commands:
 
         await self._app.push_screen(MetricsScreen(self._app))
 
+    async def versions(self) -> None:
+        from holdco.cockpit.versions.screen import VersionsScreen
+
+        await self._app.push_screen(VersionsScreen(self._app))
+
     async def portfolio(self) -> None:
         from holdco.cockpit.holding.screen import PortfolioScreen
 
@@ -233,6 +238,7 @@ class Commands:
         yield Command("Portfolio: compare the directions, and see the ideas", "v", self.portfolio)
         yield Command("Metrics: speed, quality and cost", "m", self.metrics)
         yield Command("Autonomy of each role", "u", self.autonomy)
+        yield Command("Versions of roles, workflows and rules", "V", self.versions)
         yield Command("Digest since your last visit", "", self._app.presence.open_digest)
         yield from self.moves(self._chosen(), with_keys=False)
         yield Command("Search the audit log", "/", self.search)

@@ -52,6 +52,7 @@ ACTING = (
     Key("p", "Pause or resume the holding", {"p": "command('pause')"}),
     Key("v", "Compare and steer the directions, and see the ideas", {"v": "command('portfolio')"}),
     Key("m", "See the metrics: autonomy, speed, quality, cost", {"m": "command('metrics')"}),
+    Key("V", "See each change to roles, workflows and rules; roll one back", {"V": "command('versions')"}),
     Key("u", "See and set what each role may do without you", {"u": "command('autonomy')"}),
     Key(": ctrl+p", "All commands: stop, cancel a task, theme…", {": ctrl+p": "command('palette')"}),
     Key("?", "This help", {"?": "command('help')"}),

@@ -93,6 +93,11 @@ class Change(NamedTuple):
         return self.new or self.inherited or {}
 
     @property
+    def is_kept_from_tasks(self) -> bool:
+        """From those that are under way. They need no guard from a workflow: their steps are laid out."""
+        return folder_of(self.path) in ("roles", "skills")
+
+    @property
     def summary(self) -> str:
         folder, path = folder_of(self.path), PurePath(self.path)
         name = path.parts[path.parts.index(folder) + 1].removesuffix(".toml") if folder else ""
@@ -158,7 +163,7 @@ def add_files(tx: Tx, version: Version, changes: Iterable[Change]) -> None:
 
 def mark_applied(tx: Tx, version: Version) -> Version:
     """Tasks that are under way are marked here, once, so that nothing is asked on their way."""
-    if any(folder_of(each.path) in ("roles", "skills") for each in changes_of(tx, version.id)):
+    if any(each.is_kept_from_tasks for each in changes_of(tx, version.id)):
         tx.run(
             "UPDATE tasks SET kept_at = ?1 WHERE state IN ('queued', 'active', 'review', 'blocked')"
             " AND ?2 IN (direction, 'holding') AND kept_at IS NULL"

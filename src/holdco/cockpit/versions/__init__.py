@@ -1,0 +1,1 @@
+"""The versions screen and its dialogs."""
