@@ -92,8 +92,10 @@ class Restoring:
         if not place and None in (old, new, present) and keys[-1] != "mandate":
             return self._leave(keys, "a rollback neither opens nor closes a team", present)
         if _is_gone_into(place) and all(isinstance(each, dict | None) for each in (old, new, present)):
-            return self._table(keys, old or {}, new or {}, present or {}) or (None if old is None else {})
-        if holds_mask(old):
+            return self._table(keys, old or {}, new or {}, present or {}) or (
+                None if None in (old, present) else {}
+            )
+        if holds_mask(old) and holds_mask(old := _with_unchanged(old, new, present)):
             return self._leave(keys, SECRET, present)
         if self._seen(keys, present) != self._seen(keys, new):
             if not all(_is_words(each) for each in (old or [], new or [], present)) or place[0] in ("setup",):
@@ -194,6 +196,13 @@ def _without_unit(keys: Keys) -> Keys:
 def _is_gone_into(place: Keys) -> bool:
     """Other tables, such as one model or one action, are restored whole or not at all."""
     return len(place) <= 1 or place == ("notify", "urls") or (place[0] == "autonomy" and len(place) == 2)
+
+
+def _with_unchanged(old: Any, new: Any, present: Any) -> Any:
+    """A secret that the version did not touch is still in the file."""
+    if not all(isinstance(each, dict) for each in (old, new, present)):
+        return present if old == new and present is not None else old
+    return {key: _with_unchanged(value, new.get(key), present.get(key)) for key, value in old.items()}
 
 
 def _is_words(value: Any) -> bool:

@@ -12,6 +12,7 @@ from holdco.views.metrics.figures import BY_NAME, Readings
 from holdco.views.metrics.report import figures
 from holdco.views.metrics.scope import Scope
 from holdco.views.reading import Reader
+from holdco.workspace.layout import folder_of
 
 MOST_TASKS = 200  # on each side, the nearest
 MOST_GROUPS = 8
@@ -111,10 +112,13 @@ async def finished_count(reader: Reader) -> int:
 async def _tasks(
     reader: Reader, version: Version, since: int | None, until: int | None, order: str
 ) -> list[tuple[int, int, Likeness]]:
+    # A task gets its workflow when it is added, and its roles when it starts.
+    paths = await reader.rows("SELECT path FROM version_files WHERE version = ?", version.id)
+    began = "created_at" if any(folder_of(path) == "workflows" for (path,) in paths) else "started_at"
     own = "" if version.direction == HOLDING else "AND direction = ?4"
     rows = await reader.rows(
         "SELECT id, started_at, direction, kind, route FROM tasks WHERE finished_at >= ?1 AND ?4 IS NOT NULL"
-        f" {own} AND started_at >= ?1 AND started_at < ?2 AND +parent IS NULL"
+        f" {own} AND {began} >= ?1 AND {began} < ?2 AND started_at IS NOT NULL AND +parent IS NULL"
         f" AND kind != '{MESSAGE}' AND route != '{STEERING}' ORDER BY finished_at {order} LIMIT ?3",
         *(since or 0, 2**62 if until is None else until, MOST_TASKS, version.direction),
     )

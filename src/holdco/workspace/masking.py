@@ -11,6 +11,7 @@ Mask = Callable[[str], str]
 _CHANGED = f"{MASK} (changed)"
 _WORD = r"(?:secret|token|passw(?:or)?d|api[-_]?key|access[-_]?key|credential|authorization)"
 _OPAQUE_TABLES = ("env", "headers")
+_DECLARING = {"secrets", "api_key", "urls"}
 _SECRET_KEY = re.compile(rf"{_WORD}$|^key$", re.IGNORECASE)
 _SECRET_OPTION = re.compile(rf"-{{1,2}}[\w-]{{0,40}}(?:{_WORD}|key|user)|-u", re.IGNORECASE)
 _ADDRESS_KEYS = ("url", "base_url", "searxng")
@@ -33,6 +34,8 @@ def masked(value: Any, known: Mask, keys: tuple[str, ...] = ()) -> Any:
     """`known` masks the values of declared secrets."""
     if isinstance(value, dict):
         return {key: masked(inner, known, (*keys, key)) for key, inner in value.items()}
+    if isinstance(value, list) and keys[-1] == "command" and _DECLARING.intersection(keys):
+        return [*value[:1], *(MASK for _ in value[1:])]  # it may be no more than `echo` and the value
     if isinstance(value, list):
         return [
             MASK if isinstance(last, str) and _SECRET_OPTION.fullmatch(last) else masked(each, known, keys)
