@@ -69,6 +69,14 @@ def version_number(label: str) -> int:
     return _number(label, "V", "a version id, such as V-001")
 
 
+def evaluation_label(evaluation: int) -> str:
+    return f"EV-{evaluation:03}"
+
+
+def evaluation_number(label: str) -> int:
+    return _number(label, "EV", "an evaluation id, such as EV-001")
+
+
 def idea_number(label: str) -> int:
     return _number(label, "I", "an idea id, such as I-001")
 

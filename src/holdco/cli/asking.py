@@ -127,7 +127,7 @@ def _wait_for(desk: Desk, message: int) -> "Exchange":
             return True
         if lock := try_lock(desk.workspace):
             with lock:
-                _answer_here(desk)
+                run_here(desk, answers_only=True)
             if not desk.read(exchange, message).is_over:  # it was asked to shut down
                 raise Refusal("no_answer", f"The runtime was ended before it answered {now.task.label}.")
         elif now.task.started_at and now.why_not and now.why_not != last_told:
@@ -141,7 +141,8 @@ def _wait_for(desk: Desk, message: int) -> "Exchange":
     return desk.read(exchange, message)
 
 
-def _answer_here(desk: Desk) -> None:
+def run_here(desk: Desk, answers_only: bool = False, trials_only: bool = False) -> None:
+    """For the holder of the runtime's lock."""
     import asyncio
 
     from holdco.runtime.dispatcher import Runtime
@@ -159,7 +160,7 @@ def _answer_here(desk: Desk) -> None:
 
     async def serve() -> None:
         asyncio.get_running_loop().add_signal_handler(signal.SIGINT, interrupt)
-        await runtime.run(answers_only=True)
+        await runtime.run(answers_only=answers_only, trials_only=trials_only)
 
     asyncio.run(serve())
     if was_interrupted:

@@ -18,6 +18,7 @@ COMMANDS_BY_MODULE = {
     "completion": ["completion"],
     "decisions": ["decision", "note"],
     "directions": ["direction"],
+    "evaluations": ["eval", "compare", "evaluation", "case"],
     "experiments": ["experiment"],
     "first_hour": ["doctor", "schema", "service"],
     "ideas": ["idea"],

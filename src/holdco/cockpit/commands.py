@@ -174,6 +174,19 @@ class Commands:
 
         await self._app.push_screen(VersionsScreen(self._app))
 
+    async def evaluations(self) -> None:
+        from holdco.cockpit.evaluations.screen import EvaluationsScreen
+
+        await self._app.push_screen(EvaluationsScreen(self._app))
+
+    async def make_case(self) -> None:
+        from holdco.cockpit.evaluations import forms
+
+        subject = self._board.subject
+        if not (task := subject.id if isinstance(subject, Task) else getattr(subject, "task", None)):
+            raise Refusal("no_selection", "Select a task first.")
+        await forms.open_form(self._app, forms.make_case, task)
+
     async def portfolio(self) -> None:
         from holdco.cockpit.holding.screen import PortfolioScreen
 
@@ -223,6 +236,7 @@ class Commands:
                 )
                 if subject.state not in FINISHED:
                     yield Command(f"Cancel task {subject.label}", "", partial(self._cancel, subject))
+                yield Command(f"Make a case from {subject.label}", "C", self.make_case)
                 yield from joining_in.offered(self._app, subject, branch)
             if is_open(unit) and (direction := direction_of(unit.name)) != HOLDING:
                 yield Command(f"Ask the lead of {direction}", "c", partial(self.converse, direction))
@@ -239,6 +253,7 @@ class Commands:
         yield Command("Metrics: speed, quality and cost", "m", self.metrics)
         yield Command("Autonomy of each role", "u", self.autonomy)
         yield Command("Versions of roles, workflows and rules", "V", self.versions)
+        yield Command("Evaluations: run cases, and compare set-ups", "T", self.evaluations)
         yield Command("Digest since your last visit", "", self._app.presence.open_digest)
         yield from self.moves(self._chosen(), with_keys=False)
         yield Command("Search the audit log", "/", self.search)

@@ -54,6 +54,11 @@ ACTING = (
     Key("m", "See the metrics: autonomy, speed, quality, cost", {"m": "command('metrics')"}),
     Key("V", "See each change to roles, workflows and rules; roll one back", {"V": "command('versions')"}),
     Key("u", "See and set what each role may do without you", {"u": "command('autonomy')"}),
+    Key(
+        "C T",
+        "Make a case of the selected task; evaluate and compare",
+        {"C": "command('make_case')", "T": "command('evaluations')"},
+    ),
     Key(": ctrl+p", "All commands: stop, cancel a task, theme…", {": ctrl+p": "command('palette')"}),
     Key("?", "This help", {"?": "command('help')"}),
     Key("q", "Quit", {"q ctrl+c ctrl+q": "command('quit')"}),

@@ -35,7 +35,7 @@ CHARACTERS_A_LINE = 200
 class Output(Scrolling, Screen[None], inherit_bindings=False):
     BINDINGS: ClassVar = [
         *keys.bind_keys(keys.MOVING),
-        *keys.bind({"escape q ctrl+c": "dismiss", "z": "toggle_whole"}),
+        *keys.bind({"escape q ctrl+c": "dismiss", "z": "toggle_whole", "C": "make_case"}),
     ]
 
     def __init__(self, cockpit: "Cockpit", task: int) -> None:
@@ -47,12 +47,12 @@ class Output(Scrolling, Screen[None], inherit_bindings=False):
         self._stored: list[Block] = []
         self._streaming = ""
         self._is_whole = False
-        self._summary, self._footer = Document(id="summary"), Footer()
+        self._summary, self.footer = Document(id="summary"), Footer()
         self.document = Document(follows=True, id="output")
         self.document.border_title = line(f"Output of {task_label(task)}")
 
     def compose(self) -> ComposeResult:
-        yield from (self._summary, self.document, self._footer)
+        yield from (self._summary, self.document, self.footer)
 
     async def on_mount(self) -> None:
         await self.reload()
@@ -84,6 +84,12 @@ class Output(Scrolling, Screen[None], inherit_bindings=False):
         self._is_whole = not self._is_whole
         self._lay_out()
 
+    async def action_make_case(self) -> None:
+        from holdco.cockpit.evaluations import forms
+
+        step = max((each.run.step for each in self._runs), default=None)
+        await forms.open_form(self._cockpit, forms.make_case, self._task_id, step)
+
     def _stream(self) -> None:
         # Text that has stopped streaming stays until the reload that brings its stored form.
         if self._in_flight() not in ("", self._streaming):
@@ -103,7 +109,7 @@ class Output(Scrolling, Screen[None], inherit_bindings=False):
             self._stored += [block for message in transcript.messages for block in self._blocks(message)]
             self._stored.append(BLANK)
         whole = ("z", "shorten" if self._is_whole else "in full")
-        self._footer.show([("esc", "back"), ("j k", "scroll"), ("G", "follow"), whole])
+        self.footer.show([("esc", "back"), ("j k", "scroll"), ("G", "follow"), whole])
         self._show()
 
     def _show(self) -> None:

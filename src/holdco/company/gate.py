@@ -18,7 +18,7 @@ from holdco.company import (
     units,
 )
 from holdco.company.cards import Body, Kind
-from holdco.company.events import Event
+from holdco.company.events import Event, record
 from holdco.company.faults import Fault, FaultKind
 from holdco.company.ledger import Amounts
 from holdco.company.reservations import Held, Purpose, Reservation, UseFallback
@@ -214,7 +214,7 @@ def stop_for_overrun(tx: Tx, held: Reservation, used: Amounts) -> None:
         f"{held.model_label} reported {dollars(used[Dimension.USD])} and {used[Dimension.TOKENS]:,} tokens "
         f"for a call whose worst case was {dollars(held.usd)} and {held.tokens:,} tokens"
     )
-    tasks.note(tx, tasks.get(tx, held.task), Event.CALL_OVERRAN, model=held.model_label, text=facts)
+    record(tx, Event.CALL_OVERRAN, held.unit, task=held.task, model=held.model_label, text=facts)
     if units.state_of(tx, held.unit) in (units.UnitState.CLOSING, units.UnitState.CLOSED):
         return
     units.stop(tx, held.unit, "a call cost more than was reserved")

@@ -53,6 +53,12 @@ def plan(tx: Tx, typed: str, only: Sequence[int] = ()) -> Purge:
     return Purge(direction, sorted(ready.keys() & first_read), sorted(ready.keys() - first_read), waiting)
 
 
+def touched(tx: Tx, direction: str) -> set[int]:
+    """The tasks that a purge would reach, now or once they have ended."""
+    readers = tx.column("SELECT DISTINCT task FROM accesses WHERE direction = ?", direction)
+    return set(_reached(readers, _who_was_told(tx, direction, 0)[0])) if readers else set()
+
+
 def carry_out(tx: Tx, typed: str, only: Sequence[int] = (), with_purposes: bool = False) -> Purge:
     """Paths and purposes are the record of access, so they stay unless `with_purposes`."""
     found = plan(tx, typed, only)

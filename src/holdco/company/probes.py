@@ -9,6 +9,7 @@ from holdco.company.periods import day_of
 from holdco.company.reservations import METERED, Reservation
 from holdco.names import HOLDING
 from holdco.refusal import Refusal
+from holdco.store.chores import OF_THE_DOCTOR
 from holdco.store.transaction import Tx
 
 
@@ -22,9 +23,9 @@ def begin(tx: Tx, model: str, label: str, worst_case: Amounts) -> Reservation:
         if units.halts(tx, unit) or not now.allows_model(unit, model):
             continue
         day = f"day:{day_of(tx.now, now.holding.timezone)}:{unit}"
-        if not (shortfall := _shortfall(tx, unit, day, worst_case)):
-            return _reserve(tx, unit, day, model, label, worst_case)
-        shortfalls.append(shortfall)
+        if not (problem := shortfall(tx, unit, day, worst_case)):
+            return reserve(tx, unit, [day], model, label, worst_case)
+        shortfalls.append(problem)
     raise Refusal("over_budget", f"No budget has room for the call. {shortfalls[0]}")
 
 
@@ -38,11 +39,11 @@ def finish(tx: Tx, held: Reservation, used: Amounts) -> None:
 
 def charge_abandoned(tx: Tx) -> None:
     """Only for the holder of the doctor's lock."""
-    for held in map(Reservation._make, tx.rows("SELECT * FROM reservations WHERE task IS NULL")):
+    for held in map(Reservation._make, tx.rows(f"SELECT * FROM reservations WHERE {OF_THE_DOCTOR}")):
         reservations.settle(tx, held, held.amounts, Event.CALL_FAILED, CUT)
 
 
-def _shortfall(tx: Tx, unit: str, day: str, wanted: Amounts) -> str | None:
+def shortfall(tx: Tx, unit: str, day: str, wanted: Amounts) -> str | None:
     book = Book(tx)
     for dimension, amount in wanted.items():
         if amount and (payer := book.payer(unit, dimension)) and amount > payer.remaining:
@@ -57,13 +58,16 @@ def _shortfall(tx: Tx, unit: str, day: str, wanted: Amounts) -> str | None:
     return None
 
 
-def _reserve(tx: Tx, unit: str, day: str, model: str, label: str, wanted: Amounts) -> Reservation:
+def reserve(
+    tx: Tx, unit: str, accounts: list[str], model: str, label: str, wanted: Amounts, **figures: int
+) -> Reservation:
+    """For a call that is no task's."""
     book, amounts = Book(tx), {dimension: wanted[dimension] for dimension in METERED}
     for dimension, amount in amounts.items():
         book.change(unit, dimension, reserved=amount)
     book.save()
-    ceilings.count(tx, [day], reserved=amounts[Dimension.USD])
-    seq = record(tx, Event.CALL_RESERVED, unit, model=label, figures=amounts)
-    row = (seq, None, unit, tx.actor, None, model, label, None, *amounts.values(), day)
+    ceilings.count(tx, accounts, reserved=amounts[Dimension.USD])
+    seq = record(tx, Event.CALL_RESERVED, unit, model=label, figures={**amounts, **figures})
+    row = (seq, None, unit, tx.actor, None, model, label, None, *amounts.values(), "\n".join(accounts))
     tx.run("INSERT INTO reservations VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)", *row)
     return Reservation._make(row)

@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from holdco.company import coherence, loosening, proofs, routes, settings, units, versioning, versions
 from holdco.company.cards import DEFAULT
+from holdco.company.evaluations import beginning
 from holdco.company.events import Event
 from holdco.company.periods import DAY
 from holdco.company.settings import Settings, schema_of
@@ -54,8 +55,8 @@ def propose(
     version = versions.add(tx, direction, Origin.PROPOSAL, shown, **columns)
     versions.note(tx, version, Event.VERSION_PROPOSED, version.summary)
     tx.stirred = True
-    if _has_cases(tx, version):
-        return version
+    if tried := beginning.prove(tx, version):
+        return tried
     return proofs.apply(tx, version) if card else proofs.ask(tx, version, "It has no cases to be tried on.")
 
 
@@ -80,11 +81,6 @@ def check_together(now: Settings, direction: str, files: Mapping[str, Data]) -> 
                 routes.check_roles(draft, direction, workflow)
             except Refusal as refusal:
                 raise invalid(path or name, refusal.sentence) from None
-
-
-def _has_cases(tx: Tx, version: Version) -> bool:
-    folders = (tx.root / "cases", tx.root / "directions" / version.direction / "cases")
-    return any(any(folder.glob("*.toml")) for folder in folders)
 
 
 def _change(now: Settings, direction: str, path: str, keys: Data, author: str) -> Change:

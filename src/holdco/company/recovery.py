@@ -5,6 +5,7 @@ import re
 from holdco.amounts import Dimension
 from holdco.company import actions, cards, corrector, gate, halting, reservations, tasks, units
 from holdco.company.cards import Body, Kind
+from holdco.company.evaluations import trials
 from holdco.company.events import Event, record
 from holdco.company.founder_queue import Lane
 from holdco.company.ledger import Book
@@ -127,5 +128,6 @@ def _release_everything(tx: Tx, reason: str) -> None:
     )
     for task_id in tx.column(holding_something):
         release(tx, task_id, reason)
+    trials.release_all(tx)
     halting.finish_closing(tx)
     tx.run("UPDATE holding SET runtime_pid = NULL")

@@ -41,6 +41,8 @@ async def call_action(
             proposal = await shipments.for_role(services, files, assignment.task.id, tool.name, arguments)
         elif stage is None:
             proposal = await _propose(services, files, assignment, tool, arguments)
+        elif stand_in := services.ports.stand_in:
+            await services.write(actions.finish, stage, *stand_in.action(tool.name, stage.arguments), 0)
         elif stage.branch_of:
             await shipments.send(services, files.repository, stage)
         elif isinstance(stage.action, ServerTool):

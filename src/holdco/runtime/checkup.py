@@ -9,6 +9,7 @@ from importlib.util import find_spec
 
 from holdco.capabilities import RUN, Capability, held_within
 from holdco.company import organisation, routes, servers, settings, shipping
+from holdco.company.evaluations import cases
 from holdco.company.settings import Settings
 from holdco.models.port import ModelFault
 from holdco.models.prices import rates_for
@@ -62,6 +63,7 @@ def examine_files(desk: Desk) -> Checkup:
             continue
         if not isinstance(action, Shipping) or _is_shipped_with(now, name):
             found.notes.extend(_program_notes(desk, f"The action {name}", action.command[0]))
+    found.problems.extend(cases.problems(root, now))
     found.notes.extend(servers.notes(now))
     found.notes.extend(desk.act(shipping.problems))
     found.notes.extend(_collector_notes(desk, now))

@@ -20,6 +20,8 @@ MOST_FINDINGS = 30
 
 def code_stage(services: Services, files: TaskFiles, work: Work) -> Awaitable[Conclusion] | None:
     """None where the move is not one of these."""
+    if (stand_in := services.ports.stand_in) and (ending := stand_in.move(services, files, work)):
+        return ending
     if work.task.stage != Stage.EXECUTE or isinstance(work, Preparation):
         return None
     method = work.step.method

@@ -13,7 +13,7 @@ from typing import Concatenate, Self
 from holdco.names import FOUNDER, RUNTIME
 from holdco.runtime.lock import DOCTOR, try_lock
 from holdco.runtime.office.writing import write_office
-from holdco.store.chores import NEXT_DUE_QUERY
+from holdco.store.chores import NEXT_DUE_QUERY, OF_THE_DOCTOR
 from holdco.store.database import Arguments, Clock, Result, Store, wall_clock
 from holdco.store.transaction import Tx
 from holdco.views.reading import ImmediateReader, View
@@ -96,7 +96,7 @@ class Desk:
 
                 with lock:
                     self._as_runtime(recover)
-            is_probing = self._value("SELECT count(*) FROM reservations WHERE task IS NULL")
+            is_probing = self._value(f"SELECT count(*) FROM reservations WHERE {OF_THE_DOCTOR}")
             if is_probing and (lock := try_lock(self.workspace, DOCTOR)):
                 from holdco.company.probes import charge_abandoned
 

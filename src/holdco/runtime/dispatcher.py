@@ -10,6 +10,7 @@ from typing import Any
 
 from holdco.company import confinement, edits, landings, recovery, settings, troubles
 from holdco.company.dispatch import Orders, dispatch, dispatch_messages
+from holdco.company.evaluations import trials
 from holdco.company.faults import FaultKind
 from holdco.company.settings import Settings
 from holdco.company.shipping_jobs import Purpose
@@ -21,6 +22,7 @@ from holdco.runtime.calls import Calls
 from holdco.runtime.collectors import Collectors
 from holdco.runtime.direction_files import DirectionFiles
 from holdco.runtime.driver import drive
+from holdco.runtime.evaluating.evaluator import Evaluator
 from holdco.runtime.inboxes import Inboxes
 from holdco.runtime.notifier import Notifier
 from holdco.runtime.office.clerk import Clerk
@@ -31,6 +33,7 @@ from holdco.runtime.shipper import Shipper
 from holdco.runtime.task_files import remove_finished_worktrees
 from holdco.runtime.watching import watch_settings
 from holdco.store.database import Store
+from holdco.store.transaction import Tx
 from holdco.store.writer import Writer
 from holdco.tools.folder_scan import erase
 from holdco.tools.sandbox import NoSandbox
@@ -45,11 +48,17 @@ LONGEST_SLEEP_SECONDS = 60
 class Runtime:
     """Whoever runs one must hold the workspace's lock."""
 
-    def __init__(self, workspace: Workspace, ports: Ports | None = None, has_screen: bool = False) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        ports: Ports | None = None,
+        has_screen: bool = False,
+        vault: Vault | None = None,
+    ) -> None:
         self._workspace = workspace
         self._ports = ports or Ports()
         self._has_screen = has_screen
-        self._vault = Vault(workspace.root)
+        self._vault = vault or Vault(workspace.root)
         self._drivers: dict[int, asyncio.Task[None]] = {}
         self._learning: set[asyncio.Task[None]] = set()
         self._stirred = asyncio.Event()
@@ -79,8 +88,10 @@ class Runtime:
             with suppress(RuntimeError):  # it has already ended
                 self._loop.call_soon_threadsafe(self._stirred.set)
 
-    async def run(self, until_idle: bool = False, answers_only: bool = False) -> None:
-        """`answers_only` ends once the founder's messages have their answers, and begins nothing else."""
+    async def run(
+        self, until_idle: bool = False, answers_only: bool = False, trials_only: bool = False
+    ) -> None:
+        """`answers_only` and `trials_only` do the founder's messages or evaluations, and nothing else."""
         self._loop = asyncio.get_running_loop()
         store = Store(self._workspace.store, RUNTIME, self._ports.clock, self._vault)
         self._writer = writer = self._ports.open_writer(store, self._stirred.set)
@@ -94,6 +105,7 @@ class Runtime:
         self._shipper = Shipper(services, until_idle, self._note_ended)
         self._retainer = Retainer(services, self._note_ended)
         self._listings = Listings(services)
+        self._evaluator = Evaluator(services, self._run_trial, self._note_ended)
         watcher = sweeper = None
         writer.start()
         self._clerk = Clerk(self._workspace, self._vault)
@@ -106,6 +118,8 @@ class Runtime:
                 watcher.add_done_callback(self._must_succeed)
             if answers_only:
                 await self._answer_until_done()
+            elif trials_only:
+                await self._evaluate_until_done()
             else:
                 sweeper = asyncio.create_task(self._inboxes.watch())
                 sweeper.add_done_callback(self._must_succeed)
@@ -118,6 +132,7 @@ class Runtime:
             self._cut(list(self._drivers))
             running = [*self._drivers.values(), *self._learning, *filter(None, [watcher, sweeper])]
             await asyncio.gather(*running, return_exceptions=True)
+            await self._evaluator.close()
             await services.servers.close()
             await self._collectors.close()
             await self._shipper.close()
@@ -134,7 +149,7 @@ class Runtime:
         now = await services.write(settings.current)
         await services.learn_secrets(now)
         self._adopt(now)
-        erase([copies_folder(services)])
+        erase([copies_folder(services), self._workspace.trials])
         for direction in await services.write(landings.unfinished):
             with suppress(OSError, Refusal):  # its task meets the same fault, and raises the card
                 await self._files_of(direction).finish_landing()
@@ -157,9 +172,11 @@ class Runtime:
                 await self._inboxes.sweep()
             errands = self._collectors.in_hand, self._collectors.resting(has_work=bool(driven))
             jobs = self._shipper.in_hand, self._shipper.looked
-            orders = await services.write(
-                dispatch, driven, not self._asked_to_end, self._inboxes.is_busy, *errands, *jobs
+            trying, may_start = self._evaluator.in_hand, not self._asked_to_end
+            due, orders = await services.write(
+                _look, trying, driven, may_start, self._inboxes.is_busy, *errands, *jobs
             )
+            self._evaluator.obey(due)
             await self._obey(orders)
             self._notifier.look(orders.settings.holding.notify, is_last=until_idle and orders.is_idle)
             await self._retainer.look(orders.settings, orders.is_idle)
@@ -167,7 +184,7 @@ class Runtime:
                 until_idle and orders.is_idle and self._notifier.has_finished and not self._retainer.is_busy
             )
             is_sending = any(job.purpose is Purpose.SEND for job in jobs[0] | self._shipper.in_hand)
-            if not (self._drivers or is_sending) and (services.is_ending or is_done):
+            if not (self._drivers or is_sending or trying or due.start) and (services.is_ending or is_done):
                 return
             await self._sleep(
                 min(filter(None, (orders.look_again_at, self._retainer.look_again_at)), default=None)
@@ -183,6 +200,21 @@ class Runtime:
             if not self._drivers and (self._services.is_ending or orders.is_idle):
                 return
             await self._sleep(orders.look_again_at)
+
+    async def _evaluate_until_done(self) -> None:
+        services = self._services
+        while True:
+            await self._begin_look()
+            trying = self._evaluator.in_hand
+            due = await services.write(trials.look, trying, not self._asked_to_end)
+            self._evaluator.obey(due)
+            await self._obey(await services.write(dispatch_messages, (), False))
+            if not (trying or due.start):
+                return
+            await self._sleep(None)
+
+    async def _run_trial(self, copy: Workspace, ports: Ports) -> None:
+        await Runtime(copy, ports, vault=self._vault).run(until_idle=True)
 
     async def _begin_look(self) -> None:
         self._stirred.clear()
@@ -219,6 +251,7 @@ class Runtime:
             if self._asked_to_cut:
                 self._cut(list(self._drivers))
                 self._shipper.cut()
+                self._evaluator.cut(self._evaluator.in_hand)
         self._services.announce_change()
         self._clerk.note_change(is_busy=bool(self._drivers))
 
@@ -275,6 +308,13 @@ class Runtime:
         if not work.cancelled() and (error := work.exception()):
             self._failure = error
             self._stirred.set()
+
+
+def _look(
+    tx: Tx, trying: frozenset[int], driven: tuple[int, ...], may_start: bool, is_busy: bool, *in_hand: Any
+) -> tuple[trials.Due, Orders]:
+    due = trials.look(tx, trying, may_start)
+    return due, dispatch(tx, driven, may_start, is_busy or bool(trying or due.start), *in_hand)
 
 
 def _describe(error: BaseException) -> str:

@@ -14,7 +14,7 @@ from holdco.refusal import Refusal
 from holdco.store.database import Clock, Store
 from holdco.tools.folder_scan import erase
 from holdco.views.search import index
-from holdco.workspace.layout import Workspace
+from holdco.workspace.layout import CASES, Workspace
 
 
 def archive(store: Store, workspace: Workspace, typed: str) -> Path:
@@ -44,6 +44,7 @@ def purge(store: Store, workspace: Workspace, typed: str) -> None:
     index.forget(workspace.store)
     taken_in = [work.parent / inbox / outcome for inbox in inboxes for outcome in (DONE, FAILED)]
     erase([work, workspace.repository(direction), workspace.archive(direction), *taken_in])
+    erase([work.parent / CASES, workspace.trials / direction])
     lent = store.write(tasks.where, "is_given_back AND direction = ?", direction)
     erase([workspace.environments / direction, *(workspace.worktrees / task.label for task in lent)])
     store.write(retention.note_files_gone, direction)

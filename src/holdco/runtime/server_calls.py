@@ -51,7 +51,7 @@ class Listings:
             pool.retire(await self._services.write(servers.halted, pool.directions), now.holding.servers)
 
     async def complete_for(self, task: int) -> None:
-        if not self._has_servers:
+        if not self._has_servers or self._services.ports.stand_in:
             return
         services = self._services
         direction, unlisted = await services.write(servers.unlisted_for, task)

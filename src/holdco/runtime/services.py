@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Seque
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Concatenate
+from typing import TYPE_CHECKING, Any, Concatenate
 from uuid import uuid4
 
 from holdco.company import confinement, gate
@@ -26,6 +26,9 @@ from holdco.workspace.layout import Workspace
 from holdco.workspace.model_schema import Model
 from holdco.workspace.secrets import Vault
 
+if TYPE_CHECKING:
+    from holdco.runtime.evaluating.standing_in import CaseStandIn
+
 LIVE_CHARACTERS = 8000
 DISK_MARGIN_BYTES = 64 * 1024 * 1024
 
@@ -42,6 +45,7 @@ class Ports:
     open_writer: Callable[[Store, Callable[[], None]], Writer] = Writer
     watches_files: bool = True
     writes_office: bool = True
+    stand_in: "CaseStandIn | None" = None  # in a trial, for every tool that reaches outside
     inbox_quiet_seconds: float = 2  # a file must stay unchanged this long to count as whole
 
 
@@ -85,7 +89,7 @@ class Services:
             changes = self.changes
             if not isinstance(outcome := await self._try_gate(task, rule, *args, **kwargs), Held):
                 return outcome
-            await self._change_since(changes)
+            await self.change_since(changes)
 
     @asynccontextmanager
     async def admit_call(
@@ -106,7 +110,7 @@ class Services:
                     return
             finally:
                 self.in_flight.leave(direction)
-            await self._change_since(changes)
+            await self.change_since(changes)
 
     async def _try_gate(
         self,
@@ -122,7 +126,7 @@ class Services:
         self._admitted_at[task] = asyncio.get_running_loop().time()
         return outcome
 
-    async def _change_since(self, changes: int) -> None:
+    async def change_since(self, changes: int) -> None:
         if changes == self.changes:
             self._changed = self._changed or asyncio.get_running_loop().create_future()
             await asyncio.shield(self._changed)

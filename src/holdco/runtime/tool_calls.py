@@ -76,7 +76,8 @@ class ToolCalls:
     async def answer(self, tool: Tool, call: ToolCall) -> ToolResult:
         services, task, given = self._services, self._task, read_input(tool.input, call)
         if tool.perform:
-            return await tool.perform(Bench(services, self._files, self._assignment), call, given)
+            bench, stand_in = Bench(services, self._files, self._assignment), services.ports.stand_in
+            return await ((stand_in and stand_in.web_call(bench, call)) or tool.perform(bench, call, given))
         if tool.file_params is not None:
             arguments = given.model_dump(by_alias=True)
             return await call_action(services, self._files, self._assignment, tool, call.id, arguments)

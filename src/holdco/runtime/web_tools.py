@@ -88,7 +88,7 @@ async def _fetch(bench: Bench, call: ToolCall, given: FetchPage) -> ToolResult:
 
     def keep(tx: Tx) -> ToolResult:
         source = sources.keep(tx, task, run, str(url), page.url, digest, text)
-        result = ToolResult(call.id, _part(source, text, 0))
+        result = ToolResult(call.id, part_of(source, text, 0))
         return gate.finish_tool(tx, task, run.id, result, f"{call.name} {source.label}")
 
     return await services.write(keep)
@@ -105,7 +105,7 @@ async def _read(bench: Bench, call: ToolCall, given: ReadSource) -> ToolResult:
             raise mistake(f"Those words are not in {source.label} after character {start}. Try fewer.")
         start = max(start, found.start() - BEFORE_A_FIND)
     task, run = bench.assignment.task, bench.assignment.run
-    result = ToolResult(call.id, _part(source, text, start))
+    result = ToolResult(call.id, part_of(source, text, start))
     return await bench.services.write(gate.finish_tool, task, run.id, result, f"{call.name} {source.label}")
 
 
@@ -157,7 +157,7 @@ def _refuse_secrets(services: Services, text: str) -> None:
             raise Refusal("not_permitted", "That holds a secret, so it is not sent to the web.")
 
 
-def _part(source: Source, text: str, start: int) -> str:
+def part_of(source: Source, text: str, start: int) -> str:
     end = start + PART_CHARACTERS
     rest = f"It goes on: read_source with start={end}, of {len(text)}." if end < len(text) else "The end."
     page = as_data("the web", f"Address: {source.final_url}\n\n{text[start:end]}")

@@ -15,3 +15,6 @@ SELECT min(due) FROM (
 )"""
 
 UNWRITTEN_QUERY = "SELECT 1 FROM settings_files WHERE unwritten AND stamp IS NOT NULL AND problem IS NULL"
+
+# The other reservations of no task are a trial's, and belong to the runtime.
+OF_THE_DOCTOR = "task IS NULL AND tallies NOT GLOB '*trial:*'"

@@ -11,6 +11,7 @@ from holdco.names import HOLDING
 from holdco.refusal import Refusal
 
 HOLDING_FILE = "holding.toml"
+CASES = "cases"
 SHARED_FOLDERS = ("roles", "workflows")  # at the top for every unit, and in a direction for its own
 MOST_SKILL_FILES = 200  # of one skill, that are versioned
 
@@ -27,7 +28,7 @@ def valid_inbox(path: str) -> str:
     parts = path.removesuffix("/").split("/")
     if not all(re.fullmatch(r"\w[\w -]{0,47}", part) for part in parts):
         raise ValueError(f"{path!r} is not a folder beside direction.toml, such as inbox or inbox/meetings")
-    if parts[0].casefold() in ("work", "roles", "skills", "workflows"):
+    if parts[0].casefold() in ("work", "roles", "skills", "workflows", CASES):
         raise ValueError(f"{parts[0]}/ has a use of its own, and an inbox must be out of the roles' reach")
     return "/".join(parts)
 
@@ -115,6 +116,10 @@ class Workspace:
     @property
     def environments(self) -> Path:
         return self.state / "environments"
+
+    @property
+    def trials(self) -> Path:
+        return self.state / "trials"
 
     def make_state_folder(self) -> None:
         self.state.mkdir(mode=0o700, exist_ok=True)

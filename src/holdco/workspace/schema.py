@@ -103,6 +103,12 @@ class HoldingRules(Rules):
     founder_minutes_per_day: Annotated[float, Field(gt=0, le=1440)] = Field(
         10, description="Your daily allowance of time on cards. It is shown, and stops nothing"
     )
+    evaluation_usd: Figure = Field(
+        2, description="The limit of an evaluation, or of each side of a comparison"
+    )
+    evaluation_trials: Annotated[int, Field(ge=1, le=100)] = Field(
+        3, description="Times that it runs each case"
+    )
     team_depth: Count = Field(3, description="Levels of teams inside a direction")
     founder_open_cards: Positive = Field(5, description="Decisions in your queue at once; the rest wait")
     founder_open_actions: Positive = Field(3, description="Manual actions in your queue at once")

@@ -23,6 +23,7 @@ _ERASURES = (
     "DELETE FROM unique_calls WHERE direction = ?1",
     "DELETE FROM baselines WHERE direction = ?1",
     f"UPDATE accesses SET path = '{PURGED}', purpose = '{PURGED}', is_purged = 1 WHERE direction = ?1",
+    f"UPDATE trials SET name = '{PURGED}', subject = '' WHERE direction = ?1",
     "DELETE FROM arrivals WHERE direction = ?1",
     "DELETE FROM version_files WHERE version IN (SELECT id FROM versions WHERE direction = ?1)",
     f"UPDATE versions SET reason = '{PURGED}', summary = '{PURGED}', evidence = '', remarks = ''"

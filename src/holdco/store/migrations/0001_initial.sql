@@ -439,7 +439,7 @@ CREATE TABLE messages (
 -- Open reservations only; the journal keeps the settled ones.
 CREATE TABLE reservations (
     id INTEGER PRIMARY KEY,  -- the seq of its journal entry
-    task INTEGER UNIQUE REFERENCES tasks,  -- NULL for the call with which `holdco doctor` tries a model
+    task INTEGER UNIQUE REFERENCES tasks,  -- NULL for a call of `holdco doctor` or of a trial
     unit TEXT NOT NULL,
     actor TEXT NOT NULL,
     run INTEGER,
@@ -886,3 +886,37 @@ CREATE TABLE skill_files (
     text TEXT,  -- NULL if it is gone, or is no text that a role could load
     unwritten INTEGER NOT NULL DEFAULT 0
 ) STRICT;
+
+-- See company/evaluations/. What they cost is in tallies.
+CREATE TABLE evaluations (
+    id INTEGER PRIMARY KEY,
+    setups TEXT NOT NULL,  -- JSON: the name of one, or of the two that are compared
+    usd_limit INTEGER NOT NULL,  -- for each set-up
+    version INTEGER,  -- the proposed one that waits for it
+    covers TEXT NOT NULL,  -- JSON: by version in force, the cases that give it its mark
+    gaps TEXT NOT NULL,  -- why a pass would not prove the proposed one
+    since_seq INTEGER NOT NULL,
+    is_scripted INTEGER NOT NULL,
+    started_by TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    finished_at INTEGER
+) STRICT;
+
+CREATE TABLE trials (
+    id INTEGER PRIMARY KEY,
+    evaluation INTEGER NOT NULL REFERENCES evaluations,
+    setup INTEGER NOT NULL,  -- from 0
+    direction TEXT NOT NULL REFERENCES units,
+    name TEXT NOT NULL,  -- of its case
+    subject TEXT NOT NULL,  -- the role or the route
+    pass_rate REAL NOT NULL,  -- what its case must reach
+    number INTEGER NOT NULL,
+    conditions TEXT NOT NULL,  -- artifact
+    state TEXT NOT NULL DEFAULT 'waiting'
+        CHECK (state IN ('waiting', 'running', 'passed', 'failed', 'cut', 'broken')),
+    reason TEXT,  -- artifact
+    milliseconds INTEGER NOT NULL DEFAULT 0,
+    interventions INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX trials_by_evaluation ON trials (evaluation);
+CREATE INDEX trials_unfinished ON trials (direction, state) WHERE state IN ('waiting', 'running');

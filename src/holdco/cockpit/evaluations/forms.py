@@ -1,0 +1,107 @@
+"""Making a case, and beginning or cancelling an evaluation."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from holdco.amounts import Dimension
+from holdco.cockpit.dialogs.form import FormDialog
+from holdco.cockpit.drawing import MUTED, STRONG
+from holdco.cockpit.forms.form import Answers, Field, Form, usd_of
+from holdco.cockpit.widgets.paragraphs import Paragraph
+from holdco.company import settings, tasks
+from holdco.company.evaluations import beginning, recording, trials
+from holdco.names import evaluation_label
+from holdco.refusal import Refusal
+from holdco.store.transaction import Tx
+from holdco.text import counted, listed
+
+if TYPE_CHECKING:
+    from holdco.cockpit.app import Cockpit
+
+CHAIN = "the whole chain"
+
+
+async def open_form(cockpit: "Cockpit", build: Callable[..., Form], *subject: object) -> None:
+    try:
+        form = await cockpit.consult(build, *subject)
+    except Refusal as refusal:
+        cockpit.footer.refuse(refusal.sentence)
+    else:
+        await cockpit.push_screen(FormDialog(cockpit, form, {}, by_enter=False))
+
+
+def make_case(tx: Tx, task_id: int, step: int | None = None) -> Form:
+    """The role that did `step` is offered first."""
+    task = tasks.get(tx, task_id)
+    recording.require_fit(tx, task)
+    runs = recording.executors_runs(tx, task_id)
+    offered = {CHAIN: None} | {f"{run.role}, step {run.step}": run for run in runs}
+    choices = sorted(offered, key=lambda each: not ((run := offered[each]) and run.step == step))
+
+    def submit(tx: Tx, answers: Answers) -> str:
+        run = offered[answers["Of"]]
+        return (
+            f"Wrote {recording.make_case(tx, task_id, run and run.id, answers['Name']).path}. T evaluates it."
+        )
+
+    told = "The case keeps its brief, its files, its memory and what its tools were answered."
+    return Form(
+        f"Make a case from {task.label}",
+        "make",
+        lambda _: [Paragraph(task.title, STRONG), Paragraph(told, MUTED)],
+        [Field("Of", choices=choices), Field("Name", "of its file; the task's id if empty")],
+        submit,
+    )
+
+
+def evaluate(tx: Tx) -> Form:
+    def submit(tx: Tx, answers: Answers) -> str:
+        return f"Began {evaluation_label(beginning.evaluate(tx, *_terms(answers)))}."
+
+    return _form(tx, "Evaluate the settings in force", [], submit)
+
+
+def compare(tx: Tx) -> Form:
+    def submit(tx: Tx, answers: Answers) -> str:
+        begun = beginning.compare(tx, answers["One"], answers["Other"], *_terms(answers))
+        return f"Began {evaluation_label(begun)}."
+
+    hint = "current, a route, model:NAME or version:ID"
+    sides = [Field("One", hint, is_needed=True), Field("Other", hint, is_needed=True)]
+    return _form(tx, "Compare two set-ups, each with this limit", sides, submit)
+
+
+def cancel(tx: Tx, evaluation_id: int) -> Form:
+    label = evaluation_label(evaluation_id)
+
+    def submit(tx: Tx, answers: Answers) -> str:
+        trials.cancel(tx, evaluation_id)
+        return f"{label} is cancelled."
+
+    told = "Its trials that have yet to end are cut, and count as not passed."
+    return Form(f"Cancel {label}", "cancel it", lambda _: [Paragraph(told)], [], submit)
+
+
+def _form(tx: Tx, title: str, sides: list[Field], submit: Callable[[Tx, Answers], str]) -> Form:
+    rules, labels = settings.current(tx).holding.rules, [case.label for case in beginning.chosen_by(tx, ())]
+    told = [
+        Paragraph(f"{counted(len(labels), 'case')}: {listed(labels)}"),
+        Paragraph("Each direction pays for its own. No action, fetch or search really happens.", MUTED),
+    ]
+    fields = [
+        Field("Cases", "cases, directions, roles or routes; all if empty"),
+        Field("Trials", "of each case", str(rules.evaluation_trials), is_needed=True),
+        Field(
+            "Limit",
+            "in dollars",
+            str(Dimension.USD.figure(Dimension.USD.amount(rules.evaluation_usd))),
+            is_needed=True,
+        ),
+    ]
+    return Form(title, "begin", lambda _: told, [*sides, *fields], submit)
+
+
+def _terms(answers: Answers) -> tuple[list[str], int, int]:
+    if not ((count := answers["Trials"]).isdecimal() and len(count) < 10):
+        raise Refusal("bad_count", "Trials takes a whole number, such as 5.")
+    return answers["Cases"].replace(",", " ").split(), int(count), usd_of(answers, "Limit")

@@ -1,0 +1,1 @@
+"""Cases, and the evaluations that run them."""

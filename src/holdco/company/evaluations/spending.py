@@ -1,0 +1,67 @@
+"""A trial's model calls are real, so each is reserved and settled in the real ledger."""
+
+from typing import NamedTuple
+
+from holdco.amounts import Dimension, dollars
+from holdco.company import ceilings, gate, grants, probes, reservations, settings, units
+from holdco.company.evaluations.records import Trial, TrialState
+from holdco.company.events import Event
+from holdco.company.faults import Fault
+from holdco.company.ledger import Amounts
+from holdco.company.periods import day_of
+from holdco.company.reservations import Held, Reservation
+from holdco.store.transaction import Tx
+from holdco.workspace.model_schema import Model
+
+
+class Denial(NamedTuple):
+    state: TrialState  # what the trial becomes
+    sentence: str
+
+
+def begin_call(tx: Tx, trial: Trial, name: str, model: Model, wanted: Amounts) -> Reservation | Denial | Held:
+    direction, now = trial.direction, settings.current(tx)
+    state = tx.value("SELECT state FROM trials WHERE id = ?", trial.id)
+    if state != TrialState.RUNNING or units.halts(tx, direction):
+        return Denial(TrialState.WAITING, "It was halted.")
+    has_perimeter = now.direction(direction).models is not None
+    if not now.allows_model(direction, name) or (has_perimeter and now.holding.models.get(name) != model):
+        return Denial(TrialState.BROKEN, f"The model {name} is outside the perimeter of {direction}.")
+    grants.renew_due(tx)
+    limit = tx.value("SELECT usd_limit FROM evaluations WHERE id = ?", trial.evaluation)
+    tally, usd = ceilings.tallies(tx, [trial.setup_account])[trial.setup_account], wanted[Dimension.USD]
+    if usd > (left := limit - tally.spent):
+        problem = (
+            f"A call reserves {dollars(usd)}, and the evaluation's limit leaves {dollars(max(0, left))}."
+        )
+        return Denial(TrialState.CUT, problem)
+    if usd > left - tally.reserved:
+        return Held.IN_LINE
+    day = f"day:{day_of(tx.now, now.holding.timezone)}:{direction}"
+    if shortfall := probes.shortfall(tx, direction, day, wanted):
+        may_come_back = "SELECT 1 FROM reservations WHERE unit = ?1 OR unit GLOB ?1 || '/*'"
+        if tx.value(may_come_back, direction):
+            return Held.IN_LINE
+        return Denial(TrialState.CUT, f"The budget has no room for a call. {shortfall}")
+    accounts = [day, trial.setup_account, trial.account]
+    return probes.reserve(tx, direction, accounts, name, model.label, wanted, evaluation=trial.evaluation)
+
+
+def finish_call(tx: Tx, trial: Trial, held: Reservation, used: Amounts) -> None:
+    reservations.settle(tx, held, used, Event.CALL_SETTLED, evaluation=trial.evaluation)
+    tx.stirred = True  # it may have met a stop criterion
+    if held.is_exceeded_by(used):
+        gate.stop_for_overrun(tx, held, used)
+
+
+def fail_call(tx: Tx, trial: Trial, held: Reservation, fault: Fault, milliseconds: int) -> None:
+    used = (held.amounts if fault.charged else {}) | {Dimension.HOURS: min(milliseconds, held.hours)}
+    figures = {"fault": fault.kind, "evaluation": trial.evaluation}
+    reservations.settle(tx, held, used, Event.CALL_FAILED, fault.sentence, **figures)
+
+
+def charge_abandoned(tx: Tx, trial: Trial) -> None:
+    """Nobody is waiting for its calls any more, so their outcome is unknown."""
+    for row in tx.rows("SELECT * FROM reservations WHERE tallies GLOB ?", f"*\n{trial.account}"):
+        held = Reservation._make(row)
+        reservations.settle(tx, held, held.amounts, Event.CALL_FAILED, gate.CUT, evaluation=trial.evaluation)
