@@ -49,6 +49,18 @@ def decision_label(decision: int) -> str:
     return f"D-{decision:03}"
 
 
+def action_label(action: int) -> str:
+    return f"A-{action:03}"
+
+
+def run_label(run: int) -> str:
+    return f"R-{run:04}"
+
+
+def entry_label(seq: int) -> str:
+    return f"J-{seq}"
+
+
 def idea_label(idea: int) -> str:
     return f"I-{idea:03}"
 
@@ -87,6 +99,10 @@ def decision_number(label: str) -> int:
 
 def task_number(label: str) -> int:
     return _number(label, "T", "a task id, such as T-0001")
+
+
+def run_number(label: str) -> int:
+    return _number(label, "R", "a run id, such as R-0001")
 
 
 def card_number(label: str) -> int:

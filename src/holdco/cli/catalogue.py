@@ -39,6 +39,7 @@ COMMANDS_BY_MODULE = {
     "tasks": ["task"],
     "triggers": ["trigger"],
     "versions": ["version"],
+    "why": ["why", "transcript"],
     "workspaces": ["check", "demo", "backup", "restore"],
 }
 

@@ -63,6 +63,8 @@ def _sources(path: tuple[str, ...], parameter: str) -> tuple[Names, ...]:
             return (_units,)
         case ("note", "target"):
             return (_units, _tasks)
+        case ("why", "subject"):
+            return (_tasks, _cards)
         case (*_, "template"):
             return (_templates,)
     return ()

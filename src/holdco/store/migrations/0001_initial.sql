@@ -37,6 +37,7 @@ CREATE TABLE journal (
     hash TEXT NOT NULL
 ) STRICT;
 CREATE INDEX journal_by_task ON journal (task) WHERE task IS NOT NULL;
+CREATE INDEX journal_of_grants ON journal (unit) WHERE event = 'authority_set';
 
 CREATE TABLE artifacts (
     hash TEXT NOT NULL,
