@@ -67,7 +67,7 @@ def transcript(run: str, only_input: bool, as_json: bool) -> None:
         print_json(_input_as_data(record) | ({} if only_input else {"messages": [*map(to_data, later)]}))
         return
     say(record.title, f"{', '.join(record.models)}, {counted(record.calls, 'call')}, {dollars(record.usd)}")
-    say(*filter(None, [record.commit and f"From commit {record.commit}", record.why_empty]))
+    say(*filter(None, [record.commit and f"From commit {record.commit}", record.caveat]))
     section("Instructions", [record.instructions])
     section("Tools", (json.dumps(tool, ensure_ascii=False) for tool in record.tools))
     section("Memories", (each.told for each in record.memories))
@@ -172,7 +172,7 @@ def _stop_as_data(stop: Stop) -> dict[str, Any]:
     return _artifact_as_data(stop.artifact) | {
         "fate": stop.fate,
         "found": [*map(as_data, stop.sightings)],
-        "was": stop.source and stop.source.sightings[0].quote,
+        "was": stop.was and stop.was.quote,
         "given": None if stop.heard is None else [*map(as_data, stop.heard)],
         "remark": stop.remark,
     }
@@ -188,6 +188,7 @@ def _input_as_data(record: RunRecord) -> dict[str, Any]:
         "usd": usd(record.usd),
         "memories": [each._asdict() for each in record.memories],
         "brief": record.brief,
+        "caveat": record.caveat,
     }
 
 

@@ -15,9 +15,10 @@ from holdco.cockpit.wording import is_open
 from holdco.company.cards import Card
 from holdco.company.tasks import FINISHED, Task
 from holdco.company.units import UnitState
-from holdco.names import HOLDING, direction_of
+from holdco.names import HOLDING, direction_of, entry_label
 from holdco.refusal import Refusal
 from holdco.views.cards import card_files, card_outline
+from holdco.views.journal import Entry
 from holdco.views.portfolio import Unit
 from holdco.views.reading import Arguments, Result, View
 from holdco.views.software import BranchFacts, branch_of
@@ -143,6 +144,19 @@ class Commands:
 
         await self._app.push_screen(Output(self._app, task))
 
+    async def why(self) -> None:
+        subject = self._board.subject
+        if isinstance(subject, Entry):
+            await self.trace(entry_label(subject.seq))
+        else:
+            await self.trace(subject.label if isinstance(subject, Task | Card) else None)
+
+    async def trace(self, label: str | None = None) -> None:
+        """Without an id, it asks for one."""
+        from holdco.cockpit.why.chain import ChainScreen, subject_question
+
+        await self._app.push_screen(ChainScreen(self._app, label) if label else subject_question(self._app))
+
     async def autonomy(self) -> None:
         from holdco.cockpit.autonomy import AutonomyScreen
 
@@ -256,6 +270,7 @@ class Commands:
         yield Command("Evaluations: run cases, and compare set-ups", "T", self.evaluations)
         yield Command("Digest since your last visit", "", self._app.presence.open_digest)
         yield from self.moves(self._chosen(), with_keys=False)
+        yield Command("Why: trace an id or a landed file", "", self.trace)
         yield Command("Search the audit log", "/", self.search)
         yield Command("Export the audit log as JSON Lines", "", self.export_journal)
         yield Command("Assess a table of candidate jobs", "", self.assess)

@@ -11,7 +11,7 @@ from holdco.cockpit.wording import TASK_MARKS, UNIT_MARKS, moment, span, standin
 from holdco.company.contracts import outputs_of
 from holdco.company.periods import local_time
 from holdco.company.tasks import FINISHED
-from holdco.names import card_label, task_label
+from holdco.names import action_label, card_label, run_label, task_label
 from holdco.text import cut_middle
 from holdco.views.journal import Entry
 from holdco.views.overview import Overview, UnitWork
@@ -130,7 +130,8 @@ def describe_entry(entry: Entry, zone: str | None) -> list[Block]:
         "Grant": entry.unit,
         "Event": entry.event,
         "Task": entry.task and task_label(entry.task),
-        "Run": entry.run,
+        "Run": entry.run and run_label(entry.run),
+        "Action": (action := entry.figures.get("action_id")) and action_label(action),
         "Card": entry.card and card_label(entry.card),
         "Model": entry.model,
         "Cost": entry.cost is not None and dollars(entry.cost),

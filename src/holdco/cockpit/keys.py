@@ -31,6 +31,7 @@ LOOKING = (
     ),
     Key("Enter", "Open a task's live output, a card or an entry", {"enter": "open"}),
     Key("d", "Read the detail of the selection, on the whole screen", {"d": "detail"}),
+    Key("w", "Why: the chain behind a task, card or entry, or any id or file", {"w": "command('why')"}),
     Key("z", "Zoom the pane", {"z": "zoom"}),
     Key("/", "Search the audit log, by words and by field", {"/": "command('search')"}),
     Key("Esc", "Go back, or clear a search", {"escape": "back"}),

@@ -1,6 +1,5 @@
 """A task's runs as they happen: what is stored, then the reply or command still in flight."""
 
-import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
@@ -11,15 +10,15 @@ from holdco.amounts import dollars
 from holdco.cockpit import keys
 from holdco.cockpit.drawing import ACCENT, BAD, MUTED, STRONG, WARNING, line
 from holdco.cockpit.footer import Footer
+from holdco.cockpit.messages import message_blocks
 from holdco.cockpit.panes.pane import unreadable
 from holdco.cockpit.widgets.document import Document
-from holdco.cockpit.widgets.paragraphs import BLANK, Block, Heading, Paragraph, Verbatim
+from holdco.cockpit.widgets.paragraphs import BLANK, Block, Heading, Paragraph
 from holdco.cockpit.widgets.scrolling import Scrolling
 from holdco.cockpit.wording import TASK_MARKS, progress, standing
 from holdco.company.tasks import AT_WORK
 from holdco.names import task_label
-from holdco.text import counted, one_line
-from holdco.transcript import Message, Reply, Said, ToolResult
+from holdco.text import one_line
 from holdco.views.software import preparing
 from holdco.views.tasks import TaskLine, Transcript, task_detail, transcripts
 
@@ -28,14 +27,12 @@ if TYPE_CHECKING:
 
 MOST_RUNS = 30
 STREAM_SECONDS = 0.1
-BRIEFING_LINES, OUTPUT_LINES = 2, 8
-CHARACTERS_A_LINE = 200
 
 
 class Output(Scrolling, Screen[None], inherit_bindings=False):
     BINDINGS: ClassVar = [
         *keys.bind_keys(keys.MOVING),
-        *keys.bind({"escape q ctrl+c": "dismiss", "z": "toggle_whole", "C": "make_case"}),
+        *keys.bind({"escape q ctrl+c": "dismiss", "z": "toggle_whole", "C": "make_case", "w": "why"}),
     ]
 
     def __init__(self, cockpit: "Cockpit", task: int) -> None:
@@ -90,6 +87,9 @@ class Output(Scrolling, Screen[None], inherit_bindings=False):
         step = max((each.run.step for each in self._runs), default=None)
         await forms.open_form(self._cockpit, forms.make_case, self._task_id, step)
 
+    async def action_why(self) -> None:
+        await self._cockpit.board.commands.trace(task_label(self._task_id))
+
     def _stream(self) -> None:
         # Text that has stopped streaming stays until the reload that brings its stored form.
         if self._in_flight() not in ("", self._streaming):
@@ -106,10 +106,11 @@ class Output(Scrolling, Screen[None], inherit_bindings=False):
             run = transcript.run
             step = f" step {run.step}" * bool(run.step) + f", attempt {run.attempt}" * (run.attempt > 1)
             self._stored.append(Heading(f"{run.role} · {run.duty}{step}", f"bold {ACCENT}"))
-            self._stored += [block for message in transcript.messages for block in self._blocks(message)]
+            for message in transcript.messages:
+                self._stored += message_blocks(message, self._is_whole)
             self._stored.append(BLANK)
         whole = ("z", "shorten" if self._is_whole else "in full")
-        self.footer.show([("esc", "back"), ("j k", "scroll"), ("G", "follow"), whole])
+        self.footer.show([("esc", "back"), ("j k", "scroll"), ("G", "follow"), whole, ("w", "why")])
         self._show()
 
     def _show(self) -> None:
@@ -131,30 +132,3 @@ class Output(Scrolling, Screen[None], inherit_bindings=False):
                 yield Paragraph(
                     "The runtime is not here, so a reply shows once it is whole.", MUTED, "▶", ACCENT, 2
                 )
-
-    def _blocks(self, message: Message) -> Iterator[Block]:
-        match message:
-            case Said():
-                yield from self._quote(message.text, BRIEFING_LINES, MUTED)
-            case ToolResult():
-                yield from [Paragraph("The tool failed", BAD, "✗", BAD, 2)] * message.is_error
-                yield from self._quote(message.text, OUTPUT_LINES, BAD if message.is_error else MUTED)
-            case Reply():
-                if message.text:
-                    yield Paragraph(message.text, indent=2)
-                for call in message.calls:
-                    yield Paragraph(call.name, STRONG, "→", ACCENT, 2)
-                    for name, value in call.input.items():
-                        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-                        if "\n" in text or len(text) > OUTPUT_LINES * CHARACTERS_A_LINE:
-                            yield Paragraph(f"{name}:", indent=2)
-                            yield from self._quote(text, OUTPUT_LINES)
-                        else:
-                            yield Paragraph(f"{name}: {text}", indent=2)
-
-    def _quote(self, text: str, most_lines: int, style: str = "") -> Iterator[Block]:
-        text = text.rstrip("\n")
-        start = "\n".join(text[: most_lines * CHARACTERS_A_LINE].split("\n")[:most_lines]).rstrip("\n")
-        yield Verbatim(text if self._is_whole else start, style)
-        if start != text and not self._is_whole:
-            yield Paragraph(f"… {counted(len(text) - len(start), 'more character')}", MUTED, indent=2)

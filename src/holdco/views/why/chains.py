@@ -126,7 +126,7 @@ async def _of_file(reader: Reader, file: LandedFile) -> Chain:
     changes, last = [], None
     for change in file.changes:
         rows = await reader.rows(
-            "SELECT seq, actor, run, title FROM journal JOIN tasks ON tasks.id = task WHERE task = ?"
+            "SELECT seq, actor, journal.run, title FROM journal JOIN tasks ON id = task WHERE task = ?"
             " AND direction = ? AND event = 'step_submitted' AND figures ->> 'commit' = ? LIMIT 1",
             *(change.task, file.direction, change.commit),
         )
@@ -142,8 +142,7 @@ async def _of_file(reader: Reader, file: LandedFile) -> Chain:
             link.text = f"changed outside any task, in commit {change.commit:.8}"
         changes.append(link)
     found = await _around(reader, file.direction, last[0] if last else None)
-    found.links.append(Link("file", Kind.FILE, f"{file.shown}, latest change first"))
-    found.links.extend(changes)
+    found.links.append(Link("file", Kind.FILE, f"{file.shown}, latest change first", links=changes))
     return _focused(found, file.shown, lambda link: last[1] in link.entries if last else link.key == "file")
 
 

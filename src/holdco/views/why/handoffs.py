@@ -14,6 +14,7 @@ from holdco.views.why.histories import History, history, neighbours, task_of, te
 from holdco.views.why.runs import messages_of
 
 SUMMARY = "summary"
+WRITING_TOOLS = ("write_file", "edit_file")
 
 
 class Sort(StrEnum):
@@ -81,17 +82,23 @@ def as_lines(value: object) -> str:
 
 
 def _heard(messages: Sequence[Message]) -> Iterator[Piece]:
-    names: dict[str, str] = {}
+    """A file that the run has written to would only tell it its own words."""
+    sources: dict[str, str | None] = {}
+    written = set()
     for message in messages:
         match message:
             case Said():
                 yield Piece("its brief", message.text)
             case Reply():
                 for call in message.calls:
-                    about = next((each for each in call.input.values() if isinstance(each, str)), "")
-                    names[call.id] = f"{call.name} {about[:80]}".strip()
+                    texts = (each for each in call.input.values() if isinstance(each, str))
+                    about = str(call.input.get("path") or next(texts, ""))
+                    if call.name in WRITING_TOOLS:
+                        written.add(about)
+                    sources[call.id] = None if about in written else f"{call.name} {about[:80]}".strip()
             case ToolResult():
-                yield Piece(names.get(message.call_id, "a tool"), message.text)
+                if source := sources.get(message.call_id):
+                    yield Piece(source, message.text)
 
 
 class _Gathering:

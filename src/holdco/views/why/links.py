@@ -79,7 +79,8 @@ class Chain:
         """Everything if that fits, or else only the way to what was asked about."""
         if len(keys := self.keys) <= most_lines:
             return keys
-        return {each.key for each in _way_to(self.links, self.focus)}
+        files = (each for each in self.links if each.kind is Kind.FILE)
+        return {each.key for each in (*_way_to(self.links, self.focus), *files)}
 
     def lines(self, unfolded: Collection[str]) -> list[Line]:
         def visit(links: Sequence[Link], depth: int) -> Iterator[Line]:

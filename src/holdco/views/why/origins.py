@@ -22,8 +22,8 @@ async def goals(reader: Reader, unit: str, then: Entry | None = None) -> list[Li
     links: dict[str, Link] = {}
     for name in reversed(lineage(unit)):
         ((present,),) = await reader.rows("SELECT (SELECT goal FROM units WHERE name = ?)", name)
-        if stored := then.goal if then and then.unit == name else present:
-            text = (await artifact(reader, name, stored)).decode()
+        stored = then.goal if then and then.unit == name else present
+        if text := stored and (await artifact(reader, name, stored)).decode():
             since = "It has changed since." * (stored != present)
             links.setdefault(text, Link(f"goal:{name}", Kind.GOAL, f"{name}: {text}", since))
     found = [*links.values()] or [Link("goal", Kind.GOAL, f"{unit} states none")]

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import islice
-from os.path import commonprefix
 from typing import NamedTuple
 
 from holdco.refusal import Refusal
@@ -16,6 +15,7 @@ MOST_WORDS = 40
 WHOLE, SLIGHT = 10, 4  # another word, or one more or fewer; another number, sign, ending or spelling
 ALLOWED_PER_WORD = 4
 
+_FILLERS = frozenset(("a", "an", "the", "of", "is", "are", "be"))  # they change no requirement
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and ideographs count one by one
 _WORD = re.compile(
     r"(?:(?<![\w.-])-)?\d+(?:[.,]\d+)*|[<>!=]=|(?<![-=])[<>]|[%$€£≤≥]"
@@ -29,13 +29,17 @@ class Match(NamedTuple):
     wording: tuple[str, ...]
     distance: int  # 0 if it is the phrase itself
 
+    @property
+    def figures(self) -> list[str]:
+        return [word for word in self.wording if word[-1].isdigit()]
+
 
 class Phrase:
     def __init__(self, typed: str) -> None:
         self.typed = " ".join(typed.split())
-        self.words = tuple(map(_plain, _WORD.findall(typed)))
+        self.words = tuple(_words(typed))
         if not 0 < len(self.words) <= MOST_WORDS:
-            raise Refusal("bad_phrase", f"A phrase to follow needs 1 to {MOST_WORDS} words.")
+            raise Refusal("bad_phrase", f"A phrase to follow needs 1 to {MOST_WORDS} telling words.")
         self._allowed = ALLOWED_PER_WORD * len(self.words)
         self._costs: dict[str, tuple[int, ...]] = {}
         self._found: dict[str, Match | None] = {}
@@ -43,13 +47,21 @@ class Phrase:
     def find(self, text: str) -> Match | None:
         """The first of the closest matches."""
         if text not in self._found:
-            words = [*map(_plain, _WORD.findall(text))]
+            words = _words(text)
             self._found[text] = None
             if closest := min(self._candidates(words), default=None):
                 distance, last, first = closest
-                spans = [each.span() for each in islice(_WORD.finditer(text), -first, last)]
-                self._found[text] = Match(spans[0][0], spans[-1][1], tuple(words[-first:last]), distance)
+                placed = (each.span() for each in _WORD.finditer(text) if _plain(each[0]) not in _FILLERS)
+                found = [*zip(words[-first:last], islice(placed, -first, last), strict=True)]
+                self._found[text] = self._trimmed(text, found, distance)
         return self._found[text]
+
+    def _trimmed(self, text: str, found: list[tuple[str, tuple[int, int]]], distance: int) -> Match:
+        """An unrelated word at either end belongs to the match only if it is on the same line."""
+        related = [span for word, span in found if min(self._costs[word]) < WHOLE]
+        start, end = text.rfind("\n", 0, related[0][0]), text.find("\n", related[-1][1])
+        kept = [(word, span) for word, span in found if start < span[0] and not 0 <= end < span[1]]
+        return Match(kept[0][1][0], kept[-1][1][1], tuple(word for word, _ in kept), distance)
 
     def _candidates(self, words: list[str]) -> Iterator[tuple[int, int, int]]:
         """Each as its distance, where it ends, and minus where it starts."""
@@ -75,18 +87,22 @@ class Phrase:
                     return
 
     def _align(self, window: tuple[str, ...]) -> tuple[int, int, int]:
-        """Edit distance, where the match may begin and end anywhere. A tie goes to the likest length."""
+        """Edit distance, where the match may begin and end anywhere. A tie goes to the likest end."""
         size = len(self.words)
         column = [(WHOLE * row, 0) for row in range(size + 1)]
-        best = (WHOLE * size, size, 0, 0)
+        best = (WHOLE * size, WHOLE, size, 0, 0)
         for end, word in enumerate(window, start=1):
             earlier, column = column, [(0, end)]
             for row, cost in enumerate(self._costs[word]):
                 (swapped, a), (added, b), (dropped, c) = earlier[row], earlier[row + 1], column[row]
                 column.append(min((swapped + cost, a), (added + WHOLE, b), (dropped + WHOLE, c)))
             distance, start = column[-1]
-            best = min(best, (distance, abs(end - start - size), start, end))
-        return best[0], best[2], best[3]
+            best = min(best, (distance, self._costs[word][-1], abs(end - start - size), start, end))
+        return best[0], best[3], best[4]
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in map(_plain, _WORD.findall(text)) if word not in _FILLERS]
 
 
 @lru_cache(maxsize=50_000)
@@ -107,6 +123,6 @@ def _cost(own: str, word: str) -> int:
 def _is_same_word(one: str, other: str) -> bool:
     """With another ending, or in another spelling if it is long enough to tell."""
     shorter, longer = sorted(map(len, (one, other)))
-    if len(commonprefix([one, other])) >= max(3, shorter - 1, longer - 3):
+    if one[: (stem := max(3, shorter - 1, longer - 3))] == other[:stem]:
         return True
     return shorter >= 5 and SequenceMatcher(None, one, other).ratio() >= 0.85

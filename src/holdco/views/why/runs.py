@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 from holdco.company.runs import TRANSCRIPT_QUERY, Run
@@ -36,6 +37,7 @@ class RunRecord:
     messages: list[Message]  # the first is the brief
     calls: int
     usd: int
+    has_kept_setup: bool  # false if its instructions or tools were changed between two of its calls
 
     @property
     def label(self) -> str:
@@ -53,9 +55,10 @@ class RunRecord:
         return first.text if isinstance(first, Said) else ""
 
     @property
-    def why_empty(self) -> str | None:
+    def caveat(self) -> str | None:
         if self.messages:
-            return None
+            changed = "Its instructions or tools changed while it ran. These are those of its last call."
+            return None if self.has_kept_setup else changed
         is_purged = self.task.title == PURGED
         return "Its text has been purged." if is_purged else "Nothing was sent to a model in this run."
 
@@ -81,11 +84,21 @@ async def run_record(reader: Reader, run_id: int) -> RunRecord:
         await messages_of(reader, task.direction, run.id),
         len(calls),
         sum(cost for _, cost in calls),
+        await _has_kept_setup(reader, run),
     )
 
 
 async def messages_of(reader: Reader, direction: str, run_id: int) -> list[Message]:
     return [from_json(body) for (body,) in await reader.rows(TRANSCRIPT_QUERY, direction, run_id)]
+
+
+async def _has_kept_setup(reader: Reader, run: Run) -> bool:
+    """A run's digest takes in each new setup, so it shows one that is no longer kept."""
+    bodies = await reader.rows("SELECT body FROM messages WHERE run = ? ORDER BY position", run.id)
+    digest = ""
+    for (stored,) in [(run.setup,), *bodies]:
+        digest = sha256(f"{digest}{stored}".encode()).hexdigest()
+    return digest == run.digest
 
 
 async def _recalled(reader: Reader, number: int, version: int) -> Recalled:

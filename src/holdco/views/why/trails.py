@@ -43,14 +43,22 @@ class Stop:
     fate: Fate
     sightings: list[Sighting]  # the one that decides its fate comes first
     source: "Stop | None"  # the nearest earlier one that has the phrase
+    was: Sighting | None  # what it had to go on: that one's wording, or else what its run was given
     heard: list[Sighting] | None  # in its run's brief and tool results; None if it had no run
     remark: str
 
     @property
     def finding(self) -> str:
         now = f'"{self.sightings[0].quote}"' if self.sightings else ""
-        then = f'"{self.source.sightings[0].quote}"' if self.source else ""
+        then = f'"{self.was.quote}"' if self.was else ""
         return {Fate.CHANGED: f"{then} became {now}", Fate.VANISHED: f"{then} is gone"}.get(self.fate, now)
+
+    @property
+    def gravity(self) -> int:
+        """A loss or another figure is worse than other words."""
+        if self.fate is Fate.CHANGED and self.was:
+            return 1 + (self.was.match.figures != self.sightings[0].match.figures)
+        return 2 * (self.fate is Fate.VANISHED)
 
     @property
     def evidence(self) -> list[str]:
@@ -74,8 +82,8 @@ class Trail:
 
     @property
     def suspect(self) -> Stop | None:
-        """The first place where it changed or vanished, or else where it appeared."""
-        return min(self.turns, key=lambda each: each.fate is Fate.APPEARED, default=None)
+        """The first of the gravest turns."""
+        return max(self.turns, key=lambda each: each.gravity, default=None)
 
     @property
     def sentence(self) -> str:
@@ -100,19 +108,20 @@ def follow(typed: str, artifacts: Sequence[Artifact], inputs: Mapping[int, Seque
         earlier = [stops[key] for key in artifact.follows]
         nearest = (s for each in earlier for s in ([each] if each.sightings else sources[each.artifact.key]))
         sources[artifact.key] = had = [*{each.artifact.key: each for each in nearest}.values()]
-        known = {sighting.match.wording for each in had for sighting in each.sightings}
+        source, given = had[-1] if had else None, inputs.get(artifact.key)
+        heard = _distinct(_sightings(phrase, given)) if given else None
+        basis = [each for stop in reversed(had) for each in stop.sightings] or heard or []
+        known = {each.match.wording for each in basis}
         sightings = sorted(seen[artifact.key], key=lambda each: _weight(each, known))
         if not sightings:
             is_lost = any(each.sightings and each.artifact.key not in lives_on for each in earlier)
             fate = Fate.VANISHED if is_lost else Fate.ABSENT
-        elif not had:
-            fate = Fate.APPEARED
+        elif basis and sightings[0].match.wording not in known:
+            fate = Fate.CHANGED
         else:
-            fate = Fate.KEPT if sightings[0].match.wording in known else Fate.CHANGED
-        source, given = had[-1] if had else None, inputs.get(artifact.key)
-        heard = _distinct(_sightings(phrase, given)) if given else None
+            fate = Fate.KEPT if had else Fate.APPEARED
         remark = _remark(phrase, artifact, fate, source)
-        stops[artifact.key] = Stop(artifact, fate, sightings, source, heard, remark)
+        stops[artifact.key] = Stop(artifact, fate, sightings, source, next(iter(basis), None), heard, remark)
     return Trail(phrase.typed, [*stops.values()])
 
 

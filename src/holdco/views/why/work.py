@@ -91,7 +91,7 @@ async def _tools(reader: Reader, past: History) -> dict[str | None, str]:
     offered: dict[str | None, str] = {}
     for setup in {run.setup for run in past.runs.values() if run.setup}:
         if (stored := await artifact(reader, past.task.unit, setup)) != PURGED.encode():
-            offered[setup] = ", ".join(tool["name"] for tool in json.loads(stored)["tools"])
+            offered[setup] = ", ".join(tool["name"] for tool in json.loads(stored).get("tools", ()))
     return offered
 
 

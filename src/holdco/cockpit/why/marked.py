@@ -1,0 +1,23 @@
+"""Outside text with a match marked in it, by brackets as well as by colour."""
+
+from dataclasses import dataclass
+
+from textual.content import Content
+
+from holdco.cockpit.drawing import FAINT, WARNING, line
+from holdco.text import printable
+
+
+@dataclass(frozen=True, slots=True)
+class Marked:
+    before: str
+    match: str = ""
+    after: str = ""
+
+    def lines(self, width: int) -> list[Content]:
+        before, match, after = (
+            printable(each).expandtabs(4) for each in (self.before, self.match, self.after)
+        )
+        marked = Content.styled(f"»{match}«" if match else "", f"bold reverse {WARNING}")
+        text = Content.assemble(Content(before), marked, Content(after.rstrip("\n")))
+        return [line(("│ ", FAINT), each) for each in text.wrap(max(2, width - 2))]
