@@ -8,7 +8,7 @@ from holdco.company.contracts import Contract
 from holdco.company.periods import day_of
 from holdco.company.settings import Settings
 from holdco.company.tasks import Task
-from holdco.store.transaction import Tx, marks
+from holdco.store.transaction import Row, Tx
 from holdco.workspace.schema import Rules
 
 
@@ -54,17 +54,14 @@ def over(tx: Tx, settings: Settings, task: Task, role: str) -> list[Ceiling]:
 
 
 def tallies(tx: Tx, accounts: list[str]) -> dict[str, Tally]:
-    rows = tx.rows(f"SELECT * FROM tallies WHERE account IN ({marks(accounts)})", *accounts)
-    return dict.fromkeys(accounts, Tally()) | {row[0]: Tally._make(row[1:]) for row in rows}
+    return {account: Tally._make(_stored(tx, account)[1:]) for account in accounts}
 
 
 def count(tx: Tx, accounts: list[str], *, spent: int = 0, reserved: int = 0, extra: int = 0) -> None:
-    tx.run_each("INSERT OR IGNORE INTO tallies (account) VALUES (?)", [(account,) for account in accounts])
-    tx.run(
-        "UPDATE tallies SET spent = spent + ?, reserved = reserved + ?, extra = extra + ?"
-        f" WHERE account IN ({marks(accounts)})",
-        *(spent, reserved, extra, *accounts),
-    )
+    for account in accounts:
+        _, was_spent, was_reserved, was_extra = _stored(tx, account)
+        row = (account, was_spent + spent, was_reserved + reserved, was_extra + extra)
+        tx.defer("tallies", "INSERT OR REPLACE INTO tallies VALUES (?, ?, ?, ?)", account, row)
 
 
 def left_to(tx: Tx, settings: Settings, task: Task) -> int | None:
@@ -77,6 +74,11 @@ def left_to(tx: Tx, settings: Settings, task: Task) -> int | None:
         if limit is not None
     )
     return min(left, default=None)
+
+
+def _stored(tx: Tx, account: str) -> Row:
+    kept: Row | None = tx.kept("tallies").get(account)
+    return kept or tx.row("SELECT * FROM tallies WHERE account = ?", account) or (account, *Tally())
 
 
 def _micros(usd: float | None) -> int | None:

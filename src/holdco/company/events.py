@@ -184,7 +184,7 @@ def record(
 ) -> int:
     """`figures` takes ids, numbers and hashes. Free text goes in `text`, which stays outside the chain."""
     name, direction = event._name_.lower(), direction_of(unit)
-    goal, is_watched = tx.rows(
+    goal, is_watched = tx.steady(
         "SELECT (SELECT goal FROM units WHERE name = ?),"
         " EXISTS (SELECT 1 FROM triggers WHERE direction = ? AND event = ?)",
         *(unit, direction, name),

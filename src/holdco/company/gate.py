@@ -68,7 +68,8 @@ def at_work(tx: Tx, task_id: int) -> Task | None:
         tasks.yield_slot(tx, task, str(halted[0]))
         return None
     # After the machine has slept, a run can get here before the dispatcher has retired what has expired.
-    if tx.value("SELECT 1 FROM tenures WHERE direction = ? AND expires_at <= ?", task.direction, tx.now):
+    ((expiry,),) = tx.steady("SELECT min(expires_at) FROM tenures WHERE direction = ?", task.direction)
+    if expiry is not None and expiry <= tx.now:
         tasks.yield_slot(tx, task, "a temporary role or team is due to retire")
         return None
     return task

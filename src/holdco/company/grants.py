@@ -59,6 +59,9 @@ def add_to_budgets(tx: Tx, dimension: Dimension, additions: Mapping[str, int]) -
 
 def renew_due(tx: Tx) -> None:
     """Parents go first, so that a child's new period is funded from its parent's."""
+    ((first,),) = tx.steady("SELECT min(renews_at) FROM units WHERE renews_at IS NOT NULL")
+    if first is None or first > tx.now:
+        return
     due = tx.rows("SELECT name, per FROM units WHERE renews_at <= ?", tx.now)
     for unit, per in sorted(due, key=lambda row: len(lineage(row[0]))):
         book = Book(tx)

@@ -15,6 +15,14 @@ from holdco.store.transaction import Tx
 
 Amounts = Mapping[Dimension, int]
 
+_READ = (
+    "SELECT unit, dimension, cap, spent, reserved, delegated, carried, overrun FROM budgets WHERE unit = ?"
+)
+_WRITE = (
+    "UPDATE budgets SET (cap, spent, reserved, delegated, carried, overrun) = (?3, ?4, ?5, ?6, ?7, ?8)"
+    " WHERE unit = ?1 AND dimension = ?2"
+)
+
 
 @dataclass(slots=True)
 class Account:
@@ -46,19 +54,16 @@ class Book:
 
     def __init__(self, tx: Tx) -> None:
         self._tx = tx
-        self._units: dict[str, dict[str, Account]] = {}
+        self._accounts: dict[tuple[str, str], Account] = {}
         self._changed: dict[int, Account] = {}
         self._lowered: set[int] = set()
 
     def account(self, unit: str, dimension: Dimension) -> Account:
-        if unit not in self._units:
-            rows = self._tx.rows(
-                "SELECT unit, dimension, cap, spent, reserved, delegated, carried, overrun"
-                " FROM budgets WHERE unit = ?",
-                unit,
-            )
-            self._units[unit] = {row[1]: Account(*row) for row in rows}
-        return self._units[unit][dimension]
+        if not (account := self._accounts.get(key := (unit, dimension))):
+            if key not in (kept := self._tx.kept("budgets")):
+                kept.update((row[:2], row) for row in self._tx.rows(_READ, unit))
+            account = self._accounts[key] = Account(*kept[key])
+        return account
 
     def payer(self, unit: str, dimension: Dimension) -> Account | None:
         """The nearest account at or above this unit that has a limit."""
@@ -108,14 +113,9 @@ class Book:
             if over > account.overrun and not already_billed:
                 raise self._refusal(account, over)
             account.overrun = over
-        self._tx.run_each(
-            "UPDATE budgets SET cap = ?, spent = ?, reserved = ?, delegated = ?, carried = ?, overrun = ?"
-            " WHERE unit = ? AND dimension = ?",
-            [
-                (a.cap, a.spent, a.reserved, a.delegated, a.carried, a.overrun, a.unit, a.dimension)
-                for a in self._changed.values()
-            ],
-        )
+        for a in self._changed.values():
+            row = (a.unit, a.dimension, a.cap, a.spent, a.reserved, a.delegated, a.carried, a.overrun)
+            self._tx.defer("budgets", _WRITE, row[:2], row)
         self._changed.clear()
 
     def _pass_up(self, account: Account, dimension: Dimension, footprint_before: int) -> None:

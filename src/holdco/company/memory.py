@@ -155,7 +155,7 @@ def forget_direction(tx: Tx, direction: str) -> None:
 
 
 def _read(tx: Tx, unit: str, role: str, query: str, room: int, *, with_newest: bool) -> list[Memory]:
-    if not tx.value("SELECT 1 FROM memories LIMIT 1"):
+    if not tx.steady("SELECT 1 FROM memories LIMIT 1"):
         return []
     scopes = [Scope(direction_of(unit), role), *map(Scope, lineage(unit))]
     most = max(room, LONGEST_MEMORY) // _SHORTEST_ENTRY

@@ -96,12 +96,12 @@ def concerning(tx: Tx, unit: str, work: str, room: int) -> list[Decision]:
 
     Of the rest, as many as fit: defaults last, and else by the words shared with the work, then the newest.
     """
-    units, wanted = lineage(unit), _stems(work)
+    units = lineage(unit)
     standing = f"{SELECT} WHERE unit IN ({marks(units)}) AND revoked_at IS NULL"
-    rows = tx.rows(f"{standing} ORDER BY id DESC LIMIT ?", *units, CONSIDERED)
-    unasked = (
-        tx.rows(f"{standing} AND +card IS NULL ORDER BY id DESC LIMIT ?", *units, CONSIDERED) if rows else []
-    )
+    if not (rows := tx.steady(f"{standing} ORDER BY id DESC LIMIT ?", *units, CONSIDERED)):
+        return []
+    unasked = tx.steady(f"{standing} AND +card IS NULL ORDER BY id DESC LIMIT ?", *units, CONSIDERED)
+    wanted = _stems(work)
     newest = _fitting([*map(Decision._make, unasked)], room)
     others = [each for each in map(Decision._make, rows) if each not in newest]
     others.sort(key=lambda each: (each.decided_by == DEFAULT, -len(wanted & _stems(each.statement))))

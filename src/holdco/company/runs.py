@@ -36,7 +36,9 @@ class Run(NamedTuple):
 
 
 def get(tx: Tx, run_id: int) -> Run:
-    return Run._make(tx.rows("SELECT * FROM runs WHERE id = ?", run_id)[0])
+    run = tx.get("runs", Run, run_id)
+    assert run
+    return run
 
 
 def begin(
@@ -75,8 +77,7 @@ def extend(tx: Tx, unit: str, run: Run, messages: Sequence[Message], **changes: 
         tx.run("INSERT INTO messages VALUES (?, ?, ?)", run.id, length, stored)
         length, digest = length + 1, sha256((digest + stored).encode()).hexdigest()
     changes |= {"length": length, "digest": digest}
-    tx.update("runs", run.id, changes)
-    return run._replace(**changes), stored
+    return tx.change("runs", run, changes), stored
 
 
 def transcript(tx: Tx, direction: str, run: Run) -> list[Message]:

@@ -256,7 +256,7 @@ _by_digest: dict[str, Settings] = {}
 
 
 def current(tx: Tx) -> Settings:
-    digest = tx.value("SELECT settings_digest FROM holding")
+    ((digest,),) = tx.steady("SELECT settings_digest FROM holding")
     if (settings := _by_digest.get(digest)) is None:
         settings = Settings(dict(_in_force(tx)))
         if len(_by_digest) >= 16:  # trials of cases run stores of their own in this process

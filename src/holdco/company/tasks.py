@@ -80,8 +80,8 @@ class Task(NamedTuple):
 
 
 def get(tx: Tx, task_id: int) -> Task:
-    if row := tx.row("SELECT * FROM tasks WHERE id = ?", task_id):
-        return Task._make(row)
+    if task := tx.get("tasks", Task, task_id):
+        return task
     raise Refusal("unknown_task", f"There is no task {task_label(task_id)}.")
 
 
@@ -112,8 +112,7 @@ def contract_of(tx: Tx, task: Task) -> Contract:
 
 
 def update(tx: Tx, task: Task, **changes: Any) -> Task:
-    tx.update("tasks", task.id, changes)
-    return task._replace(**changes)
+    return tx.change("tasks", task, changes)
 
 
 def note(tx: Tx, task: Task, event: Event, **details: Any) -> int:

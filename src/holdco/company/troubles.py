@@ -40,8 +40,8 @@ def topic(model: str) -> str:
 
 
 def get(tx: Tx, model: str) -> Trouble | None:
-    row = tx.row("SELECT * FROM model_troubles WHERE model = ?", model)
-    return Trouble._make(row) if row else None
+    rows = tx.steady("SELECT * FROM model_troubles WHERE model = ?", model)
+    return Trouble._make(rows[0]) if rows else None
 
 
 def every(tx: Tx) -> list[Trouble]:

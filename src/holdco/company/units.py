@@ -78,7 +78,7 @@ def subtree(tx: Tx, unit: str) -> list[str]:
 def halts(tx: Tx, unit: str) -> list[Halt]:
     names = lineage(unit)
     query = f"SELECT name, state, reason FROM units WHERE name IN ({marks(names)}) AND +state != 'active'"
-    return [Halt(*row) for row in tx.rows(query, *names)]
+    return [Halt(*row) for row in tx.steady(query, *names)]
 
 
 def pause(tx: Tx, typed: str = HOLDING, reason: str = "") -> None:

@@ -11,6 +11,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from holdco.refusal import Refusal
 from holdco.store.journal import Head, read_head
+from holdco.store.statements import Statements
 from holdco.store.transaction import Tx
 
 Arguments = ParamSpec("Arguments")
@@ -51,6 +52,7 @@ class Store:
         self.connection = sqlite3.connect(
             path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=512
         )
+        self._statements = Statements(self.connection)
         try:
             self._prepare(path)
         except BaseException:
@@ -74,16 +76,12 @@ class Store:
 
     def commit(self, rules: Sequence[Callable[[Tx], Any]]) -> Committed:
         """Run the rules in one transaction, each in a savepoint, so that one's refusal spares the rest."""
-        self.connection.execute("BEGIN IMMEDIATE")
-        try:
-            tx = Tx(self.connection, self.clock(), self.actor, self._mask, self._root)
+        with self._statements.transaction():
+            tx = Tx(self._statements, self.clock(), self.actor, self._mask, self._root)
             head_before = tx.head
             outcomes = [_attempt(tx, rule) for rule in rules]
             if tx.head != head_before:
                 tx.run("UPDATE holding SET head_seq = ?, head_hash = ?", *tx.head)
-            self.connection.execute("COMMIT")
-        finally:
-            self.connection.rollback()
         return Committed(outcomes, tx.stirred)
 
     def empty_log(self) -> bool:

@@ -11,6 +11,7 @@ from holdco.refusal import Refusal
 
 compact_json = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
 
+HEAD_QUERY = "SELECT head_seq, head_hash FROM holding"
 # The entries whose text a purge of personal data has erased. It can only name earlier ones.
 ERASED_QUERY = (
     "SELECT value FROM journal, json_each(iif(json_valid(figures), figures, '{}'), '$.entries')"
@@ -46,7 +47,7 @@ def link(previous: str, fields: tuple[Any, ...]) -> str:
 
 
 def read_head(connection: sqlite3.Connection) -> Head:
-    return Head(*connection.execute("SELECT head_seq, head_hash FROM holding").fetchone())
+    return Head(*connection.execute(HEAD_QUERY).fetchone())
 
 
 def verify(connection: sqlite3.Connection, earlier: Head | None = None) -> Head | Break:

@@ -1,16 +1,17 @@
 """What a rule is given: one transaction, the time, the journal and the artifacts."""
 
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from holdco.names import direction_of
-from holdco.store.journal import Head, compact_json, link, read_head
+from holdco.store.journal import HEAD_QUERY, Head, compact_json, link
+from holdco.store.statements import Row as Row
+from holdco.store.statements import Statements
 
-Row = tuple[Any, ...]
+Kept = TypeVar("Kept", bound=NamedTuple)  # with the columns of a table, the first of them `id`
 
 
 def marks(values: Sequence[Any]) -> str:
@@ -18,64 +19,80 @@ def marks(values: Sequence[Any]) -> str:
     return ",".join("?" * len(values))
 
 
+LONGEST_KEPT_BYTES = 4096
+
+
 class _Rehearsed(Exception):
     """Rolls a trial back."""
 
 
 class Tx:
-    def __init__(
-        self, connection: sqlite3.Connection, now: int, actor: str, mask: Callable[[str], str], root: Path
-    ):
+    def __init__(self, statements: Statements, now: int, actor: str, mask: Callable[[str], str], root: Path):
         self.now = now
         self.root = root  # of the workspace
         self.actor = actor
-        self.head = read_head(connection)
+        self.head = Head(*statements.execute(HEAD_QUERY, ()).fetchone())
         # Set by a change that may let a task start or must cut one, so that the dispatcher looks again.
         self.stirred = False
-        self._connection = connection
+        self.kept, self.defer = statements.kept, statements.defer
+        self._statements = statements
         self._mask = mask
 
     def run(self, sql: str, *arguments: Any) -> int:
         """Returns the id of the row inserted, if any."""
-        return self._connection.execute(sql, arguments).lastrowid or 0
+        return self._statements.execute(sql, arguments).lastrowid or 0
 
     def run_each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        self._connection.executemany(sql, rows)
+        self._statements.execute_each(sql, rows)
 
     def rows(self, sql: str, *arguments: Any) -> list[Row]:
-        return self._connection.execute(sql, arguments).fetchall()
+        return self._statements.execute(sql, arguments).fetchall()
 
     def row(self, sql: str, *arguments: Any) -> Row | None:
-        found: Row | None = self._connection.execute(sql, arguments).fetchone()
+        found: Row | None = self._statements.execute(sql, arguments).fetchone()
         return found
 
     def value(self, sql: str, *arguments: Any) -> Any:
-        found = self._connection.execute(sql, arguments).fetchone()
+        found = self._statements.execute(sql, arguments).fetchone()
         return found[0] if found else None
 
     def column(self, sql: str, *arguments: Any) -> list[Any]:
-        return [row[0] for row in self._connection.execute(sql, arguments)]
+        return [row[0] for row in self._statements.execute(sql, arguments)]
+
+    def steady(self, sql: str, *arguments: Any) -> Sequence[Row]:
+        """As `rows`, for a question that is asked far more often than its tables change."""
+        return self._statements.answer(sql, arguments)
+
+    def get(self, table: str, shape: type[Kept], row_id: int) -> Kept | None:
+        kept: dict[int, Kept] = self.kept(table)
+        if row_id not in kept and (row := self.row(f"SELECT * FROM {table} WHERE id = ?", row_id)):
+            kept[row_id] = shape._make(row)
+        return kept.get(row_id)
 
     def insert(self, table: str, row: dict[str, Any]) -> int:
         return self.run(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks(list(row))})", *row.values())
 
     def update(self, table: str, row_id: int, changes: dict[str, Any]) -> None:
-        assignments = " = ?, ".join(changes)
-        self.run(f"UPDATE {table} SET {assignments} = ? WHERE id = ?", *changes.values(), row_id)
+        sql = f"UPDATE {table} SET {' = ?, '.join(changes)} = ? WHERE id = ?"
+        self._statements.execute_on_row(table, row_id, sql, (*changes.values(), row_id))
+
+    def change(self, table: str, record: Kept, changes: dict[str, Any]) -> Kept:
+        row_id, changed = record[0], record._replace(**changes)
+        is_current = self.kept(table).get(row_id) is record
+        self.update(table, row_id, changes)
+        if is_current:
+            self.kept(table)[row_id] = changed
+        return changed
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
         head = self.head
-        self._connection.execute("SAVEPOINT rule")
         try:
-            yield
+            with self._statements.savepoint():
+                yield
         except BaseException:
-            if self._connection.in_transaction:  # a full disk has already rolled everything back
-                self._connection.execute("ROLLBACK TO rule")
-                self._connection.execute("RELEASE rule")
             self.head = head
             raise
-        self._connection.execute("RELEASE rule")
 
     @contextmanager
     def rehearsal(self) -> Iterator[None]:
@@ -117,14 +134,19 @@ class Tx:
         return text if text.isascii() else text.encode(errors="replace").decode()
 
     def put_bytes(self, unit: str, body: bytes) -> str:
-        digest = sha256(body).hexdigest()
-        self.run("INSERT OR IGNORE INTO artifacts VALUES (?, ?, ?)", digest, direction_of(unit), body)
-        return digest
+        key = sha256(body).hexdigest(), direction_of(unit)
+        if key not in (stored := self.kept("artifacts")):
+            self.run("INSERT OR IGNORE INTO artifacts VALUES (?, ?, ?)", *key, body)
+            stored[key] = None
+        return key[0]
 
     def artifact(self, unit: str, digest: str) -> bytes:
-        body: bytes = self.value(
-            "SELECT body FROM artifacts WHERE hash = ? AND direction = ?", digest, direction_of(unit)
+        key, stored = (digest, direction_of(unit)), self.kept("artifacts")
+        body: bytes = stored.get(key) or self.value(
+            "SELECT body FROM artifacts WHERE hash = ? AND direction = ?", *key
         )
+        if body and len(body) <= LONGEST_KEPT_BYTES:
+            stored[key] = body
         return body
 
     def clean_data(self, data: Any) -> Any:

@@ -27,6 +27,7 @@ class Writer:
         self.trouble: str | None = None  # why nothing can be written just now
         self._on_stir = on_stir
         self._loop = asyncio.get_running_loop()
+        self._gathered: list[Job] = []
         self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._giving_up = threading.Event()
         self._thread = threading.Thread(target=self._work, name="holdco-writer", daemon=True)
@@ -47,13 +48,17 @@ class Writer:
         return future
 
     def submit(self, job: Job) -> None:
-        self._jobs.put(job)
+        """What one turn of the loop submits is handed over together, and so shares a commit."""
+        if not self._gathered:
+            self._loop.call_soon(self._hand_over)
+        self._gathered.append(job)
 
     def stop_retrying(self) -> None:
         self._giving_up.set()
 
     def close(self) -> None:
         self.stop_retrying()
+        self._hand_over()
         self._jobs.put(None)
         self._thread.join()
         self.store.close()
@@ -68,6 +73,11 @@ class Writer:
                 future.set_result(outcome)
         if committed.stirred:
             self._on_stir()
+
+    def _hand_over(self) -> None:
+        for job in self._gathered:
+            self._jobs.put(job)
+        self._gathered.clear()
 
     def _work(self) -> None:
         while True:
