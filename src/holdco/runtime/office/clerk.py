@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 
@@ -9,7 +10,8 @@ from holdco.runtime.indexer import Indexer
 from holdco.runtime.office.writing import write_office
 from holdco.workspace.layout import Workspace
 
-GATHER_SECONDS = 2
+GATHER_SECONDS, LONGEST_GATHER_SECONDS = 2, 30
+REST_PER_SECOND_OF_WORK = 20  # so that hundreds of tasks at work do not lose their time to their own pages
 
 
 class Clerk:
@@ -39,16 +41,19 @@ class Clerk:
         self._indexer.close()
 
     def _work(self) -> None:
-        is_last = False
+        is_last, worked = False, 0.0
         while not is_last:
             if not (self._is_busy or self._ending.is_set()):
                 self._wanted.wait()
-            is_last = self._ending.wait(GATHER_SECONDS)
+            rest = min(worked * REST_PER_SECOND_OF_WORK, LONGEST_GATHER_SECONDS) if self._is_busy else 0
+            is_last = self._ending.wait(max(GATHER_SECONDS, rest))
             self._wanted.clear()
+            began = time.thread_time()
             with suppress(sqlite3.Error), closing(self._connect()) as connection:
                 if not is_last:
                     self._indexer.look(connection)
                 write_office(self._workspace, connection, self._mask, lambda: self._is_cut)
+            worked = time.thread_time() - began
 
     def _connect(self) -> sqlite3.Connection:
         return sqlite3.connect(f"{self._workspace.store.absolute().as_uri()}?mode=rw", uri=True)
