@@ -89,6 +89,14 @@ def evaluation_number(label: str) -> int:
     return _number(label, "EV", "an evaluation id, such as EV-001")
 
 
+def review_label(review: int) -> str:
+    return f"W-{review:03}"
+
+
+def review_number(label: str) -> int:
+    return _number(label, "W", "a weekly review's id, such as W-001")
+
+
 def idea_number(label: str) -> int:
     return _number(label, "I", "an idea id, such as I-001")
 

@@ -32,6 +32,7 @@ from holdco.company import (
 from holdco.company.delegation import Part
 from holdco.company.faults import Fault, FaultKind
 from holdco.company.ledger import Book
+from holdco.company.weekly import reviews as weekly_reviews
 from holdco.views.cards import open_cards
 from holdco.workspace.schema import TaskOrder
 from tests.cockpit import ventures
@@ -117,6 +118,13 @@ def stuck(stage):
     task = working(stage)
     reason = "Two prices have no source."
     stage.run(lambda tx: corrector.get_stuck(tx, tasks.get(tx, task), "failed step 1 three times", reason))
+
+
+def weekly(stage):
+    task = stage.start("Tiling guide", route="direct")
+    stage.execute(task)
+    stage.judge(task, False, "The price list that it quotes is out of date.")
+    stage.act(weekly_reviews.prepare, True)
 
 
 def budget(stage):
@@ -266,4 +274,5 @@ BY_KIND = {
     "checkpoint": checkpoint,
     "promotion": promotion,
     "base": base,
+    "weekly": weekly,
 } | ventures.CARDS

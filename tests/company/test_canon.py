@@ -51,7 +51,7 @@ def test_a_canon_change_that_a_role_calls_reversible_is_a_canon_card_that_never_
     for day in ("2030-01-02", "2034-01-01"):
         calendar.go_to(day)
         site.run()
-    assert shown(site, "class") == ["canon"] * 3
+    assert shown(site, "class") == [*["canon"] * 3, "checkpoint"]  # the last is the weekly review
     assert (site.states(), site.work(VOICE).read_text()) == (["blocked"] * 3, OLD)
 
 

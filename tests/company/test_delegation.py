@@ -244,5 +244,6 @@ def test_the_founders_late_task_makes_one_card(holding, monkeypatch, verdict, st
     holding.cli("card", verdict, "Q-002")
     calendar.go_to("2026-03-09T14:00")
     holding.run()
-    assert [each["kind"] for each in holding.json("card", "list", "--all")] == ["question", "overdue"]
+    kinds = [each["kind"] for each in holding.json("card", "list", "--all")]
+    assert [kind for kind in kinds if kind != "weekly"] == ["question", "overdue"]
     assert holding.states() == [state]

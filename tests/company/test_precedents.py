@@ -51,7 +51,7 @@ def test_silence_files_no_task_for_a_role(holding, monkeypatch):
     calendar = Calendar(monkeypatch, "2030-01-01T00:00")
     holding.script(asks("A", outdates=["**"], recommendation="Rewrite everything", deadline="1m"))
     add_in_turn(holding, "A")
-    calendar.go_to("2030-02-01T00:00")
+    calendar.go_to("2030-01-06T00:00")
     holding.run()
     assert (holding.states(), shown(holding)) == (["blocked"], ["Q-001"])
 

@@ -1,4 +1,5 @@
 import asyncio
+from dataclasses import replace
 
 import pytest
 
@@ -87,6 +88,13 @@ async def test_an_entry_can_ask_for_phrases_in_the_brief(scripted, phrases, fits
     provider = scripted(saying("particular", f"brief = {phrases}") + saying("general"))
     answer = await ask(provider, Said("## shop (active): gate\n[new] ideas"), Said("Go on"))
     assert answer.reply.text == ("particular" if fits else "general")
+
+
+async def test_an_entry_can_ask_for_phrases_in_the_instructions(scripted):
+    provider = scripted(saying("told", 'instructions = "pack size"') + saying("untold"))
+    for system, reply in (("Give the pack size.", "told"), ("Be brief.", "untold")):
+        answer = await provider.call(replace(request(Said("pack size")), system=system), lambda _: None)
+        assert answer.reply.text == reply
 
 
 async def test_one_run_plays_a_turn_for_each_matter_in_its_brief(scripted):

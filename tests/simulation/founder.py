@@ -153,6 +153,7 @@ class Founder:
             "authority",
             "sandbox",
             "promotion",
+            "weekly",
             *PORTFOLIO_CARDS,
         )
         if not self.command(rule, card.id, note, may_amend=may_amend):

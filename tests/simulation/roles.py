@@ -45,6 +45,7 @@ def submit(turn, steps=1, accepted=True):
         "submit_assignments": {"summary": "Delivered."} | _outputs(turn, "good"),
         "submit_summary": {"summary": "Decided."},
         "submit_ruling": {"ruling": "approve", "reason": "I have looked."},
+        "submit_marks": {"marks": [{"group": 1, "mark": "source", "reason": "Old.", "rule": "Look twice."}]},
         "submit_verdict": {"accepted": accepted, "reason": "I have looked."},
     }
     return [(turn.submit, inputs[turn.submit])]
@@ -181,6 +182,7 @@ HABITS = {
     "submit_assignments": _ANYONE | {leads.assign: 16, leads.hire: 9, ask: 1},
     "submit_decisions": _ANYONE | {leads.steer: 25, ask: 1},
     "submit_ruling": _ANYONE | {leads.rule: 20},
+    "submit_marks": _ANYONE | {finish: 20},
     "submit_summary": _ANYONE | {governors.govern: 25, governors.grab: 15},
 }
 HABITS_WITH_FILES = {

@@ -136,12 +136,12 @@ def _one_task(world):
 
 
 def _to_the_end(world):
-    """A renewed budget may be news to a lead, twice, and each bet comes to a review.
+    """A renewed budget may be news to a lead, twice, each bet comes to a review, and so does the last week.
 
     After that, time alone causes no call.
     """
     has_lead = world.founder.desk.store.connection.execute("SELECT 1 FROM leads").fetchone()
-    for _ in range(5 if "lead" in world.scenario.organisation.holding else 3 if has_lead else 1):
+    for _ in range(6 if "lead" in world.scenario.organisation.holding else 4 if has_lead else 2):
         for hours in see_it_through(world.founder):
             world.sleep(hours * HOUR)
             yield from _until_quiet(world)

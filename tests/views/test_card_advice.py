@@ -16,6 +16,7 @@ from tests.support.holding import result, run
 from tests.support.runtimes import PRICED
 
 EXPECTED = {
+    "weekly": ("look_first", "unknown"),
     "action": ("approve", "unknown"),
     "question": ("approve", "at_most"),
     "stuck": ("approve", "at_most"),

@@ -40,6 +40,7 @@ COMMANDS_BY_MODULE = {
     "triggers": ["trigger"],
     "versions": ["version"],
     "why": ["why", "transcript"],
+    "weekly": ["weekly"],
     "workspaces": ["check", "demo", "backup", "restore"],
 }
 

@@ -268,6 +268,7 @@ class Commands:
         yield Command("Autonomy of each role", "u", self.autonomy)
         yield Command("Versions of roles, workflows and rules", "V", self.versions)
         yield Command("Evaluations: run cases, and compare set-ups", "T", self.evaluations)
+        yield Command("Weekly review: prepare it now", "", self._prepare_weekly)
         yield Command("Digest since your last visit", "", self._app.presence.open_digest)
         yield from self.moves(self._chosen(), with_keys=False)
         yield Command("Why: trace an id or a landed file", "", self.trace)
@@ -345,6 +346,11 @@ class Commands:
         from holdco.cockpit.dialogs.confirming import CancelDialog
 
         await self._app.push_screen(CancelDialog(self._app, task))
+
+    async def _prepare_weekly(self) -> None:
+        from holdco.company.weekly import reviews
+
+        self._app.footer.say((await self._app.act(reviews.prepare)).sentence)
 
     async def _use_theme(self, name: str) -> None:
         self._app.theme = name

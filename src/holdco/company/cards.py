@@ -42,6 +42,7 @@ class Kind(StrEnum):
     VERSION = "version"
     GATE = "gate"
     REVIEW = "review"
+    WEEKLY = "weekly"
 
 
 _URGENT = (Kind.STUCK, Kind.BUDGET, Kind.MODEL, Kind.UNKNOWN_OUTCOME, Kind.SANDBOX, Kind.OVERRUN, Kind.BASE)
@@ -50,6 +51,7 @@ LANES = {
     **dict.fromkeys(_URGENT, Lane.URGENT),
     **dict.fromkeys((Kind.ACCEPTANCE, Kind.CHECKPOINT), Lane.PACK),
     Kind.MANUAL: Lane.MANUAL,
+    Kind.WEEKLY: Lane.WEEKLY,
 }
 
 SHEET_QUERY = (
@@ -152,6 +154,8 @@ def raise_card(
         sheet = f"{founder_queue.TABLE}{direction_of(unit)}:{table}"
     elif lane is Lane.PACK:
         sheet = founder_queue.PACK + direction_of(unit)
+    elif lane is Lane.WEEKLY:
+        sheet = founder_queue.WEEKLY_PACK
     if not with_lead:
         sheet = founder_queue.sheet_to_join(tx, sheet)
     place = Place.WITH_LEAD if with_lead else founder_queue.place_for(tx, sheet, lane)

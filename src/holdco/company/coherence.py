@@ -37,6 +37,7 @@ RESERVED_NAMES = (
     ),
     "ask_for_manual_action",
     "make_forecast",
+    "submit_marks",
     *("ask_founder", "request_authority", "load_skill", "search_memory", "create_role", "create_team"),
     *("submit_plan", "submit_result", "submit_verdict", "submit_assignments", "submit_decisions"),
     *("submit_ruling", "submit_summary", "open_direction", "reject_idea", "design_organisation"),

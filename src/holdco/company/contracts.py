@@ -16,6 +16,7 @@ class Stage(StrEnum):
     GOVERN = "govern"  # the whole of the holding's lead's own task
     DECIDE = "decide"  # the whole of a task that puts a call to a lead
     ANSWER = "answer"  # the whole of a task that puts the founder's message to a lead
+    MARK = "mark"  # the whole of a task that marks the groups of a weekly review
     PLAN = "plan"
     EXECUTE = "execute"
     TEST = "test"  # the step's own checks
@@ -43,6 +44,7 @@ class Duty(StrEnum):
     GOVERN = "govern"
     DECIDE = "decide"
     ANSWER = "answer"
+    MARK = "mark"
 
 
 class Doer(StrEnum):

@@ -125,7 +125,8 @@ def hand_off(tx: Tx, task_id: int, reason: str, note: str) -> None:
 
 def escalate(tx: Tx, task: Task, predicament: str, reason: str) -> None:
     """To the lead who is waiting for it, or else to the founder."""
-    if task.parent or task.stage == Stage.DECIDE:  # an undecided call goes to the founder by itself
+    # An undecided call goes to the founder by itself, and so do unmarked groups.
+    if task.parent or task.stage in (Stage.DECIDE, Stage.MARK):
         endings.cancel(tx, [task], cut_middle(tx.clean(f"It {predicament}. {reason}"), notes.LONGEST_NOTE))
     else:
         get_stuck(tx, task, predicament, reason)

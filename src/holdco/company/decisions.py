@@ -34,6 +34,7 @@ from holdco.company.cards import Body, Card, Kind
 from holdco.company.events import Event, record
 from holdco.company.levels import Post
 from holdco.company.portfolio import escalations, evidence
+from holdco.company.weekly import items
 from holdco.names import FOUNDER, direction_of
 from holdco.refusal import Refusal, nearest
 from holdco.store.transaction import Tx
@@ -51,6 +52,10 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None, con
             "bad_condition",
             f"Words cannot narrow what {card.label} allows. Reject it, and write the "
             "narrower setting in its file.",
+        )
+    if condition.strip() and card.kind == Kind.WEEKLY:
+        raise Refusal(
+            "bad_condition", f"{card.label} applies exactly its diff. For other words, edit the role's file."
         )
     card = _close(tx, card, Event.CARD_APPROVED, tx.actor, note, option, condition)
     decided_seq = tx.head.seq
@@ -102,6 +107,8 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None, con
             proofs.approve(tx, card)
         case Kind.OPENING | Kind.FUNDING | Kind.CLOSING | Kind.GATE | Kind.REVIEW:
             escalations.approve(tx, card)
+        case Kind.WEEKLY:
+            items.approve(tx, card, body)
         case Kind.MANUAL if card.task:
             evidence.note_publication(tx, direction_of(card.unit))
         case Kind.ACCEPTANCE | Kind.OVERDUE | Kind.MANUAL:

@@ -29,6 +29,7 @@ from holdco.company.contracts import MESSAGE
 from holdco.company.portfolio import reviews, watch
 from holdco.company.settings import Settings
 from holdco.company.shipping_jobs import Due, Job
+from holdco.company.weekly import reviews as weekly_reviews
 from holdco.names import RUNTIME, lineage
 from holdco.store.chores import NEXT_DUE_QUERY, UNWRITTEN_QUERY
 from holdco.store.transaction import Tx, marks
@@ -72,6 +73,7 @@ def dispatch(
         firings.fire_due(tx)
     watch.look(tx, may_start)
     waking.wake_leads(tx)
+    next_weekly = weekly_reviews.look(tx, may_start)
     tx.stirred = False  # what has changed so far needs no second look; what starting changes does
     start = slots.fill(tx, driven) if may_start else []
     in_trouble = troubles.every(tx)
@@ -86,6 +88,7 @@ def dispatch(
     alarms = [
         next_due(tx),
         next_firing,
+        next_weekly,
         collections.next_at,
         shipping.next_at,
         watch.next_scouting(tx),

@@ -153,6 +153,8 @@ class Event(Enum):
     CARD_REJECTED = "rejected {card}{because}"
     CARD_DEFAULTED = "{card} reached its deadline and took its default{because}"
     CARD_WITHDRAWN = "withdrew {card}{because}"
+    WEEKLY_PREPARED = "prepared the weekly review W-{review:03}: {text}"
+    WEEKLY_MARKED = "marked the groups of {task}: {text}"
     MEMORY_ADDED = "remembered M-{memory:03}: {text}"
     MEMORY_CORRECTED = "corrected M-{memory:03}: {text}"
     MEMORY_DELETED = "deleted M-{memory:03} from memory"

@@ -15,6 +15,7 @@ class Lane(StrEnum):
     MANUAL = "manual"
     PACK = "pack"
     URGENT = "urgent"  # a fault or a budget, which no cap holds back
+    WEEKLY = "weekly"  # one pack, which blocks nothing and so must not take the place of one that does
 
 
 class Place(StrEnum):
@@ -25,6 +26,7 @@ class Place(StrEnum):
 
 
 TABLE, PACK = "table:", "pack:"
+WEEKLY_PACK = f"{PACK}/weekly"  # no direction has that name
 _PLACE_OF_SHEET = "SELECT place FROM cards WHERE state = 'open' AND sheet = ? AND place != 'with_lead'"
 
 # The tasks that wait for each sheet's cards, those that come after them, and those that they are part of.
@@ -60,13 +62,16 @@ def place_for(tx: Tx, sheet: str, lane: Lane) -> Place:
     """For a card that is about to join the queue."""
     if joined := tx.value(_PLACE_OF_SHEET, sheet):
         return Place(joined)
-    has_room = lane is Lane.URGENT or len(_shown(tx, lane)) < _caps(tx)[lane]
+    has_room = lane in (Lane.URGENT, Lane.WEEKLY) or len(_shown(tx, lane)) < _caps(tx)[lane]
     return Place.SHOWN if has_room else Place.WAITING
 
 
 def arrange(tx: Tx) -> None:
     """Call when a card leaves, or a cap changes. Free places go to the sheets that block the most work."""
-    tx.run("UPDATE cards SET place = 'shown' WHERE state = 'open' AND place = 'waiting' AND lane = 'urgent'")
+    tx.run(
+        "UPDATE cards SET place = 'shown' WHERE state = 'open' AND place = 'waiting'"
+        " AND lane IN ('urgent', 'weekly')"
+    )
     for lane, cap in _caps(tx).items():
         shown = _shown(tx, lane)
         for sheet in shown[cap:]:

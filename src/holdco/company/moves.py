@@ -231,7 +231,7 @@ def _named_role(work: Work, duty: Duty) -> str | None:
             return work.step.method.verifier
         case Duty.REVIEW:
             return contract.qa if work.task.stage == Stage.QA else contract.reviewer
-        case Duty.DECIDE:
+        case Duty.DECIDE | Duty.MARK:
             return contract.reviewer
         case Duty.STEER:
             return work.settings.lead_of(work.task.direction)

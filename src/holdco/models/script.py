@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from holdco.company.faults import Fault, FaultKind
-from holdco.models.port import Answer, ModelFault, Occasion, Request, Usage
+from holdco.models.port import Answer, ModelFault, Request, Usage
 from holdco.models.prices import measure
 from holdco.refusal import Refusal
 from holdco.text import counted, one_line
@@ -55,21 +55,30 @@ def _usable(phrase: str) -> str:
     return phrase
 
 
+Phrases = Annotated[
+    list[Annotated[str, AfterValidator(_usable)]],
+    BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
+]
+
+
+def _words_in(text: str, phrases: list[str]) -> Words | None:
+    """None if the text does not fit."""
+    words: Words = {}
+    for phrase in phrases:
+        found = re.search(_pattern(phrase), text)
+        if bool(found) == phrase.startswith("!"):
+            return None
+        words |= found.groupdict() if found else {}
+    return words
+
+
 class Cued(Table):
-    brief: Annotated[
-        list[Annotated[str, AfterValidator(_usable)]],
-        BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
-    ] = Field([], description="Phrases that the run's brief must contain, or after a `!` must not")
+    brief: Phrases = Field(
+        [], description="Phrases that the run's brief must contain, or after a `!` must not"
+    )
 
     def words_in(self, brief: str) -> Words | None:
-        """None if the brief does not fit."""
-        words: Words = {}
-        for phrase in self.brief:
-            found = re.search(_pattern(phrase), brief)
-            if bool(found) == phrase.startswith("!"):
-                return None
-            words |= found.groupdict() if found else {}
-        return words
+        return _words_in(brief, self.brief)
 
 
 class Turn(Cued):
@@ -103,7 +112,7 @@ class Turn(Cued):
 
 
 class Run(Cued):
-    duty: Literal[Duty, "steer", "govern", "decide", "answer"] | None = Field(
+    duty: Literal[Duty, "steer", "govern", "decide", "answer", "mark"] | None = Field(
         None, description="The stage of work"
     )
     role: str | None = Field(None, description="The role's name")
@@ -111,9 +120,11 @@ class Run(Cued):
     task: str | None = Field(None, description="A glob for the task's title or id")
     step: Count | None = Field(None, description="From 1; 0 outside a step")
     attempt: Positive | None = Field(None, description="From 1")
+    instructions: Phrases = Field([], description="As `brief`, for the role's system prompt")
     turns: list[Turn] = Field(description="The replies, in order")
 
-    def matches(self, occasion: Occasion) -> bool:
+    def matches(self, request: Request) -> bool:
+        occasion = request.occasion
         return (
             self.duty in (None, occasion.duty)
             and self.role in (None, occasion.role)
@@ -126,6 +137,7 @@ class Run(Cued):
                 or fnmatchcase(occasion.task_title, self.task)
                 or fnmatchcase(occasion.task_id, self.task)
             )
+            and _words_in(request.system, self.instructions) is not None
         )
 
     def turns_for(self, brief: str, words: Words) -> Iterator[tuple[Turn, Words]]:
@@ -150,7 +162,7 @@ class ScriptProvider:
         self._refresh()
         played = sum(isinstance(message, Reply) for message in request.messages)
         brief = next((message.text for message in request.messages if isinstance(message, Said)), "")
-        turn = self._turn(request.occasion, brief, played)
+        turn = self._turn(request, brief, played)
         await self._stream(turn.streamed, on_text)
 
         blocks: list[dict[str, Any]] = [{"type": "text", "text": turn.text}] if turn.text else []
@@ -187,9 +199,10 @@ class ScriptProvider:
         except Refusal as refusal:
             raise ModelFault(Fault(FaultKind.SETUP, refusal.sentence)) from None
 
-    def _turn(self, occasion: Occasion, brief: str, played: int) -> Turn:
+    def _turn(self, request: Request, brief: str, played: int) -> Turn:
+        occasion = request.occasion
         for number, run in enumerate(self._runs, 1):
-            if not run.matches(occasion) or (words := run.words_in(brief)) is None:
+            if not run.matches(request) or (words := run.words_in(brief)) is None:
                 continue
             if played < len(turns := [*run.turns_for(brief, words)]):
                 turn, words = turns[played]

@@ -220,6 +220,10 @@ def _answer(assignment: Assignment, _: str) -> list[str]:
     ]
 
 
+def _mark(assignment: Assignment, _: str) -> list[str]:
+    return [*_task(assignment), "Mark each group, and call submit_marks."]
+
+
 _WRITERS = {
     Duty.PLAN.value: _plan,
     Duty.EXECUTE.value: _execute,
@@ -230,6 +234,7 @@ _WRITERS = {
     Duty.GOVERN.value: _govern,
     Duty.DECIDE.value: _decide,
     Duty.ANSWER.value: _answer,
+    Duty.MARK.value: _mark,
 }
 
 

@@ -81,6 +81,7 @@ TOOLS = (
     Tool("submit_decisions", submissions.SubmitDecisions, (Duty.STEER,)),
     Tool("submit_summary", submissions.SubmitSummary, (Duty.GOVERN,)),
     Tool("submit_ruling", submissions.SubmitRuling, (Duty.DECIDE,)),
+    Tool("submit_marks", submissions.SubmitMarks, (Duty.MARK,)),
     Tool("submit_answer", submissions.SubmitAnswer, (Duty.ANSWER,)),
 )
 NAMES = tuple(tool.name for tool in TOOLS)

@@ -153,6 +153,22 @@ class SubmitSummary(Submission):
     summary: Prose = Field(description="What you decided and why, for the founder")
 
 
+Sentences = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+
+
+class Marked(Input):
+    group: int = Field(description="Its number in your brief")
+    reason: Sentences = Field(description="The evidence for the mark, for the founder")
+    mark: Literal["executor", "criterion", "hand-off", "source"]
+    rule: Sentences = Field(description="The line to add to a role's instructions")
+
+
+class SubmitMarks(Submission):
+    """Hand in your marks. This ends your run."""
+
+    marks: list[Marked] = Field(max_length=20)
+
+
 Rating = Annotated[int, Field(ge=1, le=5)]
 Short = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1500)]
 

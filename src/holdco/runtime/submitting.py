@@ -23,6 +23,8 @@ from holdco.company.moves import Assignment
 from holdco.company.portfolio import designs, governing
 from holdco.company.roadmaps import Milestone
 from holdco.company.steps import NewStep
+from holdco.company.weekly import marking
+from holdco.company.weekly.groups import Mark
 from holdco.names import is_temporary, task_number
 from holdco.refusal import mistake
 from holdco.runtime.services import Conclusion, Services, in_thread
@@ -31,6 +33,7 @@ from holdco.runtime.submissions import (
     SubmitAnswer,
     SubmitAssignments,
     SubmitDecisions,
+    SubmitMarks,
     SubmitPlan,
     SubmitResult,
     SubmitRuling,
@@ -68,6 +71,11 @@ async def submit(
             await services.admit(task, delegation.assign, given.summary, parts, cancel, handoff)
         case SubmitAnswer():
             await services.admit(task, conversations.answer, given.answer, [*map(_part, given.tasks)])
+        case SubmitMarks():
+            marks = [
+                marking.Given(each.group, Mark(each.mark), each.reason, each.rule) for each in given.marks
+            ]
+            await services.admit(task, marking.submit, marks)
         case SubmitDecisions():
             await services.admit(task, steering.decide, _decisions(given))
     return lambda tx: None  # those rules could refuse, so they have already run

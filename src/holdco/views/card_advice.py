@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, assert_never
 from holdco.amounts import Dimension
 from holdco.company.cards import RESTORE_TOPIC, Body, Card, Kind
 from holdco.company.faults import OF_NO_USE
-from holdco.names import HOLDING, direction_of
+from holdco.names import HOLDING, RUNTIME, direction_of
 from holdco.text import counted, one_line
 from holdco.views import card_costs
 from holdco.views.card_costs import Basis, Cost, nothing, unknown
@@ -139,6 +139,8 @@ def _adviser(kind: Kind) -> Callable[[Case], Awaitable[Advice]]:
             return _request
         case Kind.GATE | Kind.REVIEW:
             return _stage
+        case Kind.WEEKLY:
+            return _weekly
         case _:
             assert_never(kind)
 
@@ -352,3 +354,12 @@ async def _stage(case: Case) -> Advice:
     if option in case.body.options:
         return Advice(Verdict.APPROVE, f"Pick `{option}`", ground, cost)
     return _first(option, ground, cost)
+
+
+async def _weekly(case: Case) -> Advice:
+    terms, cost = case.body.terms, unknown("one evaluation if the role has cases, and otherwise nothing")
+    if terms["marked_by"] == RUNTIME:
+        return _first("Check the mark first", "it is code's guess, and its wording is general", cost)
+    if terms["tasks"] < 2:
+        return _first("Reject unless it will recur", "it has happened in only one task", cost)
+    return _first("Read the rule first", f"a role wrote it, from {counted(terms['tasks'], 'task')}", cost)

@@ -11,7 +11,9 @@ from holdco.refusal import Refusal, nearest
 from holdco.views.reading import Reader
 
 ABOUT_THE_TASK = ("task", "direction", "title", "route", "finished")
-_LEADS_OWN = ", ".join(f"'{each}'" for each in (Stage.STEER, Stage.GOVERN, Stage.DECIDE, Stage.ANSWER))
+_LEADS_OWN = ", ".join(
+    f"'{each}'" for each in (Stage.STEER, Stage.GOVERN, Stage.DECIDE, Stage.ANSWER, Stage.MARK)
+)
 _QUERY = f"""
     SELECT tasks.id, direction, tasks.title, route, finished_at, summary, stored_handoff
     FROM tasks LEFT JOIN steps ON task = tasks.id

@@ -109,6 +109,12 @@ class HoldingRules(Rules):
     evaluation_trials: Annotated[int, Field(ge=1, le=100)] = Field(
         3, description="Times that it runs each case"
     )
+    weekly_review: bool = Field(
+        True, description="On Mondays, a pack on the week's rejections and escalations"
+    )
+    weekly_review_usd: Figure = Field(
+        1, description="Ceiling for marking one direction's groups in it. With 0, code marks them"
+    )
     team_depth: Count = Field(3, description="Levels of teams inside a direction")
     founder_open_cards: Positive = Field(5, description="Decisions in your queue at once; the rest wait")
     founder_open_actions: Positive = Field(3, description="Manual actions in your queue at once")

@@ -13,7 +13,7 @@ def _produces_nothing(evidence, task):
     events = {entry.event for entry in evidence.by_task[task]}
     if work := events & {"step_submitted", "task_landing", "action_proposed", "time_reserved"}:
         yield f"task {task} is a lead's own, and has {sorted(work)}"
-    if "task_done" in events and not events & {"direction_steered", "lead_ruled"}:
+    if "task_done" in events and not events & {"direction_steered", "lead_ruled", "weekly_marked"}:
         yield f"task {task} is done, and its lead decided nothing"
 
 

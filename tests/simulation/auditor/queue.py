@@ -22,6 +22,8 @@ CLOSING = ("card_approved", "card_rejected", "card_defaulted", "card_withdrawn")
 def _sheet(card):
     """The rule that caps it, and what it counts as one with."""
     kind, direction = card["kind"], top_of(card["unit"])
+    if kind == "weekly":
+        return None, "the weekly pack"
     cap = None if kind in URGENT else CAPS.get(kind, "founder_open_cards")
     if kind == "action":
         return cap, direction, card["title"].partition("(")[0]

@@ -30,7 +30,8 @@ def _condition_hint(card: Card) -> str | None:
     """None where a condition would seem to limit what the card grants, and nothing would hold it to that."""
     if card.kind == Kind.PROMOTION:
         return "optional: checked on each call, such as total < 500"
-    if card.kind in (Kind.AUTHORITY, Kind.OVERDUE) or (card.lane == Lane.URGENT and card.kind != Kind.STUCK):
+    is_fault = card.lane == Lane.URGENT and card.kind != Kind.STUCK
+    if is_fault or card.kind in (Kind.AUTHORITY, Kind.OVERDUE, Kind.WEEKLY):
         return None
     return "optional: a criterion of the work that follows"
 

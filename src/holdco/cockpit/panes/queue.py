@@ -81,6 +81,7 @@ def _fullness(overview: Overview, is_wide: bool) -> str:
         Lane.MANUAL: f"manual {shown[Lane.MANUAL]} of {caps[Lane.MANUAL]}",
         Lane.PACK: f"pack {shown[Lane.PACK]} of {caps[Lane.PACK]}",
         Lane.URGENT: f"{shown[Lane.URGENT]} urgent",
+        Lane.WEEKLY: "weekly review",
     }
     return ", ".join([decisions, *(text for lane, text in lanes.items() if shown[lane])])
 
@@ -91,7 +92,8 @@ def _rows(cards: list[Card], overview: Overview) -> Iterator[Row[Subject]]:
         items = list(group)
         is_pack = sheet.startswith(PACK) and len(items) > 1
         if is_pack:
-            title = line((f"Pack of {len(items):,}", STRONG), (f" · {direction_of(items[0].unit)}", MUTED))
+            about = "weekly review" if items[0].lane == Lane.WEEKLY else direction_of(items[0].unit)
+            title = line((f"Pack of {len(items):,}", STRONG), (f" · {about}", MUTED))
             yield Row((sheet, place), items[0], partial(fit, title))
         for card in items:
             branch = ("└ " if card is items[-1] else "├ ") * is_pack

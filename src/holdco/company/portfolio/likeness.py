@@ -18,10 +18,10 @@ _FILLERS = (
 
 
 def are_one_idea(title: str, hypothesis: str, other_title: str, other_hypothesis: str) -> bool:
-    claim, other_claim = _words(hypothesis), _words(other_hypothesis)
+    claim, other_claim = words(hypothesis), words(other_hypothesis)
     if _repeats(claim, other_claim):
         return True
-    name, other_name = _words(title), _words(other_title)
+    name, other_name = words(title), words(other_title)
     differ = claim and other_claim and len(claim & other_claim) < UNRELATED * len(claim | other_claim)
     return _repeats(name, other_name) and (name == other_name or not differ)
 
@@ -38,6 +38,6 @@ def _repeats(one: frozenset[str], other: frozenset[str]) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def _words(text: str) -> frozenset[str]:
+def words(text: str) -> frozenset[str]:
     every = frozenset(stems(text.replace("++", "plusplus").replace("#", "sharp")))
     return every - frozenset(stems(_FILLERS)) or every

@@ -921,3 +921,40 @@ CREATE TABLE trials (
 ) STRICT;
 CREATE INDEX trials_by_evaluation ON trials (evaluation);
 CREATE INDEX trials_unfinished ON trials (direction, state) WHERE state IN ('waiting', 'running');
+
+-- Where the next weekly review begins.
+CREATE TABLE week (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    since_seq INTEGER NOT NULL,
+    since_at INTEGER NOT NULL,
+    marking INTEGER REFERENCES weekly_reviews  -- the review whose pack waits for its marks
+) STRICT;
+
+CREATE TABLE weekly_reviews (
+    id INTEGER PRIMARY KEY,
+    since_at INTEGER NOT NULL,
+    prepared_at INTEGER NOT NULL,
+    unread INTEGER NOT NULL  -- older entries, beyond what one review reads
+) STRICT;
+INSERT INTO week VALUES (1, 0, 0, NULL);
+
+-- Like rejections and escalations. Their text stays in the journal.
+CREATE TABLE weekly_groups (
+    id INTEGER PRIMARY KEY,
+    review INTEGER NOT NULL REFERENCES weekly_reviews,
+    direction TEXT NOT NULL,
+    role TEXT NOT NULL,
+    stage TEXT NOT NULL,
+    stored_entries TEXT NOT NULL,  -- JSON: journal seqs
+    stored_tasks TEXT NOT NULL,  -- JSON: ids
+    escalations INTEGER NOT NULL,  -- among its entries
+    is_item INTEGER NOT NULL,  -- of the pack
+    mark TEXT NOT NULL,
+    marked_by TEXT NOT NULL,
+    task INTEGER REFERENCES tasks,  -- in which a role marks it
+    advice TEXT,  -- artifact: that role's reason and wording
+    card INTEGER REFERENCES cards,
+    decision INTEGER REFERENCES decisions,
+    version INTEGER
+) STRICT;
+CREATE INDEX weekly_groups_by_review ON weekly_groups (review);
