@@ -141,7 +141,10 @@ def test_the_sample_runs_on_another_model_after_changing_only_the_default(tmp_pa
 
     status = sample.json("status")
     assert not status["scripted"]
-    assert [(each["name"], each["stage"]) for each in sample.json("portfolio")] == [("sums", "experiment")]
+    assert [(each["name"], each["stage"]) for each in sample.json("portfolio")] == [
+        ("letters", "working"),
+        ("sums", "experiment"),
+    ]
     assert set(sample.states()) == {"done"}
     assert micros(status["usd"]["spent"]) == server.micros
 

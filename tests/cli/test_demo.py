@@ -8,7 +8,11 @@ from holdco.workspace.starters import copy_sample
 from tests.support.holding import Holding
 from tests.support.runtimes import Calendar, micros
 
-ENDING = {"guides": ("working", "met"), "calculators": ("closed", "missed"), "tool-hire": ("closed", None)}
+ENDING = {"letters": ("working", None)} | {
+    "guides": ("working", "met"),
+    "calculators": ("closed", "missed"),
+    "tool-hire": ("closed", None),
+}
 
 
 def outcomes(portfolio):
@@ -24,7 +28,15 @@ def assert_adds_up(demo):
     )
     billed = sum(micros(entry["usd"] or 0) for entry in demo.events("call_settled"))
     unspent = sum(each["remaining"] + each["reserved"] for each in (holding, *directions))
-    assert billed + unspent == holding["limit"] == 20_000_000
+    assert billed + unspent == holding["limit"] == 24_000_000
+
+
+def of_the_story(entries):
+    return [each for each in entries if each["grant"] != "letters"]
+
+
+def story_cards(demo):
+    return [card for card in demo.cards() if card["kind"] != "weekly"]
 
 
 def refusals(demo):
@@ -66,7 +78,7 @@ def test_of_three_ideas_one_ends_at_the_gate_one_misses_and_one_is_expanded(play
     demo, printed = played
     assert printed["scripted"]
     assert outcomes(printed["portfolio"]) == ENDING
-    assert {each["opened_by"] for each in printed["portfolio"]} == {"portfolio-lead"}
+    assert {each["opened_by"] for each in printed["portfolio"]} == {"portfolio-lead", "founder"}
     assert sorted((each["grant"], each["figures"]["outcome"]) for each in demo.events("gate_decided")) == [
         ("calculators", "grounds"),
         ("calculators", "too little data"),
@@ -92,12 +104,12 @@ def test_the_expansion_needs_the_money_of_both_closings_and_the_mandate_adds_up(
 
 def test_the_founder_is_asked_only_about_the_publication(played):
     demo, printed = played
-    roadmap, publication = demo.events("card_raised")
+    roadmap, publication = of_the_story(demo.events("card_raised"))
     assert roadmap["figures"]["place"] == "with_lead"
-    assert [(each["card"], each["actor"]) for each in demo.events("card_approved")] == [
+    assert [(each["card"], each["actor"]) for each in of_the_story(demo.events("card_approved"))] == [
         (roadmap["card"], "portfolio-lead")
     ]
-    assert [(card["id"], card["kind"]) for card in demo.cards()] == [(publication["card"], "action")]
+    assert [(card["id"], card["kind"]) for card in story_cards(demo)] == [(publication["card"], "action")]
     assert {state for state, count in printed["tasks"].items() if count} == {"done", "blocked"}
     assert printed["tasks"]["blocked"] == 1
     assert not (demo.root / "published/live").exists()
@@ -105,18 +117,39 @@ def test_the_founder_is_asked_only_about_the_publication(played):
 
 def test_the_roles_do_real_work_and_the_script_foresees_all_of_it(played):
     demo, _ = played
-    assert len(demo.events("step_rejected")) == len(demo.events("task_returned")) == 1
+    assert (
+        len(of_the_story(demo.events("step_rejected")))
+        == len(of_the_story(demo.events("task_returned")))
+        == 1
+    )
     assert "dripping-tap" in demo.work("index.md", "guides").read_text()
     assert "ceil(" in demo.work("paint.py", "calculators").read_text()
     assert not [each["sentence"] for each in demo.json("log") if "Scripted:" in each["sentence"]]
     assert not refusals(demo)
 
 
+def test_four_weeks_are_played_first_and_an_approved_rule_ends_its_rejections(played):
+    demo, _ = played
+    reviews = [demo.json("weekly", "show", number)["groups"] for number in (1, 2, 3, 4)]
+    assert [sorted((each["mark"], each["state"]) for each in groups) for groups in reviews] == [
+        [("hand-off", "rejected")],
+        [("hand-off", "approved")],
+        [("executor", "withdrawn"), ("hand-off", "rejected")],
+        [("executor", "open"), ("source", "open")],
+    ]
+    (adopted,) = demo.events("version_adopted")
+    lost = [each["seq"] for each in demo.events("step_rejected") if "no pack size" in each["sentence"]]
+    assert len(lost) == 6 and max(lost) < adopted["seq"]
+    assert "pack size" in (demo.root / "directions/letters/roles/pricer.toml").read_text()
+
+
 def test_every_signal_is_a_row_of_the_sample_file(played):
     demo, _ = played
     rows = list(csv.reader((demo.root / "signals.csv").read_text().splitlines()))[1:]
     assert sorted(
-        (each["direction"], each["value"], each["source"]) for each in demo.json("signal", "list")
+        (each["direction"], each["value"], each["source"])
+        for each in demo.json("signal", "list")
+        if each["direction"] != "letters"
     ) == (sorted((direction, float(value), "sample-file") for direction, value in rows))
 
 
@@ -126,7 +159,7 @@ def test_after_the_headless_demo_its_workspace_can_be_used(tmp_path, holding):
     assert all(words in printed for words in ("Replies are scripted", "112 of 100", "from a sample file"))
     demo = Holding(folder)
     demo.cli("check")
-    demo.cli("card", "approve", demo.cards()[0]["id"])
+    demo.cli("card", "approve", story_cards(demo)[0]["id"])
     demo.add("Anything else", to="guides")
     demo.run()
 
@@ -177,7 +210,7 @@ def test_a_demo_that_is_left_open_for_a_week_scouts_again_and_changes_nothing(st
     titles = [(task["title"], task["state"]) for task in story.demo.json("task", "list")]
     assert titles.count(("Scout for ideas", "done")) == 2
     assert len(story.demo.events("idea_added")) == 3
-    assert story.card_kinds() == ["action"]
+    assert story.card_kinds() == ["action", "weekly"]
 
 
 def test_the_demo_never_writes_into_a_folder_that_is_in_use(holding):

@@ -61,9 +61,9 @@ def demo(context: click.Context, folder: Path | None, headless: bool, as_json: b
     """
     place = folder or Path(context.with_resource(tempfile.TemporaryDirectory(prefix="holdco-demo-")))
     if not headless:
-        show_cockpit(lambda: open_desk(starters.copy_sample(place, paced=True)))
+        show_cockpit(lambda: open_desk(_sample_with_history(place, paced=True)))
         return
-    workspace = starters.copy_sample(place, paced=False)
+    workspace = _sample_with_history(place, paced=False)
     _play_without_waits(workspace)
     desk = open_desk(workspace)
     if as_json:
@@ -74,7 +74,18 @@ def demo(context: click.Context, folder: Path | None, headless: bool, as_json: b
     say("")
     context.find_root().obj = place  # as if it had been named with -w
     context.invoke(portfolio.portfolio, as_json=False)
-    say("The businesses are made up, and their signals come from a sample file, signals.csv.")
+    say(
+        "The businesses are made up, and their signals come from a sample file, signals.csv.",
+        "The four weeks of letters, and the founder's part in them, are scripted in history.toml.",
+    )
+
+
+def _sample_with_history(place: Path, paced: bool) -> Workspace:
+    from holdco.runtime import sample_history
+
+    workspace = starters.copy_sample(place, paced)
+    sample_history.play(workspace, ends_seconds_ago=0 if paced else STORY_SECONDS)
+    return workspace
 
 
 def _play_without_waits(workspace: Workspace) -> None:

@@ -10,8 +10,9 @@ from holdco.store.transaction import Tx
 class SkippingClock:
     """It starts in the past and never passes the present, so nothing is dated in the future."""
 
-    def __init__(self, behind_seconds: int) -> None:
-        self._behind = behind_seconds * 1000
+    def __init__(self, behind_seconds: int, least_seconds: int = 0) -> None:
+        """It stays at least `least_seconds` behind."""
+        self._behind, self._least = behind_seconds * 1000, least_seconds * 1000
 
     def __call__(self) -> int:
         return wall_clock() - self._behind
@@ -19,8 +20,8 @@ class SkippingClock:
     def skip_to(self, moment: int) -> bool:
         """False if that moment has yet to come, and it has stopped at the present."""
         wanted = wall_clock() - moment
-        self._behind = max(0, min(self._behind, wanted))
-        return wanted >= 0
+        self._behind = max(self._least, min(self._behind, wanted))
+        return wanted >= self._least
 
 
 def next_for_experiments(tx: Tx) -> int | None:
