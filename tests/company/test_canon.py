@@ -47,11 +47,12 @@ def test_a_canon_change_that_a_role_calls_reversible_is_a_canon_card_that_never_
         asks("Public", f"Is {VOICE} right?", **{"class": "publication"}),
         run("execute", vague, write(VOICE, LOUD), result()),
     )
+    site.mandate(rules={"weekly_review": False})
     add_in_turn(site, "Open", "Public", "Sly")
     for day in ("2030-01-02", "2034-01-01"):
         calendar.go_to(day)
         site.run()
-    assert shown(site, "class") == [*["canon"] * 3, "checkpoint"]  # the last is the weekly review
+    assert shown(site, "class") == ["canon"] * 3
     assert (site.states(), site.work(VOICE).read_text()) == (["blocked"] * 3, OLD)
 
 

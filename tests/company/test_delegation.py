@@ -242,8 +242,7 @@ def test_the_founders_late_task_makes_one_card(holding, monkeypatch, verdict, st
     calendar.go_to("2026-03-02T14:00")
     holding.run()
     holding.cli("card", verdict, "Q-002")
-    calendar.go_to("2026-03-09T14:00")
+    calendar.go_to("2026-03-08T14:00")
     holding.run()
-    kinds = [each["kind"] for each in holding.json("card", "list", "--all")]
-    assert [kind for kind in kinds if kind != "weekly"] == ["question", "overdue"]
+    assert [each["kind"] for each in holding.json("card", "list", "--all")] == ["question", "overdue"]
     assert holding.states() == [state]
