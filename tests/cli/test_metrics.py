@@ -23,7 +23,8 @@ def test_text_json_and_csv_agree_and_no_cell_is_a_formula(tmp_path):
         "fix": 1.2,
     }
     text = holding.cli("metrics", "--by", "direction", "--figure", "cost").splitlines()
-    assert text[-2].split() == ["tools", "$1.45", "8", "$0.00", "$0.75", "$0.10", "$0.00", "$0.60"]
+    assert text[-4].split() == ["tools", "$1.45", "8", "$0.00", "$0.75", "$0.10", "$0.00", "$0.60"]
+    assert "simulated" in text[-1]
     assert "T-0001  2     executor  $0.60  $0.70" in holding.cli("metrics", "--role", "executor")
 
     rows = [*csv.reader(holding.cli("metrics", "--by", "week", "--csv").splitlines())]

@@ -64,6 +64,7 @@ async def test_keys_work_while_it_counts_and_an_empty_holding_says_what_to_do(st
         try:
             await founder.press("m", "j", "2", "l")
             await founder.sees("Counting…")
+            assert "Autonomy" in founder.selected
             await founder.press("q")
             await founder.sees("Founder queue")
         finally:

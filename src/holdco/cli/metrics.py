@@ -20,7 +20,7 @@ from holdco.views.metrics.deriving import standing
 from holdco.views.metrics.figures import BY_NAME, FIGURES, OWN_METRICS, Figure, Readings, show_signal
 from holdco.views.metrics.report import Particulars, Report, particulars, report, role_names
 from holdco.views.metrics.scope import By, Scope
-from holdco.views.portfolio import all_units
+from holdco.views.portfolio import all_units, status
 
 ALL = "(all)"  # no direction or role can have this name
 MOST_SIDE_BY_SIDE = 3
@@ -65,6 +65,8 @@ def metrics(
         _print(found, by, shown)
         if more:
             _print_particulars(more)
+        if desk.read(status).is_scripted:
+            say("", "Replies are scripted, and spending is simulated.")
 
 
 def _scope(desk: Desk, zone: str | None, **given: Any) -> Scope:

@@ -26,7 +26,7 @@ from holdco.cockpit.widgets.rows import Row, Rows
 from holdco.refusal import Refusal
 from holdco.runtime.counting import count_a_batch
 from holdco.views.metrics.deriving import standing
-from holdco.views.metrics.figures import FIGURES, Figure, Reading
+from holdco.views.metrics.figures import FIGURES, Figure, Reading, Readings
 from holdco.views.metrics.scope import By
 
 if TYPE_CHECKING:
@@ -93,7 +93,8 @@ class MetricsScreen(Screen[None], inherit_bindings=False):
     def on_mount(self) -> None:
         hints = [("1-4", "by"), ("h l", "narrow"), ("j k", "move"), ("tab", "charts"), ("z", "zoom")]
         self.footer.show(hints, [("esc", "back"), ("?", "help")])
-        self._figures.show([], "Counting…")
+        self._list({})
+        self._charts.show([Paragraph("Counting…", MUTED)])
         self._arrange()
         self._follower = asyncio.create_task(self._follow_store())
 
@@ -191,15 +192,17 @@ class MetricsScreen(Screen[None], inherit_bindings=False):
         self._seen = seen = await self._cockpit.reader.read(picture, by, self._group, groups)
         overview = self._cockpit.board.overview
         self._remark(SCRIPTED_IN_SHORT if overview and overview.status.is_scripted else "")
-        total = seen.weeks.total
-        digits = len(f"{max(each.n for each in total.values()):,}")
-        rows: list[Row[Figure | None]] = [
-            Row(each.name, each, partial(_figure_line, each, total[each.name], digits)) for each in FIGURES
-        ]
-        rows.append(Row(OWN, None, partial(spread, OWN, (f"{len(seen.more.own_metrics):,}", MUTED))))
-        self._figures.show(rows)
+        self._list(seen.weeks.total, f"{len(seen.more.own_metrics):,}")
         self._figures.border_title = line(f"{seen.by}: {seen.group}" if seen.group else "The whole holding")
         self._tell()
+
+    def _list(self, total: Readings, own_count: str = "") -> None:
+        digits = len(f"{max((each.n for each in total.values()), default=0):,}")
+        rows: list[Row[Figure | None]] = [
+            Row(each.name, each, partial(_figure_line, each, total.get(each.name), digits))
+            for each in FIGURES
+        ]
+        self._figures.show([*rows, Row(OWN, None, partial(spread, OWN, (own_count, MUTED)))])
 
     def _remark(self, remark: str) -> None:
         self._choices.remark = remark
@@ -224,6 +227,8 @@ class MetricsScreen(Screen[None], inherit_bindings=False):
             pane.set_class(pane is self._current, "current")
 
 
-def _figure_line(figure: Figure, reading: Reading, digits: int, width: int) -> Content:
+def _figure_line(figure: Figure, reading: Reading | None, digits: int, width: int) -> Content:
+    if not reading:
+        return line(figure.title)
     value = (figure.unit.show(reading.value), MUTED if reading.value is None else STRONG)
     return spread(figure.title, line(value, (f" n={reading.n:<{digits},}", MUTED)), width)

@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 
 from holdco.runtime.indexer import Indexer
 from holdco.runtime.office.writing import write_office
+from holdco.runtime.reckoner import Reckoner
 from holdco.workspace.layout import Workspace
 
 GATHER_SECONDS, LONGEST_GATHER_SECONDS = 2, 30
@@ -19,6 +20,7 @@ class Clerk:
         self._workspace = workspace
         self._mask = mask
         self._indexer = Indexer(workspace.store)
+        self._reckoner = Reckoner(workspace.store)
         self._is_busy = self._is_cut = False
         self._wanted, self._ending = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._work, name="holdco-office", daemon=True)
@@ -39,6 +41,7 @@ class Clerk:
         if self._thread.is_alive():
             self._thread.join()
         self._indexer.close()
+        self._reckoner.close()
 
     def _work(self) -> None:
         is_last, worked = False, 0.0
@@ -52,6 +55,7 @@ class Clerk:
             with suppress(sqlite3.Error), closing(self._connect()) as connection:
                 if not is_last:
                     self._indexer.look(connection)
+                    self._reckoner.look(connection)
                 write_office(self._workspace, connection, self._mask, lambda: self._is_cut)
             worked = time.thread_time() - began
 
