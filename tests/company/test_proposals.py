@@ -2,7 +2,9 @@
 
 import pytest
 
-from holdco.company import decisions, proofs, proposals, versions
+from holdco.company import decisions, proofs, proposals
+from holdco.company.evaluations import beginning
+from holdco.company.portfolio import agenda, retention
 from holdco.company.proofs import Outcome, Result
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
@@ -26,7 +28,7 @@ def desk(holding):
 
 @pytest.fixture
 def with_cases(monkeypatch):
-    monkeypatch.setattr(proposals, "_has_cases", lambda *_: True)
+    monkeypatch.setattr(beginning, "prove", lambda tx, version: version)
 
 
 def propose(desk, changes):
@@ -149,18 +151,12 @@ def test_proposals_are_bounded(desk):
         propose(desk, {WRITER: {"instructions": "Four."}})
 
 
-def test_an_evaluation_marks_only_the_edits_that_it_has_tried(holding, desk):
-    for path, data in (
-        (WRITER, ROLE | {"instructions": "Replaced before any trial."}),
-        (WRITER, ROLE | {"instructions": "Tried."}),
-        (POST, {"stages": [STAGE], "description": "No case takes this route."}),
-    ):
-        holding.put(path, data)
-        desk.tidy()
-    seq = desk.act(lambda tx: tx.head.seq)
+def test_a_directions_proposal_stays_inside_it_and_ends_with_it(holding, desk):
+    version = propose(desk, BRIEFLY)
+    assert desk.act(agenda.gather).requests == []
 
-    desk.act(proofs.receive_for_present, "site", ["writer"], [], Outcome(Result.FAILED, "0 of 3"), seq)
+    holding.cli("direction", "close", "site", "--yes")
+    desk.act(retention.purge_text, "site")
 
-    edits = desk.act(versions.where, "origin = 'edit' ORDER BY id")
-    assert [each.proof for each in edits] == ["unevaluated", "failed", "unevaluated"]
-    assert {each.state for each in edits} == {"applied"}
+    shown = holding.json("version", "show", version.label)
+    assert (shown["state"], shown["reason"], shown["diff"]) == ("stale", "[purged]", "")

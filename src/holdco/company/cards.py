@@ -16,6 +16,7 @@ from holdco.text import one_line
 
 DEFAULT = "default"  # who decided a card whose deadline passed
 RESTORE_TOPIC = "restore"
+OWN_PROPOSAL = "proposal:"  # begins the topic of a version that the holding's lead has no part in
 
 
 class Kind(StrEnum):
@@ -209,6 +210,8 @@ def withdraw(tx: Tx, topic: str, reason: str) -> None:
     if (card := latest(tx, topic)) and card.state == "open":
         tx.update("cards", card.id, {"state": "withdrawn"})
         record(tx, Event.CARD_WITHDRAWN, card.unit, task=card.task, card=card.id, text=reason)
+        if card.kind == Kind.VERSION:
+            tx.run("UPDATE versions SET state = 'stale' WHERE state = 'asking' AND card = ?", card.id)
         founder_queue.arrange(tx)
 
 

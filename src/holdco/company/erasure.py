@@ -25,8 +25,7 @@ _OF_TASKS = (
     f"DELETE FROM inquiries WHERE task IN {AMONG}",
     "DELETE FROM version_files WHERE version IN"
     f" (SELECT id FROM versions WHERE state != 'applied' AND task IN {AMONG})",
-    f"UPDATE versions SET reason = '{PURGED}', remarks = '', evidence = '',"
-    f" state = iif(state IN ('evaluating', 'asking'), 'stale', state) WHERE task IN {AMONG}",
+    f"UPDATE versions SET reason = '{PURGED}', remarks = '', evidence = '' WHERE task IN {AMONG}",
     f"DELETE FROM memory_proposals WHERE task IN {AMONG}",
 )
 _HASH = re.compile(rb"[0-9a-f]{64}")

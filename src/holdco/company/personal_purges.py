@@ -86,7 +86,13 @@ def carry_out(tx: Tx, typed: str, only: Sequence[int] = (), with_purposes: bool 
 def _entries(tx: Tx, direction: str, purged: list[int]) -> tuple[dict[int, list[int]], list[int], list[int]]:
     """By task, the journal entries that hold its text. Then its cards, and the memories that it wrote."""
     among = json.dumps(purged)
-    cards: dict[int, int] = dict(tx.rows(f"SELECT id, task FROM cards WHERE task IN {AMONG}", among))
+    cards: dict[int, int] = dict(
+        tx.rows(
+            f"SELECT id, task FROM cards WHERE task IN {AMONG} UNION ALL SELECT card, task FROM versions"
+            f" WHERE card IS NOT NULL AND task IN {AMONG}",
+            among,
+        )
+    )
     memories: dict[int, int] = dict(
         tx.rows(
             "SELECT json_extract(figures, '$.memory'), task FROM journal"
@@ -154,6 +160,7 @@ def _in_use(tx: Tx, direction: str) -> list[int]:
         " OR id IN (SELECT task FROM cards WHERE state = 'open')"
         " OR id IN (SELECT task FROM actions WHERE state = 'running')"
         " OR id IN (SELECT task FROM reservations)"
+        " OR id IN (SELECT task FROM versions WHERE state IN ('evaluating', 'asking'))"
         " OR id IN (SELECT task FROM branches WHERE to_offer OR look_at IS NOT NULL)"
         " OR id IN (SELECT task FROM causes JOIN journal USING (seq))) ORDER BY id",
         direction,

@@ -1,6 +1,5 @@
 """What becomes of a version when its evaluation ends, or when the founder decides its card."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -57,23 +56,6 @@ def receive(tx: Tx, version_id: int, outcome: Outcome) -> Version:
         return _drop(tx, version, State.STALE, refusal.sentence)
 
 
-def receive_for_present(
-    tx: Tx,
-    direction: str,
-    roles: Collection[str],
-    workflows: Collection[str],
-    outcome: Outcome,
-    since_seq: int,
-) -> None:
-    """An evaluation of the settings in force at `since_seq` marks the versions that it has tried."""
-    unproven = "direction = ? AND proof = 'unevaluated' AND applied_seq < ?"
-    for version in versions.where(tx, unproven, direction, since_seq):
-        changed = versions.subjects(tx, version.id)
-        is_tried = {*changed.roles} <= {*roles} and {*changed.workflows} <= {*workflows}
-        if is_tried and not _is_superseded(tx, version, since_seq):
-            receive(tx, version.id, outcome)
-
-
 def ask(tx: Tx, version: Version, evidence: str) -> Version:
     changes, direction = versions.changes_of(tx, version.id), version.direction
     said = version.reason and f"{version.author} says: {quoted(version.reason)}"
@@ -88,10 +70,10 @@ def ask(tx: Tx, version: Version, evidence: str) -> Version:
             **{"asker": version.author, "reason": version.reason},
         },
     )
+    is_design = tx.value("SELECT unit FROM tasks WHERE id = ?", version.task) == HOLDING
+    topic = f"version:{version.id}" if is_design else f"{cards.OWN_PROPOSAL}{version.id}"
     title = f"Adopt {version.label} of {direction}: {version.summary}"
-    card = cards.raise_card(
-        tx, Kind.VERSION, "canon", direction, f"version:{version.id}", title, body, actor=version.author
-    )
+    card = cards.raise_card(tx, Kind.VERSION, "canon", direction, topic, title, body, actor=version.author)
     return versions.update(tx, version, state=State.ASKING.value, card=card.id)
 
 
@@ -153,7 +135,7 @@ def _with_present_concerns(tx: Tx, version: Version) -> Version:
     return versions.update(tx, version, remarks=tx.clean("\n".join(dict.fromkeys(remarks))))
 
 
-def _is_superseded(tx: Tx, version: Version, since_seq: int) -> bool:
+def is_superseded(tx: Tx, version: Version, since_seq: int) -> bool:
     """A later version has changed one of its files, so what ran was not what it made."""
     return bool(
         tx.value(

@@ -205,15 +205,6 @@ def credit_card(tx: Tx, since_seq: int, card: int, reason: str) -> None:
     )
 
 
-def awaiting(tx: Tx) -> list[Version]:
-    """The proposals whose evaluation is yet to be started."""
-    return where(tx, f"{IS_OPEN} AND state = 'evaluating' AND evaluation IS NULL")
-
-
-def attach(tx: Tx, version_id: int, evaluation: int) -> None:
-    update(tx, get(tx, version_id), evaluation=evaluation)
-
-
 def files_under(tx: Tx, version_id: int) -> dict[str, Data]:
     """The files that a proposal would write, over what is now in force. Empty once it is applied."""
     from holdco.company import settings

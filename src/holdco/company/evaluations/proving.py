@@ -85,7 +85,7 @@ def covered_by(tx: Tx, chosen: Sequence[Case]) -> dict[int, list[str]]:
     for version in versions.where(tx, "state = 'applied' AND proof != 'passed'"):
         paths = _paths(versions.changes_of(tx, version.id))
         own = [label for label, its in used.items() if its & paths]
-        if own and labels.issuperset(own) and not proofs._is_superseded(tx, version, tx.head.seq + 1):
+        if own and labels.issuperset(own) and not proofs.is_superseded(tx, version, tx.head.seq + 1):
             covered[version.id] = own
     return covered
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from holdco.amounts import Dimension
 from holdco.company import cards, perimeter, settings, tasks
-from holdco.company.cards import Card, Kind
+from holdco.company.cards import OWN_PROPOSAL, Card, Kind
 from holdco.company.ledger import Book
 from holdco.company.portfolio import ideas, inquiries, lives, reports, thresholds, verdicts
 from holdco.company.portfolio.ideas import Idea
@@ -53,7 +53,8 @@ class Agenda:
 def gather(tx: Tx) -> Agenda:
     holding, waiting, now = Book(tx).account(HOLDING, Dimension.USD), due(tx), settings.current(tx)
     asked = tx.rows(
-        f"SELECT * FROM cards WHERE kind IN ({marks(REQUESTS)}) ORDER BY id DESC LIMIT ?",
+        f"SELECT * FROM cards WHERE kind IN ({marks(REQUESTS)}) AND topic NOT GLOB '{OWN_PROPOSAL}*'"
+        " ORDER BY id DESC LIMIT ?",
         *REQUESTS,
         LAST_REQUESTS,
     )

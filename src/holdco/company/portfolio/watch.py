@@ -5,6 +5,7 @@ from enum import StrEnum
 from hashlib import sha256
 
 from holdco.company import cards, endings, settings, tasks, units, waking
+from holdco.company.cards import OWN_PROPOSAL
 from holdco.company.contracts import Stage
 from holdco.company.portfolio import agenda, escalations, inquiries, lives, reviews, verdicts
 from holdco.company.portfolio.lives import Life
@@ -113,7 +114,8 @@ def _follow(tx: Tx, now: Settings, scanned: int) -> None:
 def _news(tx: Tx, lead: str, scanned: int) -> set[News]:
     found = set()
     for seq, event, unit, actor, kind, topic in tx.rows(
-        "SELECT seq, event, unit, actor, (SELECT kind FROM cards WHERE id = card),"
+        "SELECT seq, event, unit, actor,"
+        f" (SELECT kind FROM cards WHERE id = card AND topic NOT GLOB '{OWN_PROPOSAL}*'),"
         " (SELECT topic FROM inquiries WHERE inquiries.task = journal.task) FROM journal WHERE seq > ?"
         " AND actor != ? AND event IN ('idea_added', 'gate_reached', 'report_sent', 'card_raised',"
         " 'card_approved', 'card_rejected', 'task_done', 'task_cancelled', 'decision_kept', 'budget_set',"
