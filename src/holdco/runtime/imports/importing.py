@@ -64,11 +64,11 @@ def read_drafts(name: str, raw: bytes, direction: str | None, hints: Hints) -> l
 def _from_markdown(file: Document) -> list[Draft] | None:
     """None if it is some other kind of table."""
     name = file.name.lower()
-    is_markdown = name.endswith((".md", ".markdown")) or file.text.lstrip().startswith(("# ", "---"))
+    is_markdown = name.endswith((".md", ".markdown")) or file.text.lstrip().startswith(("# ", "#\xa0", "---"))
     may_be = is_markdown or grids.may_hold_markdown_table(file) or _HEADING.search(file.text)
     if name.endswith((".csv", ".tsv")) or not may_be:
         return None
-    text = grids.small_markdown(file)
+    text = grids.small_markdown(file).replace("#\xa0", "# ")  # as copied from a web page
     if name == "task.md" or briefs.has_sections(text):
         return [briefs.draft_of(text)]
     tables = [

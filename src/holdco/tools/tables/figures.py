@@ -23,7 +23,9 @@ _BY_DECIMAL_MARK = {
 }
 _MULTIPLIER = re.compile(r"k|m{1,2}|mn|bn?|к|тыс\w*|млн|млрд|thousands?|[mb]illions?")
 _SCIENTIFIC = re.compile(r"[-+]?[0-9]+(?:(?P<mark>[.,])[0-9]+)?[eE][-+]?[0-9]{1,3}")
-_VARIANTS = str.maketrans("\u2212\u2013\u2019", "--'")
+_VARIANTS = str.maketrans("\u2212\u2013\u2019", "--'") | {
+    code + 0xFEE0: code for code in range(33, 127)
+}  # full-width
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,8 @@ def _figure(cell: Cell) -> Figure:
         digits, percent, _ = cell.value.partition("%")
         return Figure(cell, dict.fromkeys(".,", Decimal(digits)), percent)
     text = " ".join(cell.value.translate(_VARIANTS).split())
+    if text.endswith("-") and text[-2:-1].isdigit():  # as accounting programs export it
+        text = f"-{text[:-1]}"
     bracketed = text.startswith("(") and text.endswith(")")
     found = _WRITTEN.fullmatch(text[1:-1].strip() if bracketed else text) if len(text) < 100 else None
     readings = {}

@@ -16,6 +16,8 @@ from holdco.tools.tables.limits import (
     require_at_most,
 )
 
+_FENCED = re.compile(r"```\w*(\n.*\n)```", re.DOTALL)
+_TOTAL = re.compile(r"(?:grand )?totals?|итого?|всего|общий итог")
 _RULE_UNDER_HEADER = re.compile(r"(?m)^(?=[^\n-]*+-)(?=[^\n|]*+\|)[-:|> \t]++$")
 
 
@@ -39,9 +41,12 @@ def table(name: str, raw: bytes, is_heading: Callable[[str], bool], most_rows: i
 def document(name: str, raw: bytes, encoding: str | None) -> Document:
     _require_size(name, raw)
     try:
-        return Document.of(name, raw.decode(encoding).encode() if encoding else raw)
+        file = Document.of(name, raw.decode(encoding).encode() if encoding else raw)
     except (LookupError, ValueError) as error:
         raise Failed(f"{name} cannot be read as {encoding}: {error}.") from None
+    if file.text.count("```") == 2 and (fenced := _FENCED.fullmatch(file.text.rstrip())):
+        return Document(name, fenced[1])  # copied from a chat; its lines keep their numbers
+    return file
 
 
 def data_rows(header: list[str], rows: Grid) -> Iterator[tuple[int, list[str]]]:
@@ -56,6 +61,12 @@ def data_rows(header: list[str], rows: Grid) -> Iterator[tuple[int, list[str]]]:
             )
         if any(map(str.strip, cells)) and (plain(cells[0]) != first or _words(cells) != _words(header)):
             yield number, cells
+
+
+def above_totals(rows: Grid) -> Grid:
+    """Without a last row that is labelled Total and has a figure."""
+    label, *totals = (_words(rows[-1][1]) if rows else None) or [""]
+    return rows[:-1] if _TOTAL.fullmatch(label) and re.search(r"\d", "".join(totals)) else rows
 
 
 def may_hold_markdown_table(file: Document) -> bool:

@@ -67,7 +67,7 @@ def rows_of(name: str, raw: bytes, columns: Sequence[Column], hints: Hints) -> l
     places = _places(top, header, known)
     rows = [
         Row(number, dict.fromkeys(each.name for each in columns), _cells(number, cells, header, places))
-        for number, cells in grids.data_rows(header, body)
+        for number, cells in grids.data_rows(header, grids.above_totals(body))
     ]
     given = {each: [row.cells[each.name] for row in rows if each.name in row.cells] for each in places}
     values = _values(given, {each for each, at in places.items() if "%" in header[at]}, hints)

@@ -8,6 +8,7 @@ from contextlib import closing
 from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
+from unicodedata import normalize
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from holdco.text import listed
@@ -106,4 +107,4 @@ def plain(cell: Any) -> str:
             if "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format):  # 0.45 is shown, and exported, as 45%
                 return Numeral(f"{(number * 100).normalize():f}%")
             return Numeral(f"{number:f}")
-    return str(value)
+    return normalize("NFC", str(value))

@@ -1,0 +1,121 @@
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+from holdco.refusal import Refusal
+from holdco.runtime.imports.importing import read_drafts
+from holdco.runtime.imports.jobs import read_jobs
+from holdco.runtime.imports.measurements import Choices, read_file
+from holdco.runtime.imports.orders import order_of
+from holdco.tools.invoices.orders import find_order
+from holdco.tools.tables.cells import Hints
+from holdco.tools.tables.rows import Column, Kind, read_rows
+from tests.support.saved_tables import FORMS, saved
+
+FIRST, SECOND = date(2030, 3, 4), date(2030, 4, 25)  # only the second shows the order of day and month
+each_form = pytest.mark.parametrize("name", FORMS)
+
+
+def tasks(name, raw, **hints):
+    return [order_of(draft) for draft in read_drafts(name, raw, "site", Hints(**hints))]
+
+
+def values(kind, *cells, heading="it", **hints):
+    raw = "\n".join(f"{cell}\tname" for cell in (heading, *cells)).encode()
+    return [row["it"] for row in read_rows("a.tsv", raw, [Column("it", kind)], Hints(**hints))]
+
+
+@each_form
+def test_a_task_list_gives_the_same_tasks(name):
+    rows = [
+        ["title", "founder_accepts", "limit", "due"],
+        ["Плитка", "да", 1250.5, FIRST],
+        ["A, b", "no", 3.0, SECOND],
+    ]
+    found = [
+        (each.title, each.founder_accepts, each.usd, each.deadline) for each in tasks(name, saved(name, rows))
+    ]
+    assert found == [("Плитка", True, 1250.5, "2030-03-04"), ("A, b", False, 3, "2030-04-25")]
+
+
+@each_form
+def test_a_signal_export_gives_the_same_signals(name):
+    rows = [["date", "metric", "value"], [FIRST, "выручка", 1250.5], [SECOND, "выручка", 12000.0]]
+    found, _ = read_file(name, saved(name, rows), Choices(direction="site"))
+    assert [each[2:] for each in found] == [
+        ("выручка", 1250.5, "2030-03-04"),
+        ("выручка", 12000, "2030-04-25"),
+    ]
+
+
+@each_form
+def test_a_table_of_candidates_gives_the_same_jobs(name):
+    header = ["name", "steps", "check_minutes", "reversible", "step_reliability", "error_cost"]
+    jobs = read_jobs(
+        name, saved(name, [header, ["Счета", 5, 2, "Yes", "99%", 1250.5], ["Mail", 20, 9, False, 1, 3.0]])
+    )
+    assert [[getattr(job, column) for column in header] for job in jobs] == [
+        ["Счета", 5, 2, True, Decimal("0.99"), Decimal("1250.5")],
+        ["Mail", 20, 9, False, 1, 3],
+    ]
+
+
+@each_form
+def test_a_table_of_orders_gives_the_same_order(name):
+    rows = [["order", "supplier", "net"], ["B-7", "ООО Вектор", 1250.5], ["B-7", "ООО Вектор", 3.0]]
+    order = find_order(name, saved(name, rows), "b-7")
+    assert (order.supplier, order.amounts) == ("ООО Вектор", {"net": Decimal("1253.5")})
+
+
+def test_a_metric_named_total_is_not_a_row_of_totals():
+    found, _ = read_file("a.csv", b"metric,value,date\ntotal,5,2030-03-04", Choices(direction="site"))
+    assert [each[2:] for each in found] == [("total", 5, "2030-03-04")]
+
+
+def test_a_column_settles_what_one_cell_leaves_open():
+    assert values(Kind.NUMBER, "1,234", "2,5", "35-", "１２", "n/a") == [Decimal("1.234"), 2.5, -35, 12, None]
+    assert values(Kind.NUMBER, "1,234", decimal_mark=".") == values(Kind.COUNT, "1,234") == [1234]
+    assert values(Kind.SHARE, "1.000", "87,500%", "0.25") == [1, 0.875, 0.25]
+    assert values(Kind.SHARE, "50", heading="It (%)") == [0.5]
+    assert values(Kind.DAY, "03/04/2030", date_order="dmy") == ["2030-04-03"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "cell", "said"),
+    [
+        (Kind.NUMBER, "1,234", "is ambiguous. Write 1234 or 1.2340, whichever is meant, or give --decimal"),
+        (
+            Kind.DAY,
+            "03/04/2030",
+            "can be read in two ways. Write 2030-03-04 or 2030-04-03, or give --date-order",
+        ),
+        (Kind.DAY, "03/04", "is not a date. Write the day, month and year"),
+        (Kind.NUMBER, "2 hours", "is not in this column's unit"),
+        (Kind.COUNT, "2.5", "is not a whole number"),
+        (Kind.SHARE, "95", "is not a share"),
+        (Kind.MONEY, "5%", "is not an amount of money"),
+        (Kind.YES_NO, "partly", "is neither yes nor no"),
+    ],
+)
+def test_a_refusal_names_the_cell_and_the_remedy(kind, cell, said):
+    with pytest.raises(Refusal) as refusal:
+        values(kind, cell)
+    assert refusal.value.sentence.startswith(f"Row 2, column it ({cell!r}) {said}")
+
+
+def test_a_slip_in_a_heading_is_not_taken_for_another_column():
+    with pytest.raises(Refusal, match=r"'step_reliabilty'\. Did you mean step_reliability"):
+        read_jobs("a.csv", b"name,steps,check_minutes,reversible,step_reliabilty\nA,1,1,yes,0.5")
+
+
+def test_a_tasks_limit_and_deadline_are_never_guessed():
+    raw = b"title;limit;due\nA;1.234;03/04/2030 6:30 PM\nB;-;3d"
+    with pytest.raises(Refusal, match=r"Row 2, column limit \('1.234'\) is ambiguous"):
+        tasks("a.csv", raw)
+    with pytest.raises(Refusal, match=r"Row 2, column due .* --date-order"):
+        tasks("a.csv", raw, decimal_mark=",")
+    found = tasks("a.csv", raw, decimal_mark=",", date_order="mdy")
+    assert [(each.usd, each.deadline) for each in found] == [(1234, "2030-03-04T18:30"), (None, "3d")]
+    with pytest.raises(Refusal, match="not in this column's unit"):
+        tasks("a.csv", "title,limit\nA,€5".encode())

@@ -1,0 +1,49 @@
+import pytest
+
+from holdco.company import settings
+from holdco.text import decode
+from holdco.workspace.revisions import replace_file
+from holdco.workspace.skills import find_skill
+
+SITE = "directions/site/direction.toml"
+WORDS = {
+    "cp1251": ["Плитка", "да", "ООО", "ИТОГО", "дизайн", "100 руб.", "SEO-аудит", "Счёт №5 — «Ромашка»"],
+    "cp1252": ["España", "€5", "£12", "créé", "Tromsø", "1\xa0234", "naïve résumé à côté", "“it’s”"],
+    "cp1250": ["Zażółć gęślą jaźń, sprawdzić faktury"],
+    "cp932": ["請求書を確認してください"],
+}
+
+
+def test_a_few_words_among_english_keys_show_their_code_page():
+    for encoding, words in WORDS.items():
+        texts = [f'# What the direction is for\ngoal = "{each}"\n' for each in words]
+        assert [decode(text.encode(encoding)) for text in texts] == texts
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1251"])
+def test_settings_roles_skills_and_briefs_from_notepad_keep_their_words(holding, encoding):
+    def save(path, text):
+        (file := holding.root / path).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding, newline="\r\n")
+        return file
+
+    site = save(SITE, '# Заметка\ngoal = "Сайт о плитке"\n')
+    save("skills/tiling/SKILL.md", "---\nname: tiling\ndescription: Укладка\n---\nШаги\n")
+    save("roles/tiler.toml", 'duty = "execute"\nskills = ["tiling"]\ninstructions = """\nКлади\nровно"""\n')
+    save("rehearsal.toml", '[[run]]\nduty = "plan"\nturns = [{ text = "Готово" }]\n')
+    holding.cli("task", "import", save("a.md", "# Гайд\n\n## Criteria\n- Кратко\n"), "--direction", "site")
+    holding.cli("budget", "set", "site", "usd=1")
+    holding.cli("check")
+    assert (holding.task()["title"], holding.task()["criteria"]) == ("Гайд", ["Кратко"])
+    written = site.read_bytes().decode("cp1251" if encoding == "cp1251" else "utf-8")
+    assert written.startswith('# Заметка\r\ngoal = "Сайт о плитке"\r\n') and "usd = 1" in written
+    assert find_skill(holding.root, "site", "tiling").description == "Укладка"
+    assert holding.desk.read(settings.current).roles("site")["tiler"].instructions == "Клади\nровно"
+
+
+def test_writing_back_loses_no_letter_whatever_the_code_page_was_taken_for(tmp_path):
+    (file := tmp_path / "a.toml").write_bytes(misread := "# Я\n".encode("cp1251"))
+    replace_file(file, decode(misread) + "usd = 1\n")
+    assert file.read_bytes() == misread + b"usd = 1\n"
+    replace_file(file, "# 日本\n")
+    assert file.read_bytes() == "# 日本\n".encode()
