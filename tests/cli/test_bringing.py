@@ -102,15 +102,16 @@ def test_an_imported_role_works_only_where_named_and_within_its_tools(holding):
     assert "checker" in {each["actor"] for each in holding.json("log") if each["event"] == "tool_refused"}
 
 
-def test_a_folder_is_imported_but_for_its_bad_files_and_replaces_no_role(holding):
+def test_a_folder_is_imported_whole_or_not_at_all_and_replaces_no_role(holding):
     subagent(holding, "tools: Read", "reviewer")
     subagent(holding, "tools: Read\ntools: Bash", "twice")
     subagent(holding, "tools: Bash(git diff", "open")
     subagent(holding, "description: A\n  tools: Read", "indented")
     holding.put("agents/README.md", "# Agents\n")
-    holding.cli("role", "import", holding.root / "agents", "--dry-run", status=1)
+    assert "3 files cannot be imported" in holding.cli("role", "import", holding.root / "agents", status=1)
+    holding.cli("role", "import", holding.root / "agents/reviewer.md", "--dry-run")
     assert not (holding.root / "roles").exists()
-    assert "4 files not imported" in holding.cli("role", "import", holding.root / "agents", status=1)
+    holding.cli("role", "import", holding.root / "agents/reviewer.md")
     assert [each.name for each in holding.root.glob("roles/*")] == ["reviewer-imported.toml"]
     assert "--replace" in holding.cli("role", "import", holding.root / "agents/reviewer.md", status=1)
 

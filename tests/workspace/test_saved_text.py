@@ -1,6 +1,7 @@
 import pytest
 
 from holdco.company import settings
+from holdco.runtime.desk import Desk
 from holdco.text import decode
 from holdco.workspace.revisions import replace_file
 from holdco.workspace.skills import find_skill
@@ -38,7 +39,8 @@ def test_settings_roles_skills_and_briefs_from_notepad_keep_their_words(holding,
     written = site.read_bytes().decode("cp1251" if encoding == "cp1251" else "utf-8")
     assert written.startswith('# Заметка\r\ngoal = "Сайт о плитке"\r\n') and "usd = 1" in written
     assert find_skill(holding.root, "site", "tiling").description == "Укладка"
-    assert holding.desk.read(settings.current).roles("site")["tiler"].instructions == "Клади\nровно"
+    with Desk(holding.workspace) as desk:
+        assert desk.act(settings.current).roles("site")["tiler"].instructions == "Клади\nровно"
 
 
 def test_writing_back_loses_no_letter_whatever_the_code_page_was_taken_for(tmp_path):

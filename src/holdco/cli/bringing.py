@@ -38,7 +38,7 @@ def import_roles(
     desk.learn_secrets()
     unit, root = _direction(desk, direction) if direction else HOLDING, desk.workspace.root
     now = desk.act(settings.current)
-    sources = [each for path in paths for each in (sorted(path.rglob("*.md")) if path.is_dir() else [path])]
+    sources = [each for path in paths for each in (_subagents_in(path) if path.is_dir() else [path])]
     if not sources:
         raise Refusal("no_file", f"There is no .md file in {paths[0]}.")
     done: dict[str, tuple[Path, Imported]] = {}
@@ -56,16 +56,21 @@ def import_roles(
             refused.append(refusal.sentence)
             continue
         done[name] = source, each
-        if not dry_run:
-            (root / each.path).parent.mkdir(exist_ok=True)
-            replace_file(root / each.path, each.text)
+    if refused:
+        count = f"{counted(len(refused), 'file')} cannot be imported."
+        raise Refusal("not_imported", "\n".join([count, *refused, "Nothing was imported."]))
+    for _, each in () if dry_run else done.values():
+        (root / each.path).parent.mkdir(exist_ok=True)
+        replace_file(root / each.path, each.text)
     desk.tidy()
     if as_json:
-        print_json({"roles": [_as_data(*each) for each in done.values()], "refused": refused})
+        print_json({"roles": [_as_data(*each) for each in done.values()]})
     else:
         _report([each for _, each in done.values()], duty, dry_run)
-    if refused:
-        raise Refusal("not_imported", "\n".join([f"{counted(len(refused), 'file')} not imported.", *refused]))
+
+
+def _subagents_in(folder: Path) -> list[Path]:
+    return sorted(each for each in folder.rglob("*.md") if each.name.lower() != "readme.md")
 
 
 @click.command("export")
