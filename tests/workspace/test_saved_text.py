@@ -40,7 +40,7 @@ def test_settings_roles_skills_and_briefs_from_notepad_keep_their_words(holding,
     assert written.startswith('# Заметка\r\ngoal = "Сайт о плитке"\r\n') and "usd = 1" in written
     assert find_skill(holding.root, "site", "tiling").description == "Укладка"
     with Desk(holding.workspace) as desk:
-        assert desk.act(settings.current).roles("site")["tiler"].instructions == "Клади\nровно"
+        assert desk.act(settings.current).roles("site")["tiler"].file.instructions == "Клади\nровно"
 
 
 def test_writing_back_loses_no_letter_whatever_the_code_page_was_taken_for(tmp_path):
