@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from holdco.cli.main import holdco
 from holdco.models import script
 from holdco.runtime.offers import TOOLS
-from holdco.workspace import schema, workflow_schema
+from holdco.workspace import case_schema, schema, workflow_schema
 
 Schema = dict[str, Any]
 
@@ -24,6 +24,7 @@ FILE_NAMES = {
     "DirectionFile": "directions/NAME/direction.toml",
     "RoleFile": "roles/NAME.toml",
     "WorkflowFile": "workflows/NAME.toml",
+    "CaseFile": "directions/NAME/cases/NAME.toml",
     "ScriptFile": "rehearsal.toml",
 }
 STORE_ONLY = (schema.TemporaryFile,)
@@ -76,7 +77,7 @@ def option_row(parameter: click.Parameter, context: click.Context) -> tuple[str,
 def settings_sections() -> Iterator[str]:
     files: dict[str, type[BaseModel]] = {
         name: found
-        for module in (schema, workflow_schema, script)
+        for module in (schema, workflow_schema, case_schema, script)
         for name, found in vars(module).items()
         if name.endswith("File") and inspect.isclass(found) and issubclass(found, BaseModel)
         if found not in STORE_ONLY

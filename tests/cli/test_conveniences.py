@@ -50,7 +50,7 @@ def test_a_schema_catches_mistakes(holding):
 def test_attaching_schemas_never_replaces_other_rules(holding):
     holding.cli("schema", "--attach")
     rules = tomllib.loads((holding.root / ".taplo.toml").read_text())["rule"]
-    assert [(holding.root / rule["schema"]["path"]).exists() for rule in rules] == [True] * 4
+    assert [(holding.root / rule["schema"]["path"]).exists() for rule in rules] == [True] * 5
     mine = holding.put(".taplo.toml", "# mine\n")
     assert "[[rule]]" in holding.cli("schema", "--attach", status=1)
     assert mine.read_text() == "# mine\n"

@@ -84,8 +84,7 @@ class Output(Scrolling, Screen[None], inherit_bindings=False):
     async def action_make_case(self) -> None:
         from holdco.cockpit.evaluations import forms
 
-        step = max((each.run.step for each in self._runs), default=None)
-        await forms.open_form(self._cockpit, forms.make_case, self._task_id, step)
+        await forms.open_form(self._cockpit, forms.make_case, self._task_id)
 
     async def action_why(self) -> None:
         await self._cockpit.board.commands.trace(task_label(self._task_id))

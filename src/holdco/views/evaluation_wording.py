@@ -88,7 +88,7 @@ def _verdict(report: Report) -> str:
             return f"On these cases {report.better} passes more often: {figures}"
         if gap.low > 0 or gap.high < 0:
             return f"The broken trials could account for the difference in quality: {figures}"
-        return f"The difference in quality is within the noise: {figures} More trials would narrow it."
+        return f"The difference in quality is within the noise: {figures} More trials would narrow that."
     if not whole.tried:
         return "Its trials have been purged."
     short = [case for case, score in whole.by_case.items() if score.outcome is whole.outcome]

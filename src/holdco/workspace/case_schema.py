@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, JsonValue, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from holdco import checks
 from holdco.workspace.fields import Name, Table, ToolName
@@ -29,7 +29,7 @@ def _inside(path: str) -> str:
 
 class Recording(Table):
     tool: ToolName = Field(description="`search`, `fetch_page`, an action or a server's tool")
-    input: dict[str, JsonValue] = Field(
+    input: dict[str, str | int | float | bool] = Field(
         {}, description="Arguments that the call must have; any when left out"
     )
     text: str = Field(description="What the role is told")

@@ -6,7 +6,8 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-from holdco.workspace.layout import HOLDING_FILE
+from holdco.workspace.case_schema import CaseFile
+from holdco.workspace.layout import CASES, HOLDING_FILE
 from holdco.workspace.schema import DirectionFile, HoldingFile, RoleFile
 from holdco.workspace.workflow_schema import WorkflowFile
 
@@ -17,6 +18,7 @@ FILES: dict[str, tuple[type[BaseModel], list[str]]] = {
     "direction": (DirectionFile, [f"{owner}direction.toml" for owner in OWNERS]),
     "role": (RoleFile, [f"{owner}roles/*.toml" for owner in ("", *OWNERS)]),
     "workflow": (WorkflowFile, [f"{owner}workflows/*.toml" for owner in ("", *OWNERS)]),
+    "case": (CaseFile, [f"directions/*/{CASES}/*.toml"]),
 }
 
 

@@ -1,10 +1,13 @@
 import tomllib
 
+from holdco.runtime.desk import Desk
 from tests.support import cases
 from tests.support.actions import World
 from tests.support.cases import case, evaluated, trials
 from tests.support.holding import FILES, SCRIPTED, accept, call, eventually, reject, result, run, write
 from tests.support.messages_server import hang
+from tests.support.repositories import Checkout, work_on
+from tests.support.sandbox import needs_sandbox
 from tests.support.shop import Shop
 
 
@@ -95,6 +98,36 @@ def test_a_trial_that_a_budget_cuts_is_no_pass(holding, server):
     assert not server.requests
 
 
+def test_trials_side_by_side_stay_within_the_limit_and_see_no_other_direction(holding, server):
+    cases.install(holding, server)
+    holding.direction("shop", goal="Sell unmentionables")
+    evaluated(holding, "eval", "delivery")
+    with Desk(holding.workspace) as desk:
+        worst = "SELECT json_extract(figures, '$.usd') FROM journal WHERE event = 'call_reserved'"
+        one_call = desk.act(lambda tx: tx.value(worst)) / 1e6
+        report = evaluated(holding, "eval", "delivery", "--trials", 3, "--usd", f"{one_call:.6f}")
+        assert sorted(each["state"] for each in trials(report)) == ["cut", "cut", "failed"]
+        assert len(server.requests) == 2
+        holders = "SELECT DISTINCT direction FROM artifacts WHERE instr(body, 'unmentionables')"
+        assert desk.act(lambda tx: tx.column(holders)) == ["shop"]
+
+
+@needs_sandbox
+def test_a_repositorys_case_runs_its_commands_with_no_network_and_makes_no_branch(holding, server, tmp_path):
+    checkout = work_on(holding, Checkout(tmp_path / "shop"), sandbox={"network": True})
+    port = server.url.rpartition(":")[2]
+    probe = f"bash -c 'echo > /dev/tcp/127.0.0.1/{port}' && echo open > net || echo shut > net"
+    holding.script(run("execute", call("run_command", command=probe), result()))
+    holding.add("Probe", "--route", "direct")
+    holding.run()
+    [branch] = checkout.branches()
+    assert checkout.show(branch, "net") == "open"
+    file = holding.root / holding.json("case", "make", "T-0001", "--step", 1)["path"]
+    file.write_text('checks = ["grep shut net", "test -f README.md"]\n' + file.read_text())
+    assert holding.json("eval", "--trials", 1)["outcome"] == "passed"
+    assert checkout.branches() == [branch]
+
+
 def test_stop_and_a_crash_are_charged_in_full_and_the_trial_goes_on_afterwards(holding, server):
     cases.install(holding, server)
     server.respond = lambda body: hang()
@@ -129,6 +162,7 @@ def test_a_perimeter_that_narrows_holds_for_trials_that_were_frozen_before(holdi
 
 def test_a_comparison_gives_both_sides_the_same_cases_and_owns_up_to_noise(holding, server):
     cases.install(holding, server)
+    holding.direction(models=["default", "other"])
     report = holding.json("compare", "offer", "direct,model:other")
     assert [(each["passed"], each["ended"]) for each in report["setups"]] == [(1, 1), (0, 1)]
     assert report["better"] is None

@@ -8,8 +8,9 @@ from holdco.cockpit.dialogs.form import FormDialog
 from holdco.cockpit.drawing import MUTED, STRONG
 from holdco.cockpit.forms.form import Answers, Field, Form, usd_of
 from holdco.cockpit.widgets.paragraphs import Paragraph
-from holdco.company import settings, tasks
+from holdco.company import runs, settings, tasks
 from holdco.company.evaluations import beginning, recording, trials
+from holdco.company.runs import Run
 from holdco.names import evaluation_label
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
@@ -30,13 +31,16 @@ async def open_form(cockpit: "Cockpit", build: Callable[..., Form], *subject: ob
         await cockpit.push_screen(FormDialog(cockpit, form, {}, by_enter=False))
 
 
-def make_case(tx: Tx, task_id: int, step: int | None = None) -> Form:
-    """The role that did `step` is offered first."""
+def make_case_of_run(tx: Tx, run_id: int) -> Form:
+    run = runs.get(tx, run_id)
+    return make_case(tx, run.task, run)
+
+
+def make_case(tx: Tx, task_id: int, in_view: Run | None = None) -> Form:
     task = tasks.get(tx, task_id)
     recording.require_fit(tx, task)
-    runs = recording.executors_runs(tx, task_id)
-    offered = {CHAIN: None} | {f"{run.role}, step {run.step}": run for run in runs}
-    choices = sorted(offered, key=lambda each: not ((run := offered[each]) and run.step == step))
+    every = [*[in_view] * bool(in_view), None, *recording.executors_runs(tx, task_id)]
+    offered = {f"{run.role}{f', step {run.step}' * bool(run.step)}" if run else CHAIN: run for run in every}
 
     def submit(tx: Tx, answers: Answers) -> str:
         run = offered[answers["Of"]]
@@ -49,7 +53,7 @@ def make_case(tx: Tx, task_id: int, step: int | None = None) -> Form:
         f"Make a case from {task.label}",
         "make",
         lambda _: [Paragraph(task.title, STRONG), Paragraph(told, MUTED)],
-        [Field("Of", choices=choices), Field("Name", "of its file; the task's id if empty")],
+        [Field("Of", choices=[*offered]), Field("Name", "of its file; the task's id if empty")],
         submit,
     )
 

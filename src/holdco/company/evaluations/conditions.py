@@ -15,6 +15,7 @@ from holdco.names import is_temporary
 from holdco.refusal import Refusal, nearest
 from holdco.store.transaction import Tx
 from holdco.workspace.case_schema import is_inside
+from holdco.workspace.layout import HOLDING_FILE, direction_file
 from holdco.workspace.schema import TaskOrder
 
 CURRENT = "current"
@@ -56,6 +57,9 @@ def freeze(tx: Tx, case: Case, setup: SetUp) -> str:
         raise Refusal("bad_setup", f"Under {setup.label} there is no direction {direction}.")
     if setup.model:
         then = _on_one_model(now, then, direction, setup.model)
+    if personal := now.direction(direction).personal_data:  # whatever an earlier version said
+        path = direction_file(direction)
+        then = then.with_files({path: {**(then.data(path) or {}), "personal_data": personal}})
     judge = case.judge_model(now)
     conditions = Conditions(
         settings={path: then.data(path) for path in then.files if _concerns(path, direction)},
@@ -64,7 +68,7 @@ def freeze(tx: Tx, case: Case, setup: SetUp) -> str:
         order=_order(now, then, case, setup).model_dump(),
         is_solo=case.is_solo(now) and not setup.route,
         judge_name=judge,
-        judge_model=now.holding.models[judge].model_dump(exclude_unset=True),
+        judge_model=json.loads(now.stored(HOLDING_FILE))["models"][judge],
         files={path: tx.put_bytes(direction, content) for path, content in _files(tx.root, then, case)},
     )
     return tx.put_json(direction, asdict(conditions))

@@ -86,9 +86,10 @@ class Attempt:
         return TrialState.PASSED, "Its checks passed."
 
     def _ports(self, conditions: Conditions, stand_in: CaseStandIn) -> Ports:
-        models = copying.settings_of(conditions).holding.models
+        then = copying.settings_of(conditions)
+        models = then.holding.models
         # Of two names for the same model, one inside the perimeter is the one that counts.
-        permitted = copying.settings_of(conditions).direction(self._trial.direction).models or []
+        permitted = then.direction(self._trial.direction).models or []
 
         def connect(model: Model, root: Path) -> PaidProvider:
             name = next(name for name in (*permitted, *models) if models[name] == model)
@@ -116,7 +117,7 @@ class Attempt:
         return await in_thread(write)
 
     def _decide_cards(self, tx: Tx, task_id: int, answers: Iterator[str]) -> tuple[TrialState, str] | None:
-        """As a founder who agrees to all but more authority, more money and fresh attempts."""
+        """As a founder who agrees to all but authority, versions, money and fresh attempts."""
         if not (waiting := cards.all_open(tx)):
             task = tasks.get(tx, task_id)
             state = TrialState.FAILED if task.finished_at else TrialState.BROKEN
@@ -128,7 +129,7 @@ class Attempt:
                 return ending, body.facts
             if self._interventions > MOST_INTERVENTIONS:
                 return TrialState.FAILED, f"It asked the founder more than {MOST_INTERVENTIONS} times."
-            if card.kind == Kind.AUTHORITY:
+            if card.kind in (Kind.AUTHORITY, Kind.VERSION):
                 decisions.reject(tx, card.id)
             elif card.kind == Kind.QUESTION:
                 decisions.approve(
