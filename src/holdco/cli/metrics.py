@@ -15,7 +15,7 @@ from holdco.names import direction_of, task_label
 from holdco.refusal import Refusal, nearest
 from holdco.runtime.counting import count_a_batch
 from holdco.runtime.desk import Desk
-from holdco.views.metrics.counts import LEADING, NO_TASK
+from holdco.views.metrics.counts import EVALUATION, LEADING, NO_TASK
 from holdco.views.metrics.deriving import standing
 from holdco.views.metrics.figures import BY_NAME, FIGURES, OWN_METRICS, Figure, Readings, show_signal
 from holdco.views.metrics.report import Particulars, Report, particulars, report, role_names
@@ -31,7 +31,9 @@ MOST_FORECASTS = 20
 @click.option("--by", type=click.Choice([each.value for each in By]), help="Give each group's figures too.")
 @click.option("--direction", help="Only this direction's work.")
 @click.option("--role", help="Only this role's work.")
-@click.option("--kind", type=click.Choice([*PRIORITIES, LEADING, NO_TASK]), help="Only this kind of task.")
+@click.option(
+    "--kind", type=click.Choice([*PRIORITIES, LEADING, EVALUATION, NO_TASK]), help="Only this kind of task."
+)
 @click.option("--since", metavar="WHEN", help="Only tasks that ended since, such as 28d or 2030-01-31.")
 @click.option("--until", metavar="WHEN", help="Only tasks that ended before.")
 @click.option("--figure", "names", multiple=True, metavar="NAME", help="Only this figure. Can be repeated.")

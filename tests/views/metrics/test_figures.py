@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from holdco.company import corrector, follow_ups, halting, measures, revising, slots
+from holdco.amounts import Dimension
+from holdco.company import corrector, follow_ups, halting, measures, probes, reservations, revising, slots
+from holdco.company.events import Event
 from holdco.company.portfolio import retention
 from holdco.runtime.counting import count_a_batch
 from holdco.views.metrics import deriving
@@ -227,6 +229,15 @@ def test_going_back_replanning_failed_runs_and_reopening_are_rework(stage):
     )
     expected = {"autonomy": (0 / 1, 1), "returns": (0 / 1, 1), "rework_rounds": (1 / 1, 1)}
     agree(found, expected | {"steps_rejected": (2 / 6, 6), "repeat_defects": (1 / 2, 2)})
+
+
+def test_what_an_evaluation_costs_is_a_kind_of_its_own(stage):
+    stage.ship("Guide", usd=0.4)  # and .12 for its review
+    used = dict.fromkeys(reservations.METERED, 1) | {Dimension.USD: 70_000}
+    held = stage.act(probes.begin, "default", "script", used)
+    stage.run(lambda tx: reservations.settle(tx, held, used, Event.CALL_SETTLED, evaluation=1))
+    kinds = stage.desk.read(report, By.KIND).groups
+    assert {kind: each["cost"].value for kind, each in kinds.items()} == {"evaluation": 0.07, "feature": 0.52}
 
 
 def test_the_ninetieth_percentile_is_the_ninth_of_ten(stage):

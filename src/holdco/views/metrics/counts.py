@@ -11,7 +11,7 @@ from holdco.company.periods import local_time
 from holdco.store.transaction import Row
 
 WHOLE = ""  # in the place of a role
-LEADING, NO_TASK = "leading", "no task"  # in the place of a kind of task
+LEADING, EVALUATION, NO_TASK = "leading", "evaluation", "no task"  # in the place of a kind of task
 PURPOSES = ("planning", "execution", "checking", "coordination", "rework")
 
 

@@ -10,7 +10,7 @@ from holdco.company.measures import MARK_QUERY, Batch, Mark
 from holdco.company.periods import DAY, day_of
 from holdco.names import RUNTIME, card_label, direction_of
 from holdco.store.transaction import Row
-from holdco.views.metrics.counts import NO_TASK, Subject, week_of
+from holdco.views.metrics.counts import EVALUATION, NO_TASK, Subject, week_of
 from holdco.views.metrics.history import READERS, Entry, Escalation, History, Member, role_name
 from holdco.views.reading import Reader
 
@@ -80,10 +80,13 @@ async def fresh_rows(reader: Reader, now: Standing, last_seq: int) -> list[Row]:
             subject = Subject(card_label(card), direction_of(unit), NO_TASK, at, week_of(at, now.zone))
             escalation = Escalation._make(facts)
             rows += subject.rows(RUNTIME, escalation.counts, escalation.cause)
-    for seq, unit, at, actor, cost in await reader.rows(
-        f"SELECT seq, unit, at, actor, cost FROM journal WHERE seq IN {_IDS}", _listed(costs)
+    for seq, unit, at, actor, cost, evaluation in await reader.rows(
+        "SELECT seq, unit, at, actor, cost, json_extract(figures, '$.evaluation') FROM journal"
+        f" WHERE seq IN {_IDS}",
+        _listed(costs),
     ):
-        subject = Subject(f"#{seq}", direction_of(unit), NO_TASK, at, week_of(at, now.zone))
+        kind = EVALUATION if evaluation else NO_TASK
+        subject = Subject(f"#{seq}", direction_of(unit), kind, at, week_of(at, now.zone))
         rows += subject.rows(role_name(actor), {"calls": 1, "coordination": cost})
     return rows
 

@@ -8,14 +8,14 @@ from holdco.deadlines import as_date
 from holdco.names import FOUNDER, RUNTIME, experiment_label, forecast_label
 from holdco.store.transaction import Row
 from holdco.text import figure
-from holdco.views.metrics.counts import NO_TASK, Subject, week_of
+from holdco.views.metrics.counts import LEADING, NO_TASK, Subject, week_of
 from holdco.views.metrics.scope import Scope
 from holdco.views.reading import Reader
 
 TRUE, FALSE, OPEN, UNMEASURED = "came true", "did not", "open", "unmeasured"
 
-_FORECASTS = """
-SELECT forecasts.id, forecasts.direction, role, iif(route = 'steer', 'leading', kind), metric, is_ceiling,
+_FORECASTS = f"""
+SELECT forecasts.id, forecasts.direction, role, iif(route = 'steer', '{LEADING}', kind), metric, is_ceiling,
     threshold, ends_at, (
         SELECT iif(is_ceiling, min(value), max(value)) FROM signals
         WHERE direction = forecasts.direction AND metric = forecasts.metric AND id > seq
