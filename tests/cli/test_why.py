@@ -3,7 +3,7 @@ import pytest
 from tests.support.actions import World
 from tests.support.faulty_chain import PRICED, faulty_chain
 from tests.support.holding import FILES, Holding, call, plan, reject, result, run, write
-from tests.support.leads import assign, decide, filed, finish, part, roadmap, settle, writes
+from tests.support.leads import assign, decide, filed, finish, hand_in, part, roadmap, settle, writes
 from tests.support.repositories import Checkout, work_on
 
 
@@ -184,3 +184,23 @@ def test_a_file_on_a_branch_leads_to_its_task_and_that_to_its_trigger(tmp_path):
     assert "the trigger orders added T-0001" in holding.cli("why", "src/shop/tax.py")
     assert [each["fate"] for each in followed(holding, "rate is 19")] == ["appeared", "changed"]
     assert "neither a file" in holding.cli("why", shop.folder / "README.md", status=1)
+
+
+def test_a_panels_parts_are_undone_with_it_so_a_loss_in_its_second_round_shows(tmp_path):
+    holding = Holding(tmp_path / "acme")
+    stages = [
+        {"name": "ask", "title": "Ask", "parallel": 2, "outputs": {"fields": "list"}},
+        {"name": "confirm", "title": "Confirm", "by": "founder", "instructions": "Good?", "return_to": "ask"},
+    ]
+    holding.put("workflows/poll.toml", {"description": "A poll", "stages": stages})
+    holding.script(
+        run("execute", hand_in(fields=["due date"]), task="T-000[23]"),
+        run("execute", hand_in(fields=["sum"])),
+    )
+    holding.add("Poll on the due date", "--route", "poll")
+    holding.run()
+    settle(holding, "reject", "Ask again")
+    stops = followed(holding, "due date")
+    assert {each["task"] for each in stops if each["is_undone"]} == {"T-0001", "T-0002", "T-0003"}
+    assert [each["task"] for each in stops if each["fate"] == "vanished"] == ["T-0004", "T-0005"]
+    assert "rejected by founder" in holding.cli("why", "Q-001")

@@ -31,7 +31,8 @@ class RunScreen(Scrolling, Screen[None], inherit_bindings=False):
     BINDINGS: ClassVar = [
         *keys.bind_keys(keys.MOVING),
         *keys.bind({"escape q ctrl+c": "dismiss", "tab l right": "turn(1)", "shift+tab h left": "turn(-1)"}),
-        *keys.bind({str(place + 1): f"show({place})" for place in range(len(PAGES))} | {"w": "why"}),
+        *keys.bind({str(place + 1): f"show({place})" for place in range(len(PAGES))}),
+        *keys.bind({"w": "why", "C": "make_case"}),
     ]
 
     def __init__(self, cockpit: "Cockpit", run: int) -> None:
@@ -46,7 +47,7 @@ class RunScreen(Scrolling, Screen[None], inherit_bindings=False):
 
     async def on_mount(self) -> None:
         pages = [(str(number), name) for number, name in enumerate(PAGES, start=1)]
-        self.footer.show([("esc", "back"), ("tab", "next"), *pages[1:], ("w", "why")])
+        self.footer.show([("esc", "back"), ("tab", "next"), *pages[1:], ("w", "why"), ("C", "case")])
         await self.reload()
 
     async def reload(self) -> None:
@@ -73,6 +74,12 @@ class RunScreen(Scrolling, Screen[None], inherit_bindings=False):
             caveat = [Paragraph(record.caveat, WARNING)] if record.caveat else []
             nothing = Paragraph(f"It has no {PAGES[page]}.", MUTED)
             self.document.show([*caveat, *_blocks(record, PAGES[page])] or [nothing], from_top=is_another)
+
+    async def action_make_case(self) -> None:
+        from holdco.cockpit.evaluations import forms
+
+        if record := self._record:
+            await forms.open_form(self._cockpit, forms.make_case, record.task.id, record.run.step)
 
     async def action_why(self) -> None:
         from holdco.cockpit.why.chain import ChainScreen  # which opens this screen in its turn

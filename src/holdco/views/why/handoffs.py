@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from holdco.company.tasks import State
 from holdco.names import PURGED
 from holdco.transcript import Message, Reply, Said, ToolResult
 from holdco.views.journal import Entry
@@ -106,9 +107,11 @@ class _Gathering:
         self.found: list[Artifact] = []
         self.last: dict[int, list[int]] = {}  # by task: the artifacts that its followers build on
         self._reader = reader
+        self._parents: dict[int, int | None] = {}
         self._commits: set[str | None] = {None}
 
     async def add(self, past: History, given_by: list[int]) -> None:
+        self._parents[past.task.id] = past.task.parent
         brief = await self._brief(past, given_by)
         start = [brief.key, *(key for needs in past.after for key in self.last.get(needs, ()))]
         standing: dict[int, Artifact] = {}  # by step
@@ -120,12 +123,15 @@ class _Gathering:
 
         def undo_from(step: int) -> None:
             for number in [each for each in standing if each >= step]:
-                standing.pop(number).is_undone = True
+                self._undo(standing.pop(number))
 
         for entry in (*past.entries, None):
             while parts and (not entry or parts[0].first_seq < entry.seq):
                 await self.add(part := parts.pop(0), before(2**31))
-                open_parts += self.last[part.task.id]
+                if part.task.state == State.CANCELLED:
+                    self._undo_task(part.task.id)
+                else:
+                    open_parts += self.last[part.task.id]
             if not entry:
                 break
             step = entry.figures.get("step", 0)
@@ -139,6 +145,19 @@ class _Gathering:
                 undo_from(step)
             self._commits.add(entry.figures.get("commit"))
         self.last[past.task.id] = before(2**31)
+
+    def _undo(self, result: Artifact) -> None:
+        """A panel's parts go with its result. What a lead has given out stands."""
+        result.is_undone = True
+        for each in self.found if result.run is None else ():
+            if each.key in result.follows and self._parents.get(each.task) == result.task:
+                self._undo_task(each.task)
+
+    def _undo_task(self, task: int) -> None:
+        for each in self.found:
+            each.is_undone |= each.task == task
+        for part in [number for number, parent in self._parents.items() if parent == task]:
+            self._undo_task(part)
 
     async def _brief(self, past: History, given_by: list[int]) -> Artifact:
         task, contract, added = past.task, past.contract, past.entry("task_added")
