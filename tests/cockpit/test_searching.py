@@ -55,6 +55,8 @@ async def test_matches_page_and_follow_until_the_search_is_cleared(stage, monkey
         await founder.press("enter")
         await founder.sees("No entry matches")
         assert "/ цен direction:sitex" in founder.screen
+        stage.act(lambda tx: record(tx, Event.TOOL_USED, "sitex", task=1, text="Цены at last"))
+        await founder.until(lambda: "Цены at last" in founder.selected)
 
 
 async def test_an_export_replaces_no_file(stage):

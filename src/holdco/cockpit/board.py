@@ -159,7 +159,7 @@ class Board(Screen[None], inherit_bindings=False):
         await self.go_to(self.current)
 
     async def action_back(self) -> None:
-        if self.audit_log.filter and (self.current is self.audit_log or not self._is_zoomed):
+        if self.audit_log.filter and self.current is not self.detail and self.audit_log.display:
             await self.audit_log.narrow("")
         else:
             self._is_zoomed = False

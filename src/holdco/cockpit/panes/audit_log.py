@@ -51,7 +51,7 @@ _TONE_OF = {event.name.lower(): tone for tone, events in _TONES.items() for even
 class AuditLog(Pane):
     ADVICE = (
         'Words, their beginnings or "a phrase"; and fields:',
-        "direction:site  role:verifier  event:*rejected  task:12  card:3  run:40",
+        "direction:site  role:verifier  event:*rejected  task:12  card:3  run:40  "
         "model:NAME  since:3d  until:2030-01-31  cost:>0.50",
     )
 
@@ -62,6 +62,7 @@ class AuditLog(Pane):
         self.search: Query | None = None
         self._cockpit = cockpit
         self._is_indexing = False
+        self._in_vain: dict[object, int] = {}  # the last search that found nothing, and how far it looked
         self.is_following = True
         self._seen = 0  # the newest entry that has been selected
         self._new = 0
@@ -150,15 +151,22 @@ class AuditLog(Pane):
             self._new = await self.reader.read(count_entries, self._seen, MOST_COUNTED)
 
     async def _matches(self, search: Query, limit: int, before: int | None, after: int | None) -> list[Entry]:
-        if not self._is_indexing:
-            store = self._cockpit.desk.workspace.store
-            try:
-                page = await asyncio.to_thread(matches.page, store, search, limit, before=before, after=after)
-                return page.entries
-            except index.IndexBehind:
-                self._is_indexing = True
-                self.run_worker(self._index())
-        return []
+        if self._is_indexing:
+            return []
+        find = partial(matches.page, self._cockpit.desk.workspace.store, search, before=before)
+        asked = (search, before, after)
+        try:
+            # Every commit asks again, so what has been searched in vain is not searched twice.
+            looked = self._in_vain.get(asked)
+            page = await asyncio.to_thread(find, 1, after=looked) if looked else None
+            if page is None or page.entries:
+                page = await asyncio.to_thread(find, limit, after=after)
+        except index.IndexBehind:
+            self._is_indexing = True
+            self.run_worker(self._index())
+            return []
+        self._in_vain = {} if page.entries else {asked: max(page.head, after or 0)}
+        return page.entries
 
     async def _index(self) -> None:
         """A batch at a time, so that the cockpit stays in use and can be left."""
