@@ -44,7 +44,9 @@ async def test_each_of_three_seeded_faults_is_located_by_following_one_phrase(de
         await founder.sees("R-0003 executor: execute T-0001 step 3")
         await founder.press("2")
         assert "Deduct a restocking fee of 5%" in founder.screen
-        await founder.press("escape", "n", "p", "G")
+        await founder.press("C")
+        await founder.sees("● executor, step 3")
+        await founder.press("escape", "escape", "n", "p", "G")
         assert "Pinned: T-0001 step 1" in founder.pane("#earlier")
 
 
@@ -61,6 +63,8 @@ async def test_w_asks_for_a_path_where_nothing_is_selected_and_the_chain_folds(d
         assert "▸ step ✓ 3. Code" in founder.selected
         await founder.press("z")
         assert "read_file policy.md" in founder.screen
+        await founder.press("C")
+        await founder.sees("Make a case from T-0001")
 
 
 async def test_w_works_on_a_card_and_on_the_output_of_a_task_at_work_which_it_follows(morning):

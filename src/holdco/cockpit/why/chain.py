@@ -54,6 +54,7 @@ class ChainScreen(Screen[None], inherit_bindings=False):
         *keys.bind_keys(keys.MOVING),
         *keys.bind({"escape q ctrl+c": "back", "enter": "open", "w": "why", "d": "read", "z": "fold_all"}),
         *keys.bind({"l right": "fold(True)", "h left": "fold(False)", "s": "side_by_side", "f": "follow"}),
+        *keys.bind({"C": "make_case"}),
     ]
 
     def __init__(self, cockpit: "Cockpit", subject: str | LandedFile) -> None:
@@ -159,6 +160,12 @@ class ChainScreen(Screen[None], inherit_bindings=False):
     async def action_follow(self) -> None:
         if self._has_handoffs():
             await self._cockpit.push_screen(phrase_question(self._cockpit, self._handoffs))
+
+    async def action_make_case(self) -> None:
+        from holdco.cockpit.evaluations import forms
+
+        if self._chain and self._chain.task:
+            await forms.open_form(self._cockpit, forms.make_case, self._chain.task)
 
     @property
     def _is_reading(self) -> bool:

@@ -78,8 +78,7 @@ class RunScreen(Scrolling, Screen[None], inherit_bindings=False):
     async def action_make_case(self) -> None:
         from holdco.cockpit.evaluations import forms
 
-        if record := self._record:
-            await forms.open_form(self._cockpit, forms.make_case, record.task.id, record.run.step)
+        await forms.open_form(self._cockpit, forms.make_case_of_run, self.run_id)
 
     async def action_why(self) -> None:
         from holdco.cockpit.why.chain import ChainScreen  # which opens this screen in its turn
