@@ -96,6 +96,12 @@ def test_a_query_that_cannot_be_read_is_refused_with_its_cause(holding):
         assert cause in holding.cli("log", "-s", query, status=1)
 
 
+def test_a_trials_call_is_found_by_its_evaluation(holding):
+    holding.cli("status")
+    note(holding, (day(1), Event.CALL_SETTLED, "site", {"figures": {"tokens": 7, "evaluation": 2}}))
+    assert "answered for EV-002" in holding.cli("log", "-s", "EV-002")
+
+
 def test_pages_skip_and_repeat_nothing(holding, small_batches):
     fill(holding, 23)
     every = [entry["seq"] for entry in holding.json("log")]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from holdco.amounts import Dimension
 from holdco.company.events import ROUTINE, Event
-from holdco.names import PURGED, card_label, task_label
+from holdco.names import PURGED, card_label, evaluation_label, task_label
 from holdco.store.transaction import marks
 from holdco.views.reading import Reader
 
@@ -58,10 +58,11 @@ class Entry(NamedTuple):
         words.setdefault("amount", words.get("usd"))
         for key in words.keys() & {"amount", "limit", "before"}:
             words[key] = "no limit" if words[key] is None else dimension.show(words[key])
+        taskless = evaluation_label(words["evaluation"]) if words.get("evaluation") else "`holdco doctor`"
         return Event[self.event.upper()].value.format(
             **words,
             unit=self.unit,
-            task=task_label(self.task) if self.task else "`holdco doctor`",  # only its calls have none
+            task=task_label(self.task) if self.task else taskless,
             card=card_label(self.card or 0),
             model=self.model,
             text=text,
