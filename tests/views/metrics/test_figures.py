@@ -6,7 +6,18 @@ import pytest
 from pytest import approx
 
 from holdco.amounts import Dimension
-from holdco.company import corrector, follow_ups, halting, measures, probes, reservations, revising, slots
+from holdco.company import (
+    attention,
+    cards,
+    corrector,
+    follow_ups,
+    halting,
+    measures,
+    probes,
+    reservations,
+    revising,
+    slots,
+)
 from holdco.company.events import Event
 from holdco.company.portfolio import retention
 from holdco.runtime.counting import count_a_batch
@@ -238,6 +249,14 @@ def test_what_an_evaluation_costs_is_a_kind_of_its_own(stage):
     stage.run(lambda tx: reservations.settle(tx, held, used, Event.CALL_SETTLED, evaluation=1))
     kinds = stage.desk.read(report, By.KIND).groups
     assert {kind: each["cost"].value for kind, each in kinds.items()} == {"evaluation": 0.07, "feature": 0.52}
+
+
+def test_an_item_of_the_weekly_review_takes_your_time_but_is_no_escalation(stage):
+    stage.ship("Guide")
+    body = cards.Body("", "", "", "")
+    card = stage.run(cards.raise_card, cards.Kind.WEEKLY, "checkpoint", "site", "week", "An item", body)
+    stage.act(attention.add_time, {card.id: 2 * 60_000})
+    agree(stage.desk.read(figures), {"escalations": (0, 1), "founder_minutes": (2 / 1, 1)})
 
 
 def test_the_ninetieth_percentile_is_the_ninth_of_ten(stage):

@@ -6,6 +6,7 @@ from enum import StrEnum
 from math import ceil
 
 from holdco.amounts import dollars
+from holdco.company.cards import Kind
 from holdco.text import figure
 from holdco.views.metrics.counts import PURPOSES, Sums
 
@@ -81,7 +82,8 @@ def _minutes(sums: Sums) -> Reading:
 
 def _escalations(sums: Sums) -> Reading:
     causes = dict(sorted(sums.causes.items(), key=lambda each: (-each[1], each[0])))
-    return Reading(sums.causes.total() if causes or sums.counts.tasks else None, sums.counts.tasks, causes)
+    causes.pop(Kind.WEEKLY, None)
+    return Reading(sum(causes.values()) if causes or sums.counts.tasks else None, sums.counts.tasks, causes)
 
 
 def _median(sums: Sums) -> Reading:
@@ -133,7 +135,7 @@ FIGURES = (
     Figure(
         *("escalations", "Escalations", Unit.COUNT, "started tasks"),
         "Cards that were raised for you, by cause, which is the kind of card. Those that a lead settled "
-        "do not count.",
+        "do not count, nor do the items of the weekly review.",
         _escalations,
     ),
     Figure(
@@ -180,7 +182,7 @@ FIGURES = (
     ),
     Figure(
         *("cost_per_accepted", "Cost per result", Unit.USD, "accepted tasks"),
-        "The cost, with that of cancelled and unfinished work, per accepted task, split in the same way.",
+        "All cost, with that of cancelled and unfinished work, per accepted task. It is split as Cost is.",
         lambda sums: _split(sums, sums.counts.accepted, sums.counts.accepted),
     ),
     Figure(
