@@ -5,6 +5,7 @@ import tomllib
 
 import pytest
 
+from holdco.company import rollbacks
 from holdco.runtime.desk import Desk
 from tests.support.holding import FILES, SCRIPTED, call, result, run, write
 
@@ -224,3 +225,18 @@ def test_a_change_of_model_is_rolled_back_unless_that_would_cross_a_perimeter(ho
     holding.cli("version", "list")
     moved = serve("small", "inside")
     assert "restores no authority" in holding.cli("version", "rollback", moved["id"], status=1)
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_rollback_cut_off_before_its_files_is_finished_later_and_never_over_an_edit(holding, is_edited):
+    holding.cli("version", "list")
+    writer(holding, "Added")
+    with Desk(holding.workspace) as desk:
+        desk.store.write(rollbacks.roll_back, 3)  # it commits, and no file is written
+    assert (holding.root / WRITER).exists()
+    if is_edited:
+        writer(holding, "Edited meanwhile")
+
+    assert newest(holding)["origin"] == ("edit" if is_edited else "rollback")
+    assert (holding.root / WRITER).exists() == is_edited
+    assert holding.json("status")["warnings"] == []

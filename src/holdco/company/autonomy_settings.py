@@ -26,7 +26,7 @@ def set_terms(tx: Tx, post: Post, changes: Mapping[str, Any]) -> Standing:
     validate(Autonomy, table, ".".join(keys))
     if "level" in changes:
         track_records.restart(tx, post, "the founder set its level")
-    organisation.amend(tx, {(path, keys): table})
+    organisation.amend(tx, {(path, keys): table}, f"The autonomy of {post.role} was set")
     standing = standings.of(settings.current(tx), post, track_records.get(tx, post), tx.now)
     track_records.note(tx, post, Event.AUTONOMY_SET, "; ".join(standing.terms.when), level=standing.level)
     return standing

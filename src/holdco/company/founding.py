@@ -33,7 +33,9 @@ def open_as_founder(tx: Tx, opening: Opening, software: Data) -> Opened:
             changes["lead"] = OWN_LEAD
         if changes:
             validate(DirectionFile, organisation.in_force(tx, path) | changes, path)
-            organisation.amend(tx, {(path, (key,)): value for key, value in changes.items()})
+            organisation.amend(
+                tx, {(path, (key,)): value for key, value in changes.items()}, "It was opened so"
+            )
     except Refusal as refusal:
         shutil.rmtree(folder)
         raise Refusal(refusal.code, f"{refusal.sentence} Nothing was opened.") from None
@@ -55,5 +57,6 @@ def _declare_actions(tx: Tx, typed: str) -> tuple[str, ...]:
             tx,
             {(HOLDING_FILE, ("mandate", "capabilities")): allowed}
             | {(HOLDING_FILE, ("actions", name)): action for name, action in new.items()},
+            f"The template {typed} needs these actions",
         )
     return tuple(new)

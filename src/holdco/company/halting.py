@@ -108,4 +108,4 @@ def _revoke(tx: Tx, direction: str) -> None:
     file, path = settings.current(tx).direction(direction), direction_file(direction)
     revoked: dict[str, object] = {"capabilities": [], "secrets": None}
     if changes := {(path, (key,)): value for key, value in revoked.items() if getattr(file, key)}:
-        organisation.amend(tx, dict(changes.items()))
+        organisation.amend(tx, dict(changes.items()), f"{direction} was closed")

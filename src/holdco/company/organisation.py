@@ -48,7 +48,7 @@ def in_force(tx: Tx, path: str) -> Data:
     return data
 
 
-def amend(tx: Tx, changes: Mapping[tuple[str, Keys], Any]) -> None:
+def amend(tx: Tx, changes: Mapping[tuple[str, Keys], Any], reason: str = "") -> None:
     """Change settings by a rule; None removes a key. The files are written back after the commit."""
     files = {path: in_force(tx, path) for path, _ in changes}
     for (path, keys), value in changes.items():
@@ -59,7 +59,9 @@ def amend(tx: Tx, changes: Mapping[tuple[str, Keys], Any]) -> None:
         table[keys[-1]] = value
         if value is None:
             del table[keys[-1]]
+    since_seq = tx.head.seq
     put_in_force(tx, files, Origin.COMMAND)
+    versioning.give_reasons(tx, dict.fromkeys(files, reason), since_seq)
     tx.run_each("UPDATE settings_files SET unwritten = 1 WHERE path = ?", [(path,) for path in files])
 
 

@@ -64,7 +64,11 @@ def set_class(tx: Tx, capability: str, card_class: str | None, pin: str | None =
         raise Refusal("changed_definition", f"{problem} Read it again: holdco server show {capability}")
     classing = card_class and {"class": card_class, "pin": tool.listed.pin}
     if classing or capability in tool.server.tools:
-        organisation.amend(tx, {(HOLDING_FILE, ("servers", tool.server_name, "tools", capability)): classing})
+        organisation.amend(
+            tx,
+            {(HOLDING_FILE, ("servers", tool.server_name, "tools", capability)): classing},
+            f"{capability} was classed",
+        )
     return find_tool(settings.current(tx), capability)
 
 

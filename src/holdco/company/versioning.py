@@ -36,7 +36,9 @@ def note(tx: Tx, changes: list[Change], origin: Origin) -> dict[str, int]:
     for owner, group in groupby(in_order, lambda each: owner_of(each.path)):
         own = list(group)
         if any(each.old is None and not folder_of(each.path) for each in own):
-            version = versions.add(tx, owner, Origin.FIRST, own, summary="its first files")
+            version = versions.add(
+                tx, owner, Origin.FIRST, own, summary="its first files", reason=f"{owner} was opened"
+            )
         else:
             version = versions.add(tx, owner, origin, own)
         versions.mark_applied(tx, version)
@@ -75,7 +77,7 @@ def give_reasons(tx: Tx, reasons: Mapping[str, str], since_seq: int) -> None:
     for path, reason in reasons.items():
         for version in versions.where(tx, made, since_seq, path) if reason else []:
             if reason not in version.reason:
-                versions.update(tx, version, reason=f"{version.reason} {reason}".strip())
+                versions.update(tx, version, reason=". ".join(filter(None, (version.reason, reason))))
 
 
 def _is_more_than_money(change: Change) -> bool:

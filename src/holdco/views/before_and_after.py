@@ -92,7 +92,9 @@ async def compare(reader: Reader, version: Version) -> Comparison:
         *(version.id, version.direction, min(starts), max(starts)),
     )
     unshown = len(starts) - sum(sum(each.counts) for each in groups)
+    is_scripted = (await reader.rows("SELECT scripted FROM holding"))[0][0]
     cautions = {
+        "This holding has a scripted model, whose replies and costs are simulated.": is_scripted,
         f"With under {FEW_TASKS} tasks on a side, a difference may be chance.": any(
             min(each.counts) < FEW_TASKS for each in groups
         ),

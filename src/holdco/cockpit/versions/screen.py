@@ -106,14 +106,15 @@ class VersionsScreen(Screen[None], inherit_bindings=False):
         await (self._text if self._is_reading else self._list).jump(way)
         await self._follow_selection()
 
-    def action_read(self) -> None:
+    async def action_read(self) -> None:
+        await self._text.jump(-1)
         self._list.display = self._is_reading or not self._list.selected
         self._text.set_class(self._is_reading, "current")
         self._show_keys()
 
-    def action_back(self) -> None:
+    async def action_back(self) -> None:
         if self._is_reading:
-            self.action_read()
+            await self.action_read()
         else:
             self.dismiss()
 

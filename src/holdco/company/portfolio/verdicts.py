@@ -185,7 +185,11 @@ def _past_gate(tx: Tx, typed: str) -> Life:
 
 def _restate(tx: Tx, life: Life, hypothesis: str | None) -> None:
     if hypothesis:
-        organisation.amend(tx, {(direction_file(life.direction), ("hypothesis",)): tx.clean(hypothesis)})
+        organisation.amend(
+            tx,
+            {(direction_file(life.direction), ("hypothesis",)): tx.clean(hypothesis)},
+            "Its hypothesis was restated",
+        )
 
 
 def _runs_founders_experiment(tx: Tx, life: Life) -> bool:
