@@ -48,7 +48,7 @@ def add_task(
 
         return add_pilot(tx, unit, order, after, attachments, origin)
     direction, title = direction_of(unit), " ".join(tx.clean(order.title).split())
-    _check(now, direction, title, order)
+    check_order(now, direction, title, order)
     route = (
         routes.Route(origin.leads_stage) if origin.is_steering else routes.lay_out(now, unit, title, order)
     )
@@ -144,7 +144,7 @@ def _check_without_attachments(order: TaskOrder, route: routes.Route) -> None:
         )
 
 
-def _check(now: Settings, direction: str, title: str, order: TaskOrder) -> None:
+def check_order(now: Settings, direction: str, title: str, order: TaskOrder) -> None:
     if not 0 < len(title) <= LONGEST_TITLE:
         raise Refusal(
             "bad_title",

@@ -58,7 +58,9 @@ class CaseFile(Table):
         {}, description="More files, by path. So are those in a folder of the case's name, beside it"
     )
     attachments: dict[str, str] = Field({}, description="The task's attachments, by name")
-    memory: list[str] = Field([], description="All that the roles remember")
+    memory: list[Annotated[str, Field(min_length=1, max_length=2000)]] = Field(
+        [], description="All that the roles remember"
+    )
     answers: list[str] = Field([], description="Yours to their questions, in order; then their own advice")
     replies: list[Recording] = Field([], description="What tools that reach outside answer")
     made_from: str | None = Field(None, description="Stamped by holdco: the task that it was made from")

@@ -233,10 +233,12 @@ def test_check_names_what_is_wrong_with_each_case(holding):
         "not handed off": {"checks": ["@exists output:price"]},
         "no leading /": {"judge": "x", "files": {"../x": ""}},
         "outside the perimeter": {"judge": "x", "judge_model": "far"},
+        "needs a title": {"judge": "x", "task": {"title": " "}},
+        "reads an attachment": {"checks": ["@quotes a.md attachment:*"]},
         "unknown key cheks": {"judge": "x", "cheks": []},
     }
     for number, keys in enumerate(faults.values()):
-        case(holding, f"c{number}", task=task, **keys)
+        case(holding, f"c{number}", **{"task": task} | keys)
     problems = holding.cli("check", status=1).splitlines()
     for number, words in enumerate(faults):
         assert any(f"cases/c{number}.toml" in each and words in each for each in problems)

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from holdco import checks
-from holdco.company import routes
+from holdco.company import intake, routes
 from holdco.company.contracts import ROUTES, Duty
 from holdco.company.settings import Settings, place_of
 from holdco.refusal import Refusal, nearest
@@ -91,11 +91,12 @@ def misfit(now: Settings, case: Case) -> str | None:
         if case.unit not in (declared := dict(now.declared(case.direction))):
             raise Refusal("unknown_unit", f"There is no team {case.unit}.{nearest(case.unit, [*declared])}")
         order = case.order(now)
-        for name in filter(None, (order.role, order.reviewer, order.qa)):
-            now.role_for(case.direction, name)
+        intake.check_order(now, case.direction, order.title.strip(), order)
         for check in (*order.checks, *case.file.checks):
             checks.validate(check)
             checks.require_outputs(check, handed_off(now, case))
+            if checks.needs_attachment(check) and not case.file.attachments:
+                raise ValueError(f"The check `{check}` reads an attachment, and the case has none")
         if case.file.role and case.file.role not in cast(now, case):
             raise ValueError(f"The role {case.file.role} has no part in the route {order.route}")
         model, models = case.judge_model(now), [*now.holding.models]

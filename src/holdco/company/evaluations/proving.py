@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -42,7 +43,8 @@ def needed_by(tx: Tx, version: Version, then: Settings) -> Proof:
     found, unreadable = cases.read(tx.root, directions)
     now, changes = settings.current(tx), versions.changes_of(tx, version.id)
     broken = [case for case in found if cases.misfit(now, case) and cases.misfit(then, case)]
-    gaps = [f"The case {label} is not valid." for label in (*unreadable, *(case.label for case in broken))]
+    faulty = {label.partition("/")[0] for label in unreadable} | {case.direction for case in broken}
+    gaps = [f"A case of {direction} is not valid: see `holdco check`." for direction in sorted(faulty)]
     paths = _paths(changes)
     chosen = [
         case
@@ -92,11 +94,9 @@ def covered_by(tx: Tx, chosen: Sequence[Case]) -> dict[int, list[str]]:
 
 def report(tx: Tx, evaluation: Evaluation, ended: Sequence[Trial]) -> None:
     for version, labels in json.loads(evaluation.covers).items():
-        proofs.receive(
-            tx, int(version), _outcome(evaluation, [each for each in ended if each.case in labels])
-        )
+        _tell(tx, int(version), evaluation, [each for each in ended if each.case in labels])
     if evaluation.version:
-        proofs.receive(tx, evaluation.version, _outcome(evaluation, ended))
+        _tell(tx, evaluation.version, evaluation, ended)
 
 
 def is_overtaken(tx: Tx, evaluation: Evaluation, ended: Sequence[Trial]) -> bool:
@@ -108,19 +108,21 @@ def is_overtaken(tx: Tx, evaluation: Evaluation, ended: Sequence[Trial]) -> bool
     return bool(versions.where(tx, others, evaluation.since_seq, version.direction))
 
 
-def _outcome(evaluation: Evaluation, ended: Sequence[Trial]) -> proofs.Outcome:
-    result = RESULTS[records.outcome_of(ended)]
-    scores = [
-        f"{case} {sum(each.state == TrialState.PASSED for each in own)}/{len(own)}"
-        for case, own in records.by_case(ended).items()
-    ]
+def _tell(tx: Tx, version: int, evaluation: Evaluation, ended: Sequence[Trial]) -> None:
+    """The holding's record names no direction's case."""
+    result, is_shared = RESULTS[records.outcome_of(ended)], versions.get(tx, version).direction == HOLDING
+    passes = defaultdict[str, list[bool]](list)
+    for each in ended:
+        passes[each.direction if is_shared else each.name].append(each.state == TrialState.PASSED)
+    worst_first = sorted(passes.items(), key=lambda each: all(each[1]))
+    scores = [f"{name} {sum(own)}/{len(own)}" for name, own in worst_first]
     source = evaluation.label + " (scripted)" * evaluation.is_scripted
-    told = [f"Trials passed in {source}: {one_line(', '.join(scores), 1000)}."]
+    told = [f"Trials passed in {source}: {one_line(', '.join(scores), 400)}."]
     if result is Result.UNPROVEN:
         told.append("Some were cut short or broken.")
     if evaluation.gaps and result is not Result.FAILED:
         result, told = Result.UNPROVEN, [*told, evaluation.gaps]
-    return proofs.Outcome(result, " ".join(told), evaluation.id)
+    proofs.receive(tx, version, proofs.Outcome(result, " ".join(told), evaluation.id))
 
 
 def _is(path: str, role: str) -> bool:

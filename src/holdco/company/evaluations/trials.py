@@ -106,7 +106,7 @@ def _conclude(tx: Tx, evaluation: Evaluation) -> None:
 
     ended = where(tx, "evaluation = ?", evaluation.id)
     passed = sum(each.state == TrialState.PASSED for each in ended)
-    tx.update("evaluations", evaluation.id, {"finished_at": tx.now})
+    tx.update("evaluations", evaluation.id, {"finished_at": tx.now, "covers": "{}"})
     figures = {"evaluation": evaluation.id, "passed": passed, "trials": len(ended)}
     record(tx, Event.EVALUATION_ENDED, HOLDING, figures=figures)
     with tx.acting_as(RUNTIME):

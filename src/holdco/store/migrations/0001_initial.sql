@@ -894,7 +894,7 @@ CREATE TABLE evaluations (
     setups TEXT NOT NULL,  -- JSON: the name of one, or of the two that are compared
     usd_limit INTEGER NOT NULL,  -- for each set-up
     version INTEGER,  -- the proposed one that waits for it
-    covers TEXT NOT NULL,  -- JSON: by version in force, the cases that give it its mark
+    covers TEXT NOT NULL,  -- JSON, until it ends: by version in force, the cases that give it its mark
     gaps TEXT NOT NULL,  -- why a pass would not prove the proposed one
     since_seq INTEGER NOT NULL,
     is_scripted INTEGER NOT NULL,
