@@ -1,3 +1,4 @@
+import itertools
 import os
 
 import pytest
@@ -12,6 +13,7 @@ for name in set(os.environ) - {"TEXTUAL_SNAPSHOT_TEMPDIR"}:
         del os.environ[name]
 os.environ["TZ"] = "UTC"
 os.environ["NO_PROXY"] = os.environ["no_proxy"] = "127.0.0.1,localhost"
+_tests = itertools.count()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -21,6 +23,14 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"This run allows no skipped test: {report.longrepr}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def config_home(tmp_path_factory, monkeypatch):
+    """No test reads or writes the settings of whoever runs it. The folder is made by its first writer."""
+    folder = tmp_path_factory.getbasetemp() / f"config-{next(_tests)}"
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(folder))
+    return folder
 
 
 @pytest.fixture
