@@ -132,14 +132,14 @@ def test_four_weeks_are_played_first_and_an_approved_rule_ends_its_rejections(pl
     demo, _ = played
     reviews = [demo.json("weekly", "show", number)["groups"] for number in (1, 2, 3, 4)]
     assert [sorted((each["mark"], each["state"]) for each in groups) for groups in reviews] == [
-        [("hand-off", "rejected")],
-        [("hand-off", "approved")],
+        [("executor", "rejected"), ("hand-off", "rejected")],
+        [("executor", "rejected"), ("hand-off", "approved")],
         [("executor", "withdrawn"), ("hand-off", "rejected")],
-        [("executor", "open"), ("source", "open")],
+        [("executor", "open"), ("executor", "open"), ("source", "open")],
     ]
     (adopted,) = demo.events("version_adopted")
     lost = [each["seq"] for each in demo.events("step_rejected") if "no pack size" in each["sentence"]]
-    assert len(lost) == 6 and max(lost) < adopted["seq"]
+    assert len(lost) == 10 and max(lost) < adopted["seq"]
     assert "pack size" in (demo.root / "directions/letters/roles/pricer.toml").read_text()
 
 
@@ -159,6 +159,9 @@ def test_after_the_headless_demo_its_workspace_can_be_used(tmp_path, holding):
     assert all(words in printed for words in ("Replies are scripted", "112 of 100", "from a sample file"))
     demo = Holding(folder)
     demo.cli("check")
+    assert "Passed: 3 cases" in demo.cli("eval", "--trials", 1)
+    demo.cli("version", "rollback", "V-003")
+    demo.cli("eval", "pack-size", "--trials", 1, status=1)
     demo.cli("card", "approve", story_cards(demo)[0]["id"])
     demo.add("Anything else", to="guides")
     demo.run()

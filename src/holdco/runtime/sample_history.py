@@ -4,13 +4,14 @@ import asyncio
 import re
 import tomllib
 from collections.abc import Callable
+from contextlib import closing
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
 from pydantic import Field
 
-from holdco.company import attention, cards, intake, rulings, signals
+from holdco.company import attention, cards, intake, rulings, signals, versions
 from holdco.company.periods import DAY, next_period
 from holdco.models.port import Answer, Provider, Request
 from holdco.models.providers import connect
@@ -21,6 +22,7 @@ from holdco.runtime.fast_forward import SkippingClock
 from holdco.runtime.lock import try_lock
 from holdco.runtime.services import Ports
 from holdco.store.database import wall_clock
+from holdco.store.transaction import Tx
 from holdco.tools.git import require_git
 from holdco.workspace.fields import Table
 from holdco.workspace.layout import HOLDING_FILE, Workspace
@@ -93,8 +95,7 @@ def play(workspace: Workspace, ends_seconds_ago: int = 0) -> None:
     holding = workspace.root / HOLDING_FILE
     today = holding.read_text("utf-8")
     holding.write_text(_TODAYS_SETTINGS.sub("", today), "utf-8")
-    desk = Desk(workspace, clock)
-    try:
+    with closing(Desk(workspace, clock)) as desk:
         for visit in history.visits:
             clock.skip_to(first + visit.day * DAY)
             if visit.day and visit.day % 7 == 0:  # the weekly review is there before the founder is
@@ -102,10 +103,15 @@ def play(workspace: Workspace, ends_seconds_ago: int = 0) -> None:
             _visit(desk, clock, history, visit)
             if visit.cards or visit.tasks:
                 _work(workspace, ports)
-        desk.act(attention.note_visit)
-    finally:
-        desk.close()
+        clock.skip_to(end)
         holding.write_text(today, "utf-8")
+        desk.act(_begin_story)
+
+
+def _begin_story(tx: Tx) -> None:
+    appointment = versions.where(tx, "origin = 'edit' ORDER BY id DESC LIMIT 1")[0]
+    versions.give_reason(tx, appointment.id, "A lead is to look for a second business.")
+    attention.note_visit(tx)
 
 
 def _work(workspace: Workspace, ports: Ports) -> None:
