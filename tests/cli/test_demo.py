@@ -48,7 +48,9 @@ def refusals(demo):
 def played(tmp_path_factory):
     """The headless demo's workspace and what it printed. Tests only read it."""
     folder = tmp_path_factory.mktemp("demo")
-    return Holding(folder), json.loads(Holding(folder).cli("demo", folder, "--headless", "--json"))
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        Calendar(monkeypatch, "2030-01-02T12:00")  # so that no week ends during the story
+        return Holding(folder), json.loads(Holding(folder).cli("demo", folder, "--headless", "--json"))
 
 
 class Story:

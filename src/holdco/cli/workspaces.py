@@ -81,9 +81,11 @@ def demo(context: click.Context, folder: Path | None, headless: bool, as_json: b
 
 
 def _sample_with_history(place: Path, paced: bool) -> Workspace:
+    workspace = starters.copy_sample(place, paced)
+    if paced:
+        say("Playing the sample's last four weeks, with scripted replies…")
     from holdco.runtime import sample_history
 
-    workspace = starters.copy_sample(place, paced)
     sample_history.play(workspace, ends_seconds_ago=0 if paced else STORY_SECONDS)
     return workspace
 
