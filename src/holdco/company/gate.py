@@ -210,12 +210,14 @@ def overrun_topic(unit: str) -> str:
     return f"overrun:{unit}"
 
 
-def stop_for_overrun(tx: Tx, held: Reservation, used: Amounts) -> None:
+def stop_for_overrun(tx: Tx, held: Reservation, used: Amounts, **figures: int) -> None:
     facts = (
         f"{held.model_label} reported {dollars(used[Dimension.USD])} and {used[Dimension.TOKENS]:,} tokens "
         f"for a call whose worst case was {dollars(held.usd)} and {held.tokens:,} tokens"
     )
-    record(tx, Event.CALL_OVERRAN, held.unit, task=held.task, model=held.model_label, text=facts)
+    record(
+        tx, Event.CALL_OVERRAN, held.unit, task=held.task, model=held.model_label, text=facts, figures=figures
+    )
     if units.state_of(tx, held.unit) in (units.UnitState.CLOSING, units.UnitState.CLOSED):
         return
     units.stop(tx, held.unit, "a call cost more than was reserved")

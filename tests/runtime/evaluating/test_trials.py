@@ -5,7 +5,7 @@ from tests.support import cases
 from tests.support.actions import World
 from tests.support.cases import case, evaluated, trials
 from tests.support.holding import FILES, SCRIPTED, accept, call, eventually, reject, result, run, write
-from tests.support.messages_server import hang
+from tests.support.messages_server import hang, inflated
 from tests.support.repositories import Checkout, work_on
 from tests.support.sandbox import needs_sandbox
 from tests.support.shop import Shop
@@ -148,6 +148,15 @@ def test_stop_and_a_crash_are_charged_in_full_and_the_trial_goes_on_afterwards(h
     assert (report["outcome"], report["setups"][0]["usd"]) == ("failed", holding.budget()["spent"])
     assert len(server.requests) == 3
     holding.cli("check")
+
+
+def test_a_call_that_costs_more_than_was_reserved_stops_the_real_direction(holding, server):
+    cases.install(holding, server)
+    server.respond = lambda body: inflated(cases.respond(body))
+    assert evaluated(holding, "eval", "chain")["finished_at"] is None
+    assert (len(server.requests), round(holding.budget()["spent"] * 1e6)) == (1, server.micros)
+    assert [card["kind"] for card in holding.cards()] == ["overrun"]
+    assert "billed more for EV-001" in holding.cli("log")
 
 
 def test_a_perimeter_that_narrows_holds_for_trials_that_were_frozen_before(holding, server):

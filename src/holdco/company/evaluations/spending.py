@@ -51,7 +51,7 @@ def finish_call(tx: Tx, trial: Trial, held: Reservation, used: Amounts) -> None:
     reservations.settle(tx, held, used, Event.CALL_SETTLED, evaluation=trial.evaluation)
     tx.stirred = True  # it may have met a stop criterion
     if held.is_exceeded_by(used):
-        gate.stop_for_overrun(tx, held, used)
+        gate.stop_for_overrun(tx, held, used, evaluation=trial.evaluation)
 
 
 def fail_call(tx: Tx, trial: Trial, held: Reservation, fault: Fault, milliseconds: int) -> None:
