@@ -10,10 +10,10 @@ LARGEST_ATTACHMENT_BYTES = 5_000_000
 LARGEST_TABLE_BYTES = 10_000_000
 
 # Control, bidirectional and invisible characters, and lone surrogates. Tab and line feed are layout,
-# and the two joiners are part of ordinary words and emoji.
+# and the two joiners and the two selectors of style are part of ordinary words and emoji.
 _UNSAFE = re.compile(
-    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
-    r"\u200b\u2060-\u2064\ufeff\U000e0000-\U000e007f]"
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2060-\u206f\ud800-\udfff"
+    r"\xad\u034f\u115f\u1160\u180e\u200b\u3164\ufe00-\ufe0d\ufeff\uffa0\ufff9-\ufffb\U000e0000-\U000e01ef]+"
 )
 _WIDE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 # What Notepad and Excel save as "ANSI", by the language of Windows. The likeliest come first.
@@ -36,7 +36,11 @@ _WORD_BEYOND_ASCII = re.compile(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][@-\xff]{0,
 
 def printable(text: str) -> str:
     """Spell out whatever a terminal would act on, so that nothing is hidden and nothing runs."""
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+    return _UNSAFE.sub(spelled_out, text.replace("\r\n", "\n"))
+
+
+def spelled_out(found: re.Match[str]) -> str:
+    return ascii(found[0])[1:-1]
 
 
 def one_line(text: str, width: int = 200) -> str:

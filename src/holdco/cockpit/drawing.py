@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
-from holdco.text import printable
+from holdco.cockpit.cells import drawable
 
 STRONG, MUTED, FAINT = "bold", "$text-muted", "$border-blurred"
 ACCENT, GOOD, WARNING, BAD = "$primary", "$success", "$warning", "$error"
@@ -48,5 +48,5 @@ def _safe(part: Part) -> Content:
     if isinstance(part, Content):
         return part
     text, style = (part, "") if isinstance(part, str) else part
-    text = printable(text[:WIDEST_LINE]).translate(_LAYOUT_TO_SPACES)
+    text = drawable(text[:WIDEST_LINE]).translate(_LAYOUT_TO_SPACES)
     return Content.styled(text, style) if style else Content(text)

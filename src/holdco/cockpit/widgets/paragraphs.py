@@ -6,11 +6,10 @@ from functools import partial
 from itertools import zip_longest
 from typing import Protocol
 
-from rich.cells import chop_cells
-from textual.content import Content
+from textual.content import Content, Span
 
+from holdco.cockpit.cells import breaks, drawable
 from holdco.cockpit.drawing import ACCENT, BAD, FAINT, GOOD, MUTED, fit, line
-from holdco.text import printable
 
 NARROWEST_COLUMN = 24
 
@@ -37,10 +36,10 @@ class Paragraph:
 
     def lines(self, width: int) -> list[Content]:
         label = line((self.label, self.label_style))
-        text = Content.styled(printable(self.text), self.style)
+        text = Content.styled(drawable(self.text).expandtabs(), self.style)
         if self.indent > 4 and width - self.indent < NARROWEST_COLUMN:
-            return _wrap(line(label, (": ", self.label_style), text) if label else text, width)
-        first, *rest = _wrap(text, max(2, width - self.indent))
+            return wrapped(line(label, (": ", self.label_style), text) if label else text, width)
+        first, *rest = wrapped(text, max(2, width - self.indent))
         return [line(fit(label, self.indent), first), *(each.pad_left(self.indent) for each in rest)]
 
 
@@ -52,11 +51,13 @@ class Verbatim:
     style: str = ""
 
     def lines(self, width: int) -> list[Content]:
-        rule, continued = line(("│ ", FAINT)), line(("┆ ", FAINT))
         return [
-            (continued if place else rule) + Content.styled(piece, self.style)
-            for text in printable(self.text).removesuffix("\n").split("\n")
-            for place, piece in enumerate(chop_cells(text.expandtabs(4), max(2, width - 2)) or [""])
+            Content(
+                ("┆ " if start else "│ ") + text[start:end],
+                [Span(0, 2, FAINT), *[Span(2, 2 + end - start, self.style)] * bool(self.style and text)],
+            )
+            for text in source_lines(self.text)
+            for start, end in breaks(text, max(2, width - 2), at_words=False)
         ]
 
 
@@ -78,7 +79,7 @@ class Diff:
         styles = {"+": GOOD, "-": BAD, "@": ACCENT, " ": ""}
         return [
             each
-            for text in printable(self.text).removesuffix("\n").split("\n")
+            for text in source_lines(self.text)
             for each in Verbatim(text, styles.get(text[:1], MUTED)).lines(width)
         ]
 
@@ -105,5 +106,23 @@ class Beside:
 BLANK = Paragraph()
 
 
-def _wrap(text: Content, width: int) -> list[Content]:
-    return text.wrap(width) or [Content()]
+def source_lines(text: str) -> list[str]:
+    return drawable(text).expandtabs(4).removesuffix("\n").split("\n")
+
+
+def wrapped(text: Content, width: int) -> list[Content]:
+    """Textual's own wrapping takes seconds over a megabyte."""
+    return [
+        cut(each, start, end)
+        for each in text.split(allow_blank=True)
+        for start, end in breaks(each.plain, max(2, width))
+    ]
+
+
+def cut(text: Content, start: int, end: int) -> Content:
+    spans = [
+        Span(max(span.start, start) - start, min(span.end, end) - start, span.style)
+        for span in text.spans
+        if span.start < end and span.end > start
+    ]
+    return Content(text.plain[start:end], spans)

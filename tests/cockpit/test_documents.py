@@ -1,0 +1,94 @@
+import random
+from collections import Counter
+
+import pytest
+from rich.cells import cell_len
+
+from holdco.cockpit.cells import drawable
+from holdco.cockpit.widgets.markdown import Markdown, MarkdownSource
+from holdco.cockpit.widgets.paragraphs import Paragraph, Verbatim, made
+
+PIECES = [
+    *["# ", "- ", "1. ", "7) ", "> ", "```", "~~~py", "|", "|---|", "---", "===", "    ", "\t", "\n", "\n\n"],
+    *["*", "**", "_", "`", "~~", "[a]", "(b)", "[c]: d", "<!-- e -->", "&amp;", "\\", " ", " ", "word"],
+    *["漢字", "ё", "e\u0301", "🙂", "👩\u200d💻", "❤\ufe0f", "\u200d", "\x1b[2J", "\u202e", "x" * 50],
+]
+
+
+def shown(block, width=40):
+    return [made(each).plain.rstrip() for each in block.lines(width)]
+
+
+def jumbles(count=150):
+    chance = random.Random(1)
+    for _ in range(count):
+        yield "".join(chance.choices(PIECES, k=chance.randint(1, 30))), chance.randint(14, 60)
+
+
+def test_markdown_has_headings_lists_quotes_code_and_tables():
+    text = (
+        "# Plan\n\nUse **grout** and `tiles`.\n\n- one\n  - two\n\n7. seven\n9. nine\n\n> said\n\n"
+        "```sh\nls  -l\n```\n\n| Tool | Price |\n|---|--:|\n| Saw | 5 |\n"
+    )
+    assert "\n".join(shown(Markdown(text))) == (
+        "Plan\n\nUse grout and tiles.\n\n• one\n  • two\n\n7. seven\n9. nine\n\n▎ said\n\n"
+        "sh\n│ ls  -l\n\nTool  Price\n────  ─────\nSaw       5"
+    )
+    [sentence] = Markdown("Use **grout**").lines(40)
+    assert [(span.start, span.end, span.style) for span in sentence.spans] == [(4, 9, "bold")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[safe](https://x.test 'title')",
+        "![alt](a.png) <b>bold</b>",
+        "&#x202e; &#27; &amp;",
+        "[name]: https://x.test",
+        "<!-- hidden -->",
+        "2*3*4 src/*/*.py __init__",
+        "~~never~~ C:\\_x",
+        "[bold]x[/] [@click=app.quit]y[/]",
+    ],
+)
+def test_links_entities_and_what_only_looks_like_emphasis_stay_as_typed(text):
+    assert shown(Markdown(text)) == [text]
+
+
+def test_a_table_with_a_cell_too_many_is_shown_as_typed():
+    assert shown(Markdown("| a |\n|---|\n| b | pay 900 |"))[-1] == "│ | b | pay 900 |"
+
+
+def test_a_table_too_wide_for_its_place_becomes_a_list():
+    text = "|First name|Second name|Third name|\n|-|-|-|\n|a|b|c|"
+    assert shown(Markdown(text), 20) == ["First name: a", "Second name: b", "Third name: c"]
+
+
+@pytest.mark.parametrize("block", [Markdown, MarkdownSource, Paragraph, Verbatim])
+def test_no_letter_is_lost_and_no_line_is_too_wide(block):
+    for text, width in jumbles():
+        lines = shown(block(text), width)
+        assert max(map(cell_len, lines)) <= width, text
+        assert not Counter(filter(str.isalnum, drawable(text))) - Counter("".join(lines)), text
+
+
+@pytest.mark.parametrize("block", [MarkdownSource, Verbatim])
+def test_what_a_card_approves_keeps_every_character_in_order(block):
+    for text, width in jumbles():
+        lines = [made(each).plain for each in block(text).lines(width)]
+        joined = "".join("\n" * each.startswith("│") + each[2:] for each in lines)[1:]
+        assert joined == drawable(text).expandtabs(4).removesuffix("\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "drawn"),
+    [
+        ("👩🏽\u200d💻 ❤\ufe0f 1\ufe0f\u20e3", "👩💻 ❤ 1\u20e3"),
+        ("pay 1\u200d0", "pay 1\\u200d0"),
+        ("🙂\ufe0f\ufe0e\U000e0101", "🙂\\ufe0e\\U000e0101"),
+        ("e\u0301 й", "e\u0301 й"),
+        ("e" + "\u0301" * 5, "e" + "\\u0301" * 5),
+    ],
+)
+def test_text_takes_a_form_whose_width_terminals_agree_on(text, drawn):
+    assert drawable(text) == drawn
