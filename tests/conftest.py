@@ -1,5 +1,8 @@
 import itertools
+import compileall
+import gc
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -14,6 +17,17 @@ for name in set(os.environ) - {"TEXTUAL_SNAPSHOT_TEMPDIR"}:
 os.environ["TZ"] = "UTC"
 os.environ["NO_PROXY"] = os.environ["no_proxy"] = "127.0.0.1,localhost"
 _tests = itertools.count()
+
+
+def pytest_configure(config):
+    """Where Python may not keep bytecode, each `holdco` that a test starts would compile itself again."""
+    if not hasattr(config, "workerinput"):
+        compileall.compile_dir(Path(__file__).parents[1] / "src", quiet=1)
+    gc.set_threshold(20_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # thousands of collected tests are no garbage
 
 
 @pytest.hookimpl(wrapper=True)
