@@ -19,6 +19,7 @@ SEEDS = range(*map(int, os.environ.get("AUTONOMY_SEEDS", "7:8").split(":")))  # 
 
 def live_a_month(shop, agreement, seed, once_promoted=None):
     """Returns the kinds of each day's cards. Each row of a table counts, and so does each offer."""
+    shop.mandate(rules={"weekly_review": False})  # its pack is not about autonomy, and is one card a week
     founder, days = Random(f"founder {seed}"), []
 
     def sit_down(tx):

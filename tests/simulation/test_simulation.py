@@ -25,7 +25,7 @@ def test_a_crash_on_either_side_of_any_commit_breaks_no_promise(tmp_path):
         outcome = trials.run_boundary(commit, side, False, tmp_path / f"{commit}-{side}")
         assert not outcome.breaches, str(outcome)
         counts.append((outcome.counts["crashes"], outcome.counts["tasks done"]))
-    assert set(counts) == {(1, 1)}
+    assert set(counts) == {(1, 2)}  # the task, and the marking of its week
 
 
 def test_real_runtimes_that_are_killed_keep_every_promise(tmp_path):

@@ -76,6 +76,8 @@ def dispatch(
     next_weekly = weekly_reviews.look(tx, may_start)
     tx.stirred = False  # what has changed so far needs no second look; what starting changes does
     start = slots.fill(tx, driven) if may_start else []
+    if start or driven:
+        weekly_reviews.note_work(tx)
     in_trouble = troubles.every(tx)
     next_firing = triggers.next_due(tx) if may_start else None
     tx.stirred |= next_firing is not None and next_firing <= tx.now

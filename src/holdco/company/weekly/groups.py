@@ -8,10 +8,7 @@ from holdco.names import RUNTIME
 from holdco.store.transaction import Tx
 from holdco.text import counted
 
-# The first week begins with the journal.
-WEEK_QUERY = """
-SELECT since_seq, coalesce(nullif(since_at, 0), (SELECT at FROM journal WHERE seq = 1)), marking,
-    (SELECT at FROM journal WHERE seq > since_seq AND coalesce(run, card) ORDER BY seq LIMIT 1) FROM week"""
+WEEK_QUERY = "SELECT since_seq, since_at, marking, worked_at FROM week"
 
 
 class Mark(StrEnum):
@@ -78,7 +75,7 @@ class Week(NamedTuple):
     since_seq: int
     since_at: int
     marking: int | None
-    worked_at: int | None  # the first run or card since then, without which there is nothing to review
+    worked_at: int | None
 
 
 def where(tx: Tx, condition: str, *arguments: Any) -> list[Group]:

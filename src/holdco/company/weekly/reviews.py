@@ -35,7 +35,7 @@ class Prepared(NamedTuple):
 
 def look(tx: Tx, may_start: bool) -> int | None:
     """Returns when to look again. However long nobody has looked, one review covers all of that time."""
-    week = Week._make(tx.rows(WEEK_QUERY)[0])
+    week = _week(tx)
     if week.marking and not _raise_if_marked(tx, week.marking):
         return week.since_at + marking.PATIENCE_MILLISECONDS
     holding = settings.current(tx).holding
@@ -51,13 +51,22 @@ def look(tx: Tx, may_start: bool) -> int | None:
     return look(tx, may_start)
 
 
+def note_work(tx: Tx) -> None:
+    if not (week := _week(tx)).worked_at:
+        tx.run("UPDATE week SET worked_at = ?, since_at = ?", tx.now, week.since_at or tx.now)
+
+
 def prepare(tx: Tx, by_code: bool = False) -> Prepared:
     """A review that still waits for its marks is returned, and `by_code` ends that wait."""
-    week = Week._make(tx.rows(WEEK_QUERY)[0])
+    week = _week(tx)
     with tx.acting_as(RUNTIME):
         if not (review := week.marking or _gather(tx, week, by_code)):
             return Prepared(None, False)
         return Prepared(review, _raise_if_marked(tx, review, "you asked for that" if by_code else None))
+
+
+def _week(tx: Tx) -> Week:
+    return Week._make(tx.steady(WEEK_QUERY)[0])
 
 
 def _gather(tx: Tx, week: Week, by_code: bool) -> int | None:
@@ -68,7 +77,9 @@ def _gather(tx: Tx, week: Week, by_code: bool) -> int | None:
     if not found or found[-1].seq <= week.since_seq:
         return None
     unread = max(0, len(seqs) - MOST_FINDINGS)
-    review = tx.insert("weekly_reviews", {"since_at": week.since_at, "prepared_at": tx.now, "unread": unread})
+    review = tx.insert(
+        "weekly_reviews", {"since_at": week.since_at or tx.now, "prepared_at": tx.now, "unread": unread}
+    )
     grouped = grouping.group(found)
     for place, members in enumerate(grouped):
         _keep(tx, review, members, is_item=place < MOST_ITEMS)
@@ -101,7 +112,12 @@ def _keep(tx: Tx, review: int, members: list[Finding], is_item: bool) -> None:
 
 
 def _begin_week(tx: Tx, review: int | None) -> None:
-    tx.run("UPDATE week SET since_seq = ?, since_at = ?, marking = ?", tx.head.seq, tx.now, review)
+    tx.run(
+        "UPDATE week SET since_seq = ?, since_at = ?, marking = ?, worked_at = NULL",
+        tx.head.seq,
+        tx.now,
+        review,
+    )
 
 
 def _raise_if_marked(tx: Tx, review: int, why_now: str | None = None) -> bool:

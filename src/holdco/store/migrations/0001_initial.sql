@@ -926,8 +926,9 @@ CREATE INDEX trials_unfinished ON trials (direction, state) WHERE state IN ('wai
 CREATE TABLE week (
     id INTEGER PRIMARY KEY CHECK (id = 1),
     since_seq INTEGER NOT NULL,
-    since_at INTEGER NOT NULL,
-    marking INTEGER REFERENCES weekly_reviews  -- the review whose pack waits for its marks
+    since_at INTEGER NOT NULL,  -- 0 until the first work
+    marking INTEGER REFERENCES weekly_reviews,  -- the review whose pack waits for its marks
+    worked_at INTEGER  -- the first work since then; without any, no review is due
 ) STRICT;
 
 CREATE TABLE weekly_reviews (
@@ -936,7 +937,7 @@ CREATE TABLE weekly_reviews (
     prepared_at INTEGER NOT NULL,
     unread INTEGER NOT NULL  -- older entries, beyond what one review reads
 ) STRICT;
-INSERT INTO week VALUES (1, 0, 0, NULL);
+INSERT INTO week VALUES (1, 0, 0, NULL, NULL);
 
 -- Like rejections and escalations. Their text stays in the journal.
 CREATE TABLE weekly_groups (
