@@ -11,7 +11,7 @@ from tests.support.runtimes import PRICED, hosted, micros, model_on
 from tests.support.sandbox import needs_sandbox
 
 ENDLESS = PRICED | {"pace_seconds": 3600}
-CUTS = ["stop", "direction stop site", "task cancel T-0001", "direction close site --yes"]
+CUTS = ["stop", "direction stop site", "task cancel T-0001", "task stop T-0001", "direction close site --yes"]
 
 
 def reserved(holding):
@@ -71,7 +71,7 @@ def test_stopping_one_direction_hangs_up_on_its_call_and_spares_the_others(holdi
 
 
 @needs_sandbox
-@pytest.mark.parametrize("cut", ["stop", "task cancel T-0001"])
+@pytest.mark.parametrize("cut", ["stop", "task cancel T-0001", "task stop T-0001"])
 @pytest.mark.parametrize("whose", ["role", "founder"])
 def test_a_cut_ends_a_command_or_a_check(holding, cut, whose):
     sleepers = Sleepers()

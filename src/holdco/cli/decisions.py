@@ -86,14 +86,14 @@ def revoke(decision_id: str) -> None:
 @click.argument("target", metavar="TASK|DIRECTION")
 @click.argument("text")
 def note(target: str, text: str) -> None:
-    """Tell a task's next run something. A direction's note stands, as a decision, until you revoke it."""
+    """Tell a task something at its next turn. A direction's note stands, as a decision, until revoked."""
     from holdco.company import follow_ups
 
     desk = open_desk()
     desk.learn_secrets()
     if re.fullmatch(r"[Tt]-\d+", target.strip()):
         desk.act(follow_ups.send_note, task_number(target), text)
-        say(f"The next run of {task_label(task_number(target))} will read it.")
+        say(f"{task_label(task_number(target))} will read it at its next turn.")
     else:
         kept = desk.act(follow_ups.decide, target, text, "A note from the founder")
         say(f"Kept as {kept.label}. The next runs in {kept.unit} will read it.")

@@ -215,6 +215,28 @@ def cancel(task_id: str, note: str) -> None:
     say(f"{task_label(task_number(task_id))} is cancelled.")
 
 
+@task.command()
+@click.argument("task_id", metavar="ID")
+def stop(task_id: str) -> None:
+    """Cut a task's run, and park the task until you resume or cancel it. Finished steps are kept."""
+    from holdco.company import stopping
+
+    label = open_desk().act(stopping.stop, task_number(task_id)).label
+    say(f"{label} is stopped. `holdco task resume {label}` lets it go on.")
+
+
+@task.command()
+@click.argument("task_id", metavar="ID")
+@click.option("--note", default="", help="What its run should know as it goes on.")
+def resume(task_id: str, note: str) -> None:
+    """Let a stopped task go on from where it stood."""
+    from holdco.company import stopping
+
+    desk = open_desk()
+    desk.learn_secrets()
+    say(f"{desk.act(stopping.resume, task_number(task_id), note).label} is queued again.")
+
+
 def _attachment(desk: Desk, unit: str, file: IO[bytes]) -> "str | Document":
     import asyncio
 

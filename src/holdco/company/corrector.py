@@ -16,6 +16,7 @@ from holdco.store.transaction import Tx
 from holdco.text import counted, cut_middle
 
 MOST_HANDOFFS = 3
+REJECTIONS_TOLD = 5
 MEND_REVIEW = "Mend what the review found"
 WEAK_MODEL = (
     " The model may be too small for this work, or its server may not pass tool calls on. Try it with"
@@ -64,7 +65,7 @@ def fail_step(tx: Tx, task_id: int, judge: str, reason: str, blames_earlier: boo
     steps.update(tx, task, attempts=task.attempt, returns=0 if is_spent else returns)
     task = _go_back(tx, task, method.return_to, judge, reason)
     if is_spent:
-        escalate(tx, task, f"was sent back from `{method.name}` {counted(returns, 'time')}", reason)
+        escalate(tx, task, f"was sent back from `{method.name}` {_times(returns)}", reason)
 
 
 def send_back(
@@ -89,7 +90,7 @@ def send_back(
             tx, task, title, f"This finding no longer holds, and nothing else is changed:\n{reason}"
         )
     if task.returns > settings.current(tx).rules(task.direction).rework_rounds:
-        escalate(tx, task, f"was returned {counted(task.returns, 'time')}", reason)
+        escalate(tx, task, f"was returned {_times(task.returns)}", reason)
 
 
 def add_rework(tx: Tx, task: Task, title: str, criterion: str) -> Task:
@@ -167,11 +168,22 @@ def _correct(tx: Tx, task: Task, judge: str, reason: str, remedy: Remedy) -> Non
         _undo_from(tx, task, failed)
         task = progress.enter(tx, task, Stage.EXECUTE, attempt=task.attempt + 1, candidate=None)
         if is_spent or remedy is Remedy.ESCALATE:
-            history = [note for note in notes.of(tx, task) if note.kind == NoteKind.REJECTION]
-            told = "\n\n".join(
-                f"Step {note.step}, attempt {note.attempt}, {note.author}: {note.text}" for note in history
-            )
-            escalate(tx, task, f"failed step {failed} {counted(failures, 'time')}", told)
+            escalate(tx, task, f"failed {_times(failures)} at step {failed}", _last_rejections(tx, task))
+
+
+def _times(count: int) -> str:
+    return "once" if count == 1 else counted(count, "time")
+
+
+def _last_rejections(tx: Tx, task: Task) -> str:
+    history = [note for note in notes.of(tx, task) if note.kind == NoteKind.REJECTION]
+    told = [
+        f"Step {note.step}, attempt {note.attempt}, {note.author}: {note.text}"
+        for note in history[-REJECTIONS_TOLD:]
+    ]
+    if earlier := len(history) - len(told):
+        told.insert(0, f"`holdco why {task.label}` has {counted(earlier, 'earlier rejection')}.")
+    return "\n\n".join(told)
 
 
 def _go_back(tx: Tx, task: Task, number: int, judge: str, reason: str) -> Task:

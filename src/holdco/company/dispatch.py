@@ -168,7 +168,9 @@ def _to_cut(tx: Tx, driven: list[int]) -> list[int]:
     stopped = set(
         tx.column("SELECT name FROM units WHERE state != 'active' AND state IN ('stopped', 'closing')")
     )
-    rows = tx.rows(f"SELECT id, unit, state FROM tasks WHERE id IN ({marks(driven)})", *driven)
+    rows = tx.rows(f"SELECT id, unit, state, wait FROM tasks WHERE id IN ({marks(driven)})", *driven)
     return [
-        task for task, unit, state in rows if state == "cancelled" or not stopped.isdisjoint(lineage(unit))
+        task
+        for task, unit, state, wait in rows
+        if state == "cancelled" or wait == tasks.STOPPED or not stopped.isdisjoint(lineage(unit))
     ]

@@ -98,6 +98,8 @@ class Event(Enum):
     TASK_TAKEN = "took the files of {task} in hand"
     TASK_GIVEN_BACK = "gave {task} back{because}"
     RUN_FAILED = "the run on {task} failed: {text}"
+    RUN_STOPPED = "stopped the run on {task}"
+    RUN_RESUMED = "let {task} go on"
     RUN_HANDED_OFF = "handed {task} to a fresh run{because}"
     CASE_MADE = "made the case {text} from {task}"
     EVALUATION_BEGUN = "began EV-{evaluation:03}, for at most {amount}"

@@ -7,6 +7,7 @@ from holdco.company.gate import CallPlan, Requote
 from holdco.company.reservations import Held, Reservation
 from holdco.company.troubles import Options
 from holdco.store.transaction import Tx
+from holdco.transcript import Said
 
 
 def other_than(tx: Tx, task_id: int, planned: str, options: Options) -> Requote | None:
@@ -20,7 +21,7 @@ def other_than(tx: Tx, task_id: int, planned: str, options: Options) -> Requote 
 
 def begin_call(
     tx: Tx, task_id: int, plan: CallPlan, options: Options, last_called: str | None
-) -> Reservation | Held | Requote:
+) -> Reservation | Held | Requote | Said:
     """The choice and the reservation commit together, so no task waits while its fallback is well."""
     outcome = other_than(tx, task_id, plan.model, options) or gate.begin_call(tx, task_id, plan)
     if isinstance(outcome, Reservation) and plan.model not in (options.own, last_called):

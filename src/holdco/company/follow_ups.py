@@ -75,14 +75,15 @@ def impose(tx: Tx, card: Card, condition: str) -> None:
 
 
 def send_note(tx: Tx, task_id: int, text: str) -> None:
-    """It reaches the task's next run, and those of its parts."""
+    """It reaches the run that is under way at its next turn, every later run, and those of its parts."""
     if (task := tasks.get(tx, task_id)).state in tasks.FINISHED:
         raise Refusal(
             "finished", f"{task.label} is {task.state}, so no run would read it. Send it to {task.unit}."
         )
     if not 0 < len(text.strip()) <= precedents.LONGEST_STATEMENT:
         raise Refusal("bad_note", f"A note holds 1 to {precedents.LONGEST_STATEMENT:,} characters.")
-    notes.add(tx, task, notes.NoteKind.FOUNDER, FOUNDER, text)
+    added = notes.add(tx, task, notes.NoteKind.FOUNDER, FOUNDER, text)
+    tx.run("UPDATE runs SET unheard_from = ? WHERE id = ? AND unheard_from IS NULL", added, task.run)
     tasks.note(tx, task, Event.NOTE_SENT, text=text)
     for part in tasks.where(tx, "parent = ? AND +finished_at IS NULL", task.id):
         send_note(tx, part.id, text)

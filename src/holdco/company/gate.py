@@ -22,12 +22,12 @@ from holdco.company.events import Event, record
 from holdco.company.faults import Fault, FaultKind
 from holdco.company.ledger import Amounts
 from holdco.company.reservations import Held, Purpose, Reservation, UseFallback
-from holdco.company.runs import Run
+from holdco.company.runs import FOUNDER_SAYS, Run
 from holdco.company.tasks import Task
 from holdco.names import RUNTIME
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
-from holdco.transcript import Message, Reply, ToolResult
+from holdco.transcript import Message, Reply, Said, ToolResult
 from holdco.workspace.model_schema import Model
 
 CUT = "It was cut off, so its outcome is unknown and it is charged in full."
@@ -93,7 +93,8 @@ def check_command(tx: Tx, task_id: int, command: str) -> Held | None:
     return None
 
 
-def begin_call(tx: Tx, task_id: int, plan: CallPlan) -> Reservation | Held | Requote:
+def begin_call(tx: Tx, task_id: int, plan: CallPlan) -> Reservation | Held | Requote | Said:
+    """A `Said` is the founder's news, now in the transcript. The call must be planned again with it."""
     if not (task := at_work(tx, task_id)) or task.run is None:
         return Held.PARKED
     now = settings.current(tx)
@@ -112,6 +113,11 @@ def begin_call(tx: Tx, task_id: int, plan: CallPlan) -> Reservation | Held | Req
         return Held.PARKED
     run = runs.get(tx, task.run)
     changed = {} if run.setup == plan.setup_hash else {"setup": tx.put_bytes(task.unit, plan.setup)}
+    if run.unheard_from:
+        news = Said("\n\n".join([FOUNDER_SAYS, *notes.since(tx, task, run.unheard_from)]))
+        unheard = [*plan.messages[run.length :], news]
+        runs.extend(tx, task.unit, run, unheard, interrupted=0, unheard_from=None, **changed)
+        return news
     if (unstored := plan.messages[run.length :]) or changed:
         run, _ = runs.extend(tx, task.unit, run, unstored, interrupted=0, **changed)
     purpose = Purpose(run.role, run.id, plan.model, model.label, run.digest)

@@ -32,12 +32,21 @@ class Note(NamedTuple):
     text: str
 
 
-def add(tx: Tx, task: Task, kind: NoteKind, author: str, text: str) -> None:
+def add(tx: Tx, task: Task, kind: NoteKind, author: str, text: str) -> int:
     whole = kind is NoteKind.FOUNDER
     stored = tx.put_text(task.unit, text if whole else cut_middle(tx.clean(text), LONGEST_NOTE))
-    tx.run(
+    return tx.run(
         "INSERT INTO notes (task, step, attempt, kind, author, text) VALUES (?, ?, ?, ?, ?, ?)",
         *(task.id, task.step, task.attempt, kind.value, author, stored),
+    )
+
+
+def since(tx: Tx, task: Task, first: int) -> list[str]:
+    """What the founder has said, from that note on."""
+    return tx.column(
+        "SELECT CAST(body AS TEXT) FROM notes JOIN artifacts ON hash = text AND direction = ?"
+        " WHERE task = ? AND id >= ? AND kind = ? ORDER BY id",
+        *(task.direction, task.id, first, NoteKind.FOUNDER.value),
     )
 
 

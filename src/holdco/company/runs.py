@@ -10,6 +10,7 @@ from holdco.company.tasks import Task
 from holdco.store.transaction import Tx
 from holdco.transcript import Message, from_json, to_data
 
+FOUNDER_SAYS = "The founder has just sent this note. Follow it from here on, within your limits:"
 TRANSCRIPT_QUERY = (
     "SELECT artifacts.body FROM messages JOIN artifacts ON hash = messages.body AND direction = ?"
     " WHERE run = ? ORDER BY position"
@@ -33,6 +34,7 @@ class Run(NamedTuple):
     digest: str
     tool_started_at: int | None
     interrupted: int
+    unheard_from: int | None = None
 
 
 def get(tx: Tx, run_id: int) -> Run:

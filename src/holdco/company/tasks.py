@@ -29,6 +29,7 @@ FINISHED = (State.DONE, State.CANCELLED)
 # and when it is for the task's own ceiling, which does not.
 MONEY_WAIT, CEILING_WAIT = "money:", "ceiling:"
 STARVED = f"wait BETWEEN '{MONEY_WAIT}' AND '{MONEY_WAIT}\U0010ffff'"
+STOPPED = "stopped"  # the `wait` of a task whose run the founder has stopped
 
 
 class Task(NamedTuple):

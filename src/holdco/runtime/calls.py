@@ -14,7 +14,7 @@ from holdco.models.prices import Rates, overflow, rates_for, worst_case
 from holdco.runtime import metering
 from holdco.runtime.offers import Setup
 from holdco.runtime.services import Parked, Services
-from holdco.transcript import Message, Reply
+from holdco.transcript import Message, Reply, Said
 from holdco.workspace.model_schema import Model
 
 
@@ -56,7 +56,8 @@ class Calls:
 
     async def call(
         self, task: int, choice: Choice, setup: Setup, messages: Sequence[Message], occasion: Occasion
-    ) -> Reply | Fault:
+    ) -> Reply | Said | Fault:
+        """A `Said` is a note from the founder, which came first. Nothing was sent."""
         services, request = self._services, Request(setup.system, setup.tools, messages, occasion)
         # Asked first, or every run would try to set up a model that is paused for its missing key.
         asks = choice.options.fallback and not choice.last_called
@@ -93,6 +94,8 @@ class Calls:
                 if isinstance(admitted, Reservation):
                     choice.last_called = choice.name
                     return await self._send(connection, request, admitted)
+            if isinstance(admitted, Said):
+                return admitted
             choice.follow(admitted)
 
     async def connect(self, name: str, settings: Model) -> Connection:

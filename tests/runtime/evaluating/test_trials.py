@@ -81,7 +81,7 @@ def test_the_judge_decides_and_a_stuck_task_fails(holding):
     found = trials(evaluated(holding, "eval", "--trials", 1))
     assert [each["state"] for each in found] == ["broken", "failed", "failed"]
     assert found[1]["reason"] == "The judge: Too short."
-    assert "was returned 1 time" in found[2]["reason"]
+    assert "was returned once" in found[2]["reason"]
 
 
 def test_a_trial_that_a_budget_cuts_is_no_pass(holding, server):

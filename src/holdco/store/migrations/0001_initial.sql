@@ -158,6 +158,7 @@ CREATE INDEX tasks_due ON tasks (due_at) WHERE due_at IS NOT NULL AND finished_a
 CREATE INDEX tasks_timed ON tasks (wake_at) WHERE wake_at IS NOT NULL;
 CREATE INDEX tasks_in_line ON tasks (line_place) WHERE line_place IS NOT NULL;
 CREATE INDEX tasks_messages ON tasks (finished_at, unit) WHERE kind = 'message';
+CREATE INDEX tasks_by_ending ON tasks (state, finished_at, id, direction) WHERE finished_at IS NOT NULL;
 CREATE INDEX tasks_finished ON tasks (direction, finished_at) WHERE finished_at IS NOT NULL;
 
 -- Counts kept by trigger, so that the first screen costs the same at any size.
@@ -426,7 +427,8 @@ CREATE TABLE runs (
     length INTEGER NOT NULL DEFAULT 0,
     digest TEXT NOT NULL DEFAULT '',  -- of the setup and every message so far
     tool_started_at INTEGER,  -- the length at which a tool that must not be replayed began
-    interrupted INTEGER NOT NULL DEFAULT 0
+    interrupted INTEGER NOT NULL DEFAULT 0,
+    unheard_from INTEGER  -- the first of the founder's notes that it has yet to be told
 ) STRICT;
 CREATE INDEX runs_by_task ON runs (task);
 

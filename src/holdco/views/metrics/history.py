@@ -259,7 +259,9 @@ READERS = {
     "task_reopened": History._reopened,
     "task_done": History._done,
     "card_raised": History._raised,
-    **dict.fromkeys(("card_approved", "card_rejected", "note_sent", "task_taken"), History._aided),
+    **dict.fromkeys(
+        ("card_approved", "card_rejected", "note_sent", "task_taken", "run_stopped"), History._aided
+    ),
     **dict.fromkeys(("task_started", "task_cancelled"), History._moved),
 }
 
