@@ -15,6 +15,7 @@ for name in set(os.environ) - {"TEXTUAL_SNAPSHOT_TEMPDIR"}:
     if name.startswith(("ANTHROPIC_", "OPENAI_", "TEXTUAL")) or name in ("NO_COLOR", "FORCE_COLOR"):
         del os.environ[name]
 os.environ["TZ"] = "UTC"
+os.environ["TERM"], os.environ["COLORTERM"] = "xterm-256color", "truecolor"
 os.environ["NO_PROXY"] = os.environ["no_proxy"] = "127.0.0.1,localhost"
 _tests = itertools.count()
 

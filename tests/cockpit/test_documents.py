@@ -1,12 +1,15 @@
 import random
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
 
 from holdco.cockpit.cells import drawable
 from holdco.cockpit.widgets.markdown import Markdown, MarkdownSource
-from holdco.cockpit.widgets.paragraphs import Paragraph, Verbatim, made
+from holdco.cockpit.widgets.paragraphs import Diff, Paragraph, Verbatim, made
+from holdco.cockpit.widgets.pictures import Picture
+from tests.cockpit.scenes import poster
 
 PIECES = [
     *["# ", "- ", "1. ", "7) ", "> ", "```", "~~~py", "|", "|---|", "---", "===", "    ", "\t", "\n", "\n\n"],
@@ -72,10 +75,10 @@ def test_no_letter_is_lost_and_no_line_is_too_wide(block):
         assert not Counter(filter(str.isalnum, drawable(text))) - Counter("".join(lines)), text
 
 
-@pytest.mark.parametrize("block", [MarkdownSource, Verbatim])
+@pytest.mark.parametrize("block", [MarkdownSource, Verbatim, Diff])
 def test_what_a_card_approves_keeps_every_character_in_order(block):
     for text, width in jumbles():
-        lines = [made(each).plain for each in block(text).lines(width)]
+        lines = [made(each).plain.lstrip() for each in block(text).lines(width)]
         joined = "".join("\n" * each.startswith("│") + each[2:] for each in lines)[1:]
         assert joined == drawable(text).expandtabs(4).removesuffix("\n")
 
@@ -92,3 +95,31 @@ def test_what_a_card_approves_keeps_every_character_in_order(block):
 )
 def test_text_takes_a_form_whose_width_terminals_agree_on(text, drawn):
     assert drawable(text) == drawn
+
+
+def test_a_diff_is_numbered_and_what_changed_in_a_line_is_underlined():
+    text = "--- a/x\n+++ b/x\n@@ -9,3 +9,3 @@\n same\n-pay 100 today\n+pay 900 today\n--- rule\n+other\n"
+    assert shown(Diff(text), 60) == [
+        "  │ --- a/x",
+        "  │ +++ b/x",
+        "  │ @@ -9,3 +9,3 @@",
+        " 9│  same",
+        "10│ -pay 100 today",
+        "10│ +pay 900 today",
+        "11│ --- rule",
+        "11│ +other",
+    ]
+    lines = Diff(text).lines(60)
+    marked = [each.plain[s.start : s.end] for each in lines for s in each.spans if s.style == "underline"]
+    assert marked == ["1", "9"]
+
+
+@pytest.mark.parametrize(("variable", "value"), [("NO_COLOR", "1"), ("TERM", "xterm")])
+def test_a_terminal_that_cannot_show_a_picture_is_given_its_path(monkeypatch, variable, value):
+    picture = Picture(poster("skyblue", 40), "../poster.bmp")
+    assert "▀" in shown(picture)[0]
+    monkeypatch.delenv("COLORTERM")
+    monkeypatch.setenv(variable, value)
+    copy = Path(shown(picture, 300)[-1])
+    assert (copy.suffix, copy.read_bytes()) == (".bmp", picture.content)
+    assert copy.parent.stat().st_mode & 0o077 == 0

@@ -10,12 +10,13 @@ from typing import Concatenate, Protocol, runtime_checkable
 from rich.text import Text
 from textual import events
 from textual.app import App
+from textual.filter import LineFilter
 from textual.screen import Screen
 
 from holdco.cockpit.board import Board
 from holdco.cockpit.footer import Footer
 from holdco.cockpit.presence import Presence
-from holdco.cockpit.themes import DEFAULT_THEME, shipped_themes
+from holdco.cockpit.themes import Themes
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
 from holdco.runtime.host import Host
@@ -46,6 +47,7 @@ class Cockpit(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False  # it animates, and reads markup in names
     ALLOW_SELECT = False
     VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-tall")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-ordinary"), (190, "-wide")]  # noqa: RUF012
 
     reader: BackgroundReader
     board: Board
@@ -61,11 +63,7 @@ class Cockpit(App[None], inherit_bindings=False):
         self.animation_level = "none"
         self._running_loop: asyncio.AbstractEventLoop | None = None
         self._poller: asyncio.Task[None] | None = None
-        themes = shipped_themes()
-        self.theme_names = [theme.name for theme in themes]
-        for theme in themes:
-            self.register_theme(theme)
-        self.theme = DEFAULT_THEME
+        self.themes = Themes(self)
 
     @property
     def footer(self) -> Footer:
@@ -75,6 +73,9 @@ class Cockpit(App[None], inherit_bindings=False):
     async def on_load(self) -> None:
         self.reader = await BackgroundReader.open(self.desk.workspace.store, self.desk.store.clock)
         self._running_loop = asyncio.get_running_loop()
+
+    def get_line_filters(self) -> list[LineFilter]:
+        return self.themes.filters
 
     def get_default_screen(self) -> Board:
         self.board = Board(self)
@@ -168,6 +169,8 @@ class Cockpit(App[None], inherit_bindings=False):
         shown = None
         try:
             while self.is_running:
+                if problem := self.themes.follow():
+                    self.footer.refuse(problem)
                 if (stamp := await self._stamp()) != shown or self.board.has_problem:
                     shown = stamp
                     await self.reload()

@@ -275,7 +275,7 @@ class Commands:
         yield Command("Search the audit log", "/", self.search)
         yield Command("Export the audit log as JSON Lines", "", self.export_journal)
         yield Command("Assess a table of candidate jobs", "", self.assess)
-        for name in self._app.theme_names:
+        for name in self._app.themes.names:
             yield Command(f"Theme: {name}", "", partial(self._use_theme, name))
         yield Command("Help", "?", self.help)
         yield Command("Quit", "q", self.quit)
@@ -353,7 +353,7 @@ class Commands:
         self._app.footer.say((await self._app.act(reviews.prepare)).sentence)
 
     async def _use_theme(self, name: str) -> None:
-        self._app.theme = name
+        self._app.themes.choose(name)
 
     def _selected_unit(self) -> Unit | None:
         """A task, a card or an entry stands for its unit."""

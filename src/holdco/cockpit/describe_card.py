@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from holdco.amounts import dollars
 from holdco.cockpit.calls import Calls
 from holdco.cockpit.drawing import ACCENT, BAD, GOOD, MUTED, STRONG, WARNING
+from holdco.cockpit.widgets.markdown import MarkdownSource
 from holdco.cockpit.widgets.paragraphs import BLANK, Beside, Block, Diff, Heading, Paragraph, Verbatim
 from holdco.cockpit.widgets.pictures import SUFFIXES, Picture
 from holdco.cockpit.wording import moment
@@ -123,10 +124,12 @@ def _file(file: ShownFile) -> Iterator[Block]:
     yield Paragraph(f"{counted(file.size, 'byte')} · sha256 {file.digest[:12]}", MUTED)
     is_whole = len(file.content) == file.size
     if _is_picture(file.name) and not _is_text(file.content):
-        yield Picture(file.content) if is_whole else Paragraph("A picture. Enter or d shows it.", WARNING)
+        unread = Paragraph("A picture. Enter or d shows it.", WARNING)
+        yield Picture(file.content, file.name) if is_whole else unread
         return
     text = file.content.decode(errors="backslashreplace")
-    yield Diff(text) if _is_diff(file.name) else Verbatim(text)
+    is_markdown = file.name.lower().endswith((".md", ".markdown"))
+    yield Diff(text) if _is_diff(file.name) else MarkdownSource(text) if is_markdown else Verbatim(text)
     if not is_whole:
         yield Paragraph("This is only its beginning. Enter or d shows all of it.", WARNING)
 

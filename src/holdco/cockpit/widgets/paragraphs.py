@@ -9,9 +9,11 @@ from typing import Protocol
 from textual.content import Content, Span
 
 from holdco.cockpit.cells import breaks, drawable
-from holdco.cockpit.drawing import ACCENT, BAD, FAINT, GOOD, MUTED, fit, line
+from holdco.cockpit.drawing import FAINT, MUTED, fit, line
+from holdco.cockpit.widgets.diff_rows import diff_rows
 
 NARROWEST_COLUMN = 24
+NUMBERED_DIFF_COLUMNS = 50
 
 Line = Content | Callable[[], Content]  # a costly one is made only when it is in view
 
@@ -73,15 +75,20 @@ class Heading:
 
 @dataclass(frozen=True, slots=True)
 class Diff:
+    """Every line of it, with line numbers where there is room, and what changed in a line underlined."""
+
     text: str
 
     def lines(self, width: int) -> list[Content]:
-        styles = {"+": GOOD, "-": BAD, "@": ACCENT, " ": ""}
-        return [
-            each
-            for text in source_lines(self.text)
-            for each in Verbatim(text, styles.get(text[:1], MUTED)).lines(width)
-        ]
+        rows = diff_rows(source_lines(self.text))
+        digits = len(str(max(row.number or 0 for row in rows))) * (width >= NUMBERED_DIFF_COLUMNS)
+        lines = []
+        for row in rows:
+            for start, end in breaks(row.text.plain, max(2, width - digits - 2), at_words=False):
+                number = str(row.number) if digits and row.number and not start else ""
+                rule = line((number.rjust(digits), MUTED), ("┆ " if start else "│ ", FAINT))
+                lines.append(rule + cut(row.text, start, end))
+        return lines
 
 
 @dataclass(frozen=True, slots=True)
