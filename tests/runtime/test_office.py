@@ -8,7 +8,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from holdco.runtime.office import clerk, holding_pages
+from holdco.runtime import refresher
+from holdco.runtime.office import holding_pages
 from holdco.runtime.office.markup import Markup
 from tests.support.holding import call, eventually, reject, result, run
 from tests.support.runtimes import hosted
@@ -107,7 +108,7 @@ def test_commands_alone_do_not_mark_the_workspace_as_having_run(holding):
 
 
 def test_a_runtime_writes_other_processes_changes_and_leaves_no_trace_of_itself(holding, monkeypatch):
-    monkeypatch.setattr(clerk, "GATHER_SECONDS", 0.01)
+    monkeypatch.setattr(refresher, "GATHER_SECONDS", 0.01)
     holding.add("One")
     with hosted(holding):
         holding.add("Two")
@@ -118,7 +119,7 @@ def test_a_runtime_writes_other_processes_changes_and_leaves_no_trace_of_itself(
 
 
 def test_waiting_for_another_runtime_to_be_idle_leaves_the_pages_up_to_date(holding, monkeypatch):
-    monkeypatch.setattr(clerk, "GATHER_SECONDS", 600)
+    monkeypatch.setattr(refresher, "GATHER_SECONDS", 600)
     with hosted(holding):
         holding.add()
         holding.run()
@@ -193,12 +194,12 @@ def test_a_secret_is_masked_even_if_it_was_stored_before_it_was_declared(holding
     assert not [name for name, text in pages(holding).items() if "9d2e41" in text]
 
 
-def test_the_clerk_gathers_changes_into_one_write_and_then_sleeps(holding, monkeypatch):
+def test_the_refresher_gathers_changes_into_one_write_and_then_sleeps(holding, monkeypatch):
     writes = []
-    monkeypatch.setattr(clerk, "write_office", lambda *arguments: writes.append(arguments))
-    monkeypatch.setattr(clerk, "GATHER_SECONDS", 0)
+    monkeypatch.setattr(refresher, "write_office", lambda *arguments: writes.append(arguments))
+    monkeypatch.setattr(refresher, "GATHER_SECONDS", 0)
     holding.add()
-    writer = clerk.Clerk(holding.workspace, str)
+    writer = refresher.Refresher(holding.workspace, str)
     for _ in range(100):
         writer.note_change(is_busy=False)
     writer.start()

@@ -1,5 +1,4 @@
-from holdco.runtime import reckoner
-from holdco.runtime.office import clerk
+from holdco.runtime import reckoner, refresher
 from holdco.views.metrics.deriving import standing
 from holdco.views.metrics.report import figures
 from tests.cockpit.stage import Stage
@@ -8,11 +7,11 @@ from tests.support.holding import eventually
 
 def test_the_runtime_counts_a_long_stretch_of_the_journal_before_anybody_asks(tmp_path, monkeypatch):
     monkeypatch.setattr(reckoner, "MOST_UNCOUNTED_ENTRIES", 5)
-    monkeypatch.setattr(clerk, "GATHER_SECONDS", 0.01)
+    monkeypatch.setattr(refresher, "GATHER_SECONDS", 0.01)
     stage = Stage(tmp_path / "acme")
     with stage.desk as desk:
         stage.ship("Guide", usd=0.4)  # and .12 for its review
-        at_work = clerk.Clerk(desk.workspace, str)
+        at_work = refresher.Refresher(desk.workspace, str)
         at_work.start()
         try:
             at_work.note_change(is_busy=False)

@@ -73,13 +73,17 @@ def extend(tx: Tx, unit: str, run: Run, messages: Sequence[Message], **changes: 
     """Returns the run, and the artifact of the last message."""
     length, digest, stored = run.length, run.digest, ""
     if "setup" in changes:
-        digest = sha256((digest + changes["setup"]).encode()).hexdigest()
+        digest = digest_after(digest, changes["setup"])
     for message in messages:
         stored = tx.put_json(unit, to_data(message))
         tx.run("INSERT INTO messages VALUES (?, ?, ?)", run.id, length, stored)
-        length, digest = length + 1, sha256((digest + stored).encode()).hexdigest()
+        length, digest = length + 1, digest_after(digest, stored)
     changes |= {"length": length, "digest": digest}
     return tx.change("runs", run, changes), stored
+
+
+def digest_after(digest: str, artifact: str) -> str:
+    return sha256((digest + artifact).encode()).hexdigest()
 
 
 def transcript(tx: Tx, direction: str, run: Run) -> list[Message]:

@@ -1,42 +1,33 @@
 """The runtime: it starts a driver for each task that gets a slot, and sleeps until something changes."""
 
 import asyncio
-import errno
-import os
-import traceback
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
-from holdco.company import confinement, edits, landings, recovery, settings, troubles
+from holdco.company import edits, recovery
 from holdco.company.dispatch import Orders, dispatch, dispatch_messages
 from holdco.company.evaluations import trials
-from holdco.company.faults import FaultKind
 from holdco.company.settings import Settings
 from holdco.company.shipping_jobs import Purpose
-from holdco.models.port import ModelFault
 from holdco.names import RUNTIME
-from holdco.refusal import Refusal
-from holdco.runtime.action_calls import copies_folder
+from holdco.runtime import taking_charge
 from holdco.runtime.calls import Calls
 from holdco.runtime.collectors import Collectors
 from holdco.runtime.direction_files import DirectionFiles
-from holdco.runtime.driver import drive
+from holdco.runtime.drivers import Drivers
 from holdco.runtime.evaluating.evaluator import Evaluator
 from holdco.runtime.inboxes import Inboxes
 from holdco.runtime.notifier import Notifier
-from holdco.runtime.office.clerk import Clerk
+from holdco.runtime.refresher import Refresher
 from holdco.runtime.retainer import Retainer
 from holdco.runtime.server_calls import Listings
-from holdco.runtime.services import Ending, Ports, Services
+from holdco.runtime.services import Ports, Services
 from holdco.runtime.shipper import Shipper
-from holdco.runtime.task_files import remove_finished_worktrees
 from holdco.runtime.watching import watch_settings
 from holdco.store.database import Store
 from holdco.store.transaction import Tx
 from holdco.store.writer import Writer
-from holdco.tools.folder_scan import erase
-from holdco.tools.sandbox import NoSandbox
 from holdco.workspace.layout import Workspace
 from holdco.workspace.secrets import Vault
 
@@ -59,7 +50,6 @@ class Runtime:
         self._ports = ports or Ports()
         self._has_screen = has_screen
         self._vault = vault or Vault(workspace.root)
-        self._drivers: dict[int, asyncio.Task[None]] = {}
         self._learning: set[asyncio.Task[None]] = set()
         self._stirred = asyncio.Event()
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -69,7 +59,6 @@ class Runtime:
         self._grace: asyncio.TimerHandle | None = None
         self._has_edits = False
         self._settings: Settings | None = None
-        self._cancelled_count = -1
         self._failure: BaseException | None = None
 
     @property
@@ -97,7 +86,7 @@ class Runtime:
         self._writer = writer = self._ports.open_writer(store, self._stirred.set)
         self._services = services = Services(self._workspace, self._ports, writer, self._vault)
         self._live, self._calls = services.live, Calls(services)
-        self._files_of = cache(partial(DirectionFiles, services))
+        files_of = cache(partial(DirectionFiles, services))
         ended = asyncio.Event()
         self._inboxes = Inboxes(services, self._stirred.set)
         self._notifier = Notifier(services, self._has_screen, self._note_ended)
@@ -105,14 +94,24 @@ class Runtime:
         self._shipper = Shipper(services, until_idle, self._note_ended)
         self._retainer = Retainer(services, self._note_ended)
         self._listings = Listings(services)
+        self._drivers = Drivers(
+            services,
+            self._calls,
+            self._listings,
+            files_of,
+            self._stirred.set,
+            self._must_succeed,
+            lambda: self._asked_to_end,
+        )
         self._evaluator = Evaluator(services, self._run_trial, self._note_ended)
         watcher = sweeper = None
         writer.start()
-        self._clerk = Clerk(self._workspace, self._vault)
+        self._refresher = Refresher(self._workspace, self._vault)
         if self._ports.writes_office:
-            self._clerk.start()
+            self._refresher.start()
         try:
-            await self._take_charge()
+            self._adopt(now := await taking_charge.take_over(services, self._has_screen))
+            await taking_charge.pick_up(services, self._calls, files_of, now)
             if self._ports.watches_files:
                 watcher = asyncio.create_task(watch_settings(self._workspace, self._note_edit, ended))
                 watcher.add_done_callback(self._must_succeed)
@@ -129,8 +128,8 @@ class Runtime:
             ended.set()
             if sweeper:
                 sweeper.cancel()
-            self._cut(list(self._drivers))
-            running = [*self._drivers.values(), *self._learning, *filter(None, [watcher, sweeper])]
+            await self._drivers.close()
+            running = [*self._learning, *filter(None, [watcher, sweeper])]
             await asyncio.gather(*running, return_exceptions=True)
             await self._evaluator.close()
             await services.servers.close()
@@ -140,35 +139,13 @@ class Runtime:
             await self._notifier.close()
             await self._calls.close()
             writer.close()
-            self._clerk.close(self._asked_to_cut)
-
-    async def _take_charge(self) -> None:
-        services = self._services
-        await services.write(recovery.take_charge, os.getpid(), self._has_screen)
-        await services.write(edits.synchronise, self._workspace)
-        now = await services.write(settings.current)
-        await services.learn_secrets(now)
-        self._adopt(now)
-        erase([copies_folder(services), self._workspace.trials])
-        for direction in await services.write(landings.unfinished):
-            with suppress(OSError, Refusal):  # its task meets the same fault, and raises the card
-                await self._files_of(direction).finish_landing()
-        # A key or a sandbox that was missing may be here now. Looking costs nothing.
-        for trouble in await services.write(troubles.every):
-            if trouble.paused_by == FaultKind.SETUP:
-                with suppress(ModelFault):
-                    await self._calls.connect(trouble.model, now.holding.models[trouble.model])
-                    await services.write(troubles.clear, trouble.model, "the model can now be set up")
-        if await services.write(confinement.waits_for_sandbox) and not isinstance(
-            await services.find_sandbox(), NoSandbox
-        ):
-            await services.write(confinement.sandbox_found)
+            self._refresher.close(self._asked_to_cut)
 
     async def _dispatch_until_done(self, until_idle: bool) -> None:
         services = self._services
         while True:
             await self._begin_look()
-            if not (driven := tuple(self._drivers)):  # it is about to be idle, unless a file has come
+            if not (driven := self._drivers.in_hand):  # it is about to be idle, unless a file has come
                 await self._inboxes.sweep()
             errands = self._collectors.in_hand, self._collectors.resting(has_work=bool(driven))
             jobs = self._shipper.in_hand, self._shipper.looked
@@ -184,7 +161,9 @@ class Runtime:
                 until_idle and orders.is_idle and self._notifier.has_finished and not self._retainer.is_busy
             )
             is_sending = any(job.purpose is Purpose.SEND for job in jobs[0] | self._shipper.in_hand)
-            if not (self._drivers or is_sending or trying or due.start) and (services.is_ending or is_done):
+            if not (self._drivers.in_hand or is_sending or trying or due.start) and (
+                services.is_ending or is_done
+            ):
                 return
             await self._sleep(
                 min(filter(None, (orders.look_again_at, self._retainer.look_again_at)), default=None)
@@ -194,10 +173,10 @@ class Runtime:
         while True:
             await self._begin_look()
             orders = await self._services.write(
-                dispatch_messages, tuple(self._drivers), not self._asked_to_end
+                dispatch_messages, self._drivers.in_hand, not self._asked_to_end
             )
             await self._obey(orders)
-            if not self._drivers and (self._services.is_ending or orders.is_idle):
+            if not self._drivers.in_hand and (self._services.is_ending or orders.is_idle):
                 return
             await self._sleep(orders.look_again_at)
 
@@ -225,35 +204,25 @@ class Runtime:
             await self._services.write(edits.synchronise, self._workspace)
 
     async def _obey(self, orders: Orders) -> None:
-        self._cut(orders.cut)
+        self._drivers.cut(orders.cut)
         self._adopt(orders.settings)
         self._collectors.obey(orders.collections, orders.settings)
         self._shipper.obey(orders.shipping)
         await self._listings.obey(orders.settings)
-        if orders.start and not (marker := self._workspace.has_run_marker).exists():
-            with suppress(OSError):
-                marker.parent.mkdir(exist_ok=True)
-                marker.write_text("This workspace has run. If its store is lost, it starts paused.\n")
-        for task in orders.start:
-            driver = asyncio.create_task(
-                drive(self._services, self._calls, self._listings, self._files_of, task)
-            )
-            driver.add_done_callback(partial(self._reap, task))
-            self._drivers[task] = driver
+        self._drivers.start(orders.start)
         if orders.has_unwritten_settings:
             await self._services.write(edits.synchronise, self._workspace)
-        if orders.cancelled_count != self._cancelled_count and not orders.cut:
-            self._cancelled_count = orders.cancelled_count
-            await remove_finished_worktrees(self._services, except_for=set(self._drivers))
+        if not orders.cut:
+            await self._drivers.clear_away(orders.cancelled_count)
         if self._asked_to_end or orders.shutdown_asked:
             self._asked_to_end = self._services.is_ending = True
             self._grace = self._grace or asyncio.get_running_loop().call_later(GRACE_SECONDS, self.end, True)
             if self._asked_to_cut:
-                self._cut(list(self._drivers))
+                self._drivers.cut(self._drivers.in_hand)
                 self._shipper.cut()
                 self._evaluator.cut(self._evaluator.in_hand)
         self._services.announce_change()
-        self._clerk.note_change(is_busy=bool(self._drivers))
+        self._refresher.note_change(is_busy=bool(self._drivers.in_hand))
 
     def _adopt(self, now: Settings) -> None:
         if now is not self._settings:
@@ -271,30 +240,6 @@ class Runtime:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._stirred.wait()
-
-    def _cut(self, tasks: list[int]) -> None:
-        for task in tasks:
-            if (driver := self._drivers.get(task)) and not driver.cancelling():
-                driver.cancel()
-
-    def _reap(self, task: int, driver: asyncio.Task[None]) -> None:
-        services = self._services
-        error = None if driver.cancelled() else driver.exception()
-        elapsed = services.milliseconds_since_admitted(task)
-        if driver.cancelled() or isinstance(error, Ending):
-            reason = "the runtime ended" if self._asked_to_end else "it was stopped"
-            released = services.write(recovery.release, task, reason, elapsed)
-        elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-            released = services.write(recovery.pause_for_disk, task, elapsed)
-        elif error:
-            released = services.write(recovery.give_up, task, _describe(error), elapsed)
-        else:
-            released = None
-        if released:
-            released.add_done_callback(self._must_succeed)
-        services.forget(task)
-        del self._drivers[task]
-        self._stirred.set()
 
     def _note_edit(self) -> None:
         self._has_edits = True
@@ -315,9 +260,3 @@ def _look(
 ) -> tuple[trials.Due, Orders]:
     due = trials.look(tx, trying, may_start)
     return due, dispatch(tx, driven, may_start, is_busy or bool(trying or due.start), *in_hand)
-
-
-def _describe(error: BaseException) -> str:
-    if isinstance(error, Refusal | OSError):
-        return str(error)
-    return "This is a fault in holdco itself:\n" + "".join(traceback.format_exception(error, limit=-4))

@@ -2,10 +2,10 @@
 
 import json
 from dataclasses import dataclass
-from hashlib import sha256
+from functools import reduce
 from typing import Any, NamedTuple
 
-from holdco.company.runs import TRANSCRIPT_QUERY, Run
+from holdco.company.runs import TRANSCRIPT_QUERY, Run, digest_after
 from holdco.company.tasks import Task
 from holdco.names import PURGED, run_label
 from holdco.refusal import Refusal
@@ -95,10 +95,7 @@ async def messages_of(reader: Reader, direction: str, run_id: int) -> list[Messa
 async def _has_kept_setup(reader: Reader, run: Run) -> bool:
     """A run's digest takes in each new setup, so it shows one that is no longer kept."""
     bodies = await reader.rows("SELECT body FROM messages WHERE run = ? ORDER BY position", run.id)
-    digest = ""
-    for (stored,) in [(run.setup,), *bodies]:
-        digest = sha256(f"{digest}{stored}".encode()).hexdigest()
-    return digest == run.digest
+    return reduce(digest_after, [run.setup or "", *(body for (body,) in bodies)], "") == run.digest
 
 
 async def _recalled(reader: Reader, number: int, version: int) -> Recalled:

@@ -1,4 +1,7 @@
-"""The runtime's thread for office/. It gathers changes for a while, and sleeps when there are none."""
+"""The thread that refreshes what is derived from the store: office/, the search index, the metrics' counts.
+
+It gathers changes for a while, and sleeps when there are none.
+"""
 
 import sqlite3
 import threading
@@ -15,7 +18,7 @@ GATHER_SECONDS, LONGEST_GATHER_SECONDS = 2, 30
 REST_PER_SECOND_OF_WORK = 20  # so that hundreds of tasks at work do not lose their time to their own pages
 
 
-class Clerk:
+class Refresher:
     def __init__(self, workspace: Workspace, mask: Callable[[str], str]) -> None:
         self._workspace = workspace
         self._mask = mask
@@ -23,7 +26,7 @@ class Clerk:
         self._reckoner = Reckoner(workspace.store)
         self._is_busy = self._is_cut = False
         self._wanted, self._ending = threading.Event(), threading.Event()
-        self._thread = threading.Thread(target=self._work, name="holdco-office", daemon=True)
+        self._thread = threading.Thread(target=self._work, name="holdco-refresher", daemon=True)
 
     def start(self) -> None:
         self._thread.start()
