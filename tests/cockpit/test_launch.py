@@ -10,8 +10,6 @@ import sys
 import termios
 from contextlib import contextmanager, suppress
 
-import pytest
-
 from tests.support.holding import SCRIPTED, Holding, call, eventually, run
 
 # Takes its input as its controlling terminal, as a login would.
@@ -38,10 +36,10 @@ class Session:
 
 
 @contextmanager
-def session(holding, first=LOGIN):
+def session(holding, first=LOGIN, command=()):
     ours, theirs = os.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 40, 140, 0, 0))
-    words = [sys.executable, "-c", f"{first}\n{HOLDCO}", "-w", str(holding.root)]
+    words = [sys.executable, "-c", f"{first}\n{HOLDCO}", "-w", str(holding.root), *command]
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     with (
         subprocess.Popen(words, start_new_session=True, **streams) as process,
@@ -71,16 +69,6 @@ def assert_ended_cleanly(holding):
     assert holding.events("call_settled")
     assert not holding.events("call_failed")
     assert not holding.events("recovered")
-
-
-@pytest.mark.parametrize("first", [LOGIN, ""], ids=["with SIGHUP", "without a signal"])
-def test_a_lost_terminal_ends_it_after_the_call_in_flight(tmp_path, first):
-    holding = working(tmp_path, 1.5)
-    with session(holding, first) as cockpit:
-        call_in_flight(holding, cockpit)
-        cockpit.terminal.close()
-        assert cockpit.process.wait(30) == 0
-    assert_ended_cleanly(holding)
 
 
 def test_sigterm_ends_it_even_on_a_terminal_that_has_stopped_reading(tmp_path):
@@ -145,6 +133,6 @@ def test_the_sigcont_that_comes_with_a_hang_up_leaves_no_process_behind(tmp_path
         call_in_flight(holding, cockpit)
         cockpit.terminal.write(b"q\r")
         cockpit.sees("Letting the calls in flight finish")
-        cockpit.process.send_signal(signal.SIGCONT)
-        cockpit.process.send_signal(signal.SIGINT)
+        os.killpg(cockpit.process.pid, signal.SIGCONT)
+        os.killpg(cockpit.process.pid, signal.SIGINT)
         assert cockpit.ends() == 0

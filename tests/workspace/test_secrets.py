@@ -5,6 +5,7 @@ import tarfile
 
 import pytest
 
+from holdco.workspace.secrets import Vault
 from tests.support import messages_server as api
 from tests.support.actions import World
 from tests.support.holding import FILES, call, result, run
@@ -147,3 +148,11 @@ def test_a_backup_leaves_out_a_secrets_file(holding, world, tmp_path):
 def test_a_secret_cannot_be_kept_where_roles_write(holding, world):
     bind(holding, file="directions/site/work/token")
     assert "cannot be kept in a work folder" in holding.cli("check", status=1)
+
+
+def test_an_excerpt_shows_no_piece_of_a_secret_at_either_end(tmp_path, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", SECRET)
+    vault = Vault(tmp_path)
+    vault.learn([], [])
+    assert vault.mask_excerpt(f"{SECRET[3:]}, {SECRET}, {SECRET[:-1]}") == "[secret], [secret], [secret]"
+    assert vault.mask_excerpt("3 to") == "3 to"

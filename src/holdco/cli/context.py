@@ -39,7 +39,7 @@ def print_warnings(desk: Desk) -> None:
         click.echo(printable(f"Warning: this edit is not in force. {warning}"), err=True)
 
 
-def show_cockpit(make_desk: Callable[[], Desk]) -> None:
+def show_cockpit(make_desk: Callable[[], Desk], may_stay: bool = False) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise Refusal(
             "no_terminal",
@@ -47,7 +47,7 @@ def show_cockpit(make_desk: Callable[[], Desk]) -> None:
         )
     from holdco.cockpit.launch import open_cockpit
 
-    open_cockpit(make_desk())
+    open_cockpit(make_desk, may_stay)
 
 
 def find_unit(desk: Desk, typed: str) -> Unit:

@@ -53,7 +53,7 @@ def holdco(context: click.Context, workspace: Path | None) -> None:
     """Run an AI holding from the terminal. With no command, opens the cockpit."""
     context.obj = workspace
     if context.invoked_subcommand is None:
-        show_cockpit(open_desk)
+        show_cockpit(open_desk, may_stay=True)
 
 
 def main() -> None:

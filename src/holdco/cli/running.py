@@ -12,7 +12,7 @@ from holdco.company.tasks import State
 from holdco.names import HOLDING
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
-from holdco.runtime.lock import try_lock
+from holdco.runtime.lock import ATTACHED, is_held, try_lock
 from holdco.text import counted, one_line
 from holdco.views.cards import behind_the_queue, open_cards
 from holdco.views.portfolio import Status, all_units
@@ -83,6 +83,7 @@ def shutdown() -> None:
     if not (pid := desk.read(read_status).runtime_pid):
         say("No runtime is running.")
         return
+    has_heir = is_held(desk.workspace, ATTACHED)
     desk.act(ask_for_shutdown)
 
     def has_ended() -> bool:
@@ -91,7 +92,8 @@ def shutdown() -> None:
 
     if not wait_until(has_ended, SHUTDOWN_SECONDS):
         raise Refusal("still_running", f"The runtime (process {pid}) has been asked to end, but has not yet.")
-    say("The runtime has ended.")
+    heir = " An open cockpit takes the work over. Quit it too, or run `holdco pause`."
+    say("The runtime has ended." + heir * has_heir)
 
 
 def run_headless(desk: Desk, until_idle: bool) -> bool:
@@ -148,6 +150,7 @@ def print_status(desk: Desk, as_json: bool) -> None:
         print_json(status_as_data(now))
         return
     runtime = f"runtime in process {now.runtime_pid}" if now.runtime_pid else "no runtime"
+    runtime += ", inside a cockpit" * bool(now.runtime_pid and now.runtime_has_screen)
     limit = "" if now.usd_limit is None else f" of {dollars(now.usd_limit)}"
     counts = ", ".join(f"{now.task_counts[state]:,} {state}" for state in State if now.task_counts[state])
     say(
@@ -179,6 +182,7 @@ def status_as_data(now: Status) -> dict[str, object]:
         "state": now.state,
         "reason": now.reason,
         "runtime_pid": now.runtime_pid,
+        "runtime_has_screen": bool(now.runtime_pid and now.runtime_has_screen),
         "scripted": now.is_scripted,
         "usd": {name: usd(getattr(now, f"usd_{name}")) for name in ("limit", "spent", "reserved", "today")},
         "open_cards": now.open_cards,

@@ -5,7 +5,7 @@ import sqlite3
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Concatenate, Protocol, runtime_checkable
+from typing import ClassVar, Concatenate, Protocol, runtime_checkable
 
 from rich.text import Text
 from textual import events
@@ -15,6 +15,8 @@ from textual.screen import Screen
 
 from holdco.cockpit.board import Board
 from holdco.cockpit.footer import Footer
+from holdco.cockpit.header import attachment
+from holdco.cockpit.keys import bind_behind
 from holdco.cockpit.presence import Presence
 from holdco.cockpit.themes import Themes
 from holdco.refusal import Refusal
@@ -43,6 +45,7 @@ class Footed(Protocol):
 
 class Cockpit(App[None], inherit_bindings=False):
     TITLE = "holdco"
+    BINDINGS: ClassVar = bind_behind({"y": "copy"})
     CSS_PATH = "cockpit.tcss"
     ENABLE_COMMAND_PALETTE = False  # it animates, and reads markup in names
     ALLOW_SELECT = False
@@ -88,6 +91,8 @@ class Cockpit(App[None], inherit_bindings=False):
         self._poller = asyncio.create_task(self._poll())
         if self.host:
             self.board.call_after_refresh(self.host.start)
+            if self.board.overview and (status := self.board.overview.status).runtime_pid:
+                self.footer.say(attachment(status))
 
     async def on_unmount(self) -> None:
         if self._poller:
@@ -109,6 +114,11 @@ class Cockpit(App[None], inherit_bindings=False):
             self.focused.call_later(taken.set)
             with suppress(TimeoutError):
                 await asyncio.wait_for(taken.wait(), 1)
+
+    def action_copy(self) -> None:
+        from holdco.cockpit.copying import copy
+
+        copy(self)
 
     async def reload(self) -> None:
         for screen in self.screen_stack:
@@ -151,8 +161,6 @@ class Cockpit(App[None], inherit_bindings=False):
         await _in_thread(self.desk.learn_secrets)
 
     def end_from_any_thread(self) -> None:
-        if self.host:
-            self.host.end()
         if self._running_loop:
             with suppress(RuntimeError):  # the loop has already closed
                 self._running_loop.call_soon_threadsafe(self.exit)

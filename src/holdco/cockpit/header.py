@@ -10,6 +10,7 @@ from holdco.cockpit.drawing import BAD, GOOD, MUTED, STRONG, WARNING, bar, line,
 from holdco.cockpit.widgets.canvas import Canvas
 from holdco.cockpit.widgets.paragraphs import Paragraph
 from holdco.cockpit.wording import UNIT_MARKS, round_dollars
+from holdco.company.periods import local_time
 from holdco.company.units import UnitState
 from holdco.runtime.host import Host
 from holdco.text import one_line
@@ -37,7 +38,11 @@ class Header(Canvas):
         room = width - state.cell_length - needs.cell_length - 6
         name = line((one_line(status.name, max(8, room // 3)), STRONG))
         money = _money(status, room - name.cell_length)
-        second = line(runtime, (f" · {status.reason}" if status.reason else "", UNIT_MARKS[status.state][1]))
+        # It moves once a minute, so a frozen connection shows as a clock that is behind.
+        fresh = f" · as of {local_time(status.read_at, status.timezone):%H:%M}", MUTED
+        second = line(
+            runtime, fresh, (f" · {status.reason}" if status.reason else "", UNIT_MARKS[status.state][1])
+        )
         second = line(second, _time_on_cards(status))
         has_room = second.cell_length + len(SCRIPTED) < width
         note = ((SCRIPTED if has_room else SCRIPTED_IN_SHORT) * status.is_scripted, WARNING)
@@ -49,7 +54,7 @@ class Header(Canvas):
         if self._host and self._host.trouble:
             return line(("runtime absent", BAD)), False
         if status.runtime_pid is not None:
-            return line(("runtime elsewhere", MUTED)), True
+            return line(("runtime elsewhere" + ", attached" * bool(self._host), MUTED)), True
         if self._host:
             return line(("runtime starting", MUTED)), True
         return line(("runtime absent", WARNING)), False
@@ -79,6 +84,13 @@ class Warnings(Canvas):
     def _wrapped(self, width: int) -> list[Content]:
         first = self._warnings[: MOST_WARNING_LINES + 1]
         return [each for text in first for each in Paragraph(text, "", "▲", STRONG, 2).lines(width)]
+
+
+def attachment(status: Status) -> str:
+    """What a cockpit says when it opens on a runtime that is already at work."""
+    where = "in another cockpit" if status.runtime_has_screen else "in the background"
+    ending = "" if status.runtime_has_screen else " It goes on when you quit, until `holdco shutdown`."
+    return f"Attached to the runtime {where} (process {status.runtime_pid}).{ending}"
 
 
 def _state(status: Status, has_runtime: bool) -> Content:

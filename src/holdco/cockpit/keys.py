@@ -1,7 +1,7 @@
 """Every key, declared once. The bindings, their Cyrillic twins and the help all come from here."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from textual.binding import Binding, BindingType
 
@@ -32,6 +32,7 @@ LOOKING = (
     Key("Enter", "Open a task's live output, a card or an entry", {"enter": "open"}),
     Key("d", "Read the detail of the selection, on the whole screen", {"d": "detail"}),
     Key("w", "Why: the chain behind a task, card or entry, or any id or file", {"w": "command('why')"}),
+    Key("y", "Copy the selection's id, or the text in view", {"y": "app.copy"}),
     Key("z", "Zoom the pane", {"z": "zoom"}),
     Key("/", "Search the audit log, by words and by field", {"/": "command('search')"}),
     Key("Esc", "Go back, or clear a search", {"escape": "back"}),
@@ -72,6 +73,11 @@ def bind(actions: dict[str, str]) -> list[BindingType]:
         Binding(",".join(_with_twins(keys.split())), action, id=action, priority=True, show=False)
         for keys, action in actions.items()
     ]
+
+
+def bind_behind(actions: dict[str, str]) -> list[BindingType]:
+    """For the app: they act on any screen but a dialog, unless it or a field takes the key."""
+    return [replace(each, priority=False) for each in bind(actions) if isinstance(each, Binding)]
 
 
 def bind_keys(keys: Iterable[Key]) -> list[BindingType]:

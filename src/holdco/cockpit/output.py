@@ -125,7 +125,7 @@ class Output(Scrolling, Screen[None], inherit_bindings=False):
                 yield from [BLANK] * bool(self._stored)
                 text = task_line.waiting_on or f"{task.label} is {task.state}."
                 yield Paragraph(text, WARNING * bool(task_line.waiting_on), *TASK_MARKS[task.state], 2)
-            elif host and host.is_hosting:
+            elif host:
                 yield Paragraph("At work…", MUTED, "▶", ACCENT, 2)
             else:
                 yield Paragraph(

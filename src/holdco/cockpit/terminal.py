@@ -11,22 +11,24 @@ from typing import Self
 
 WATCH_SECONDS = 0.25
 STALL_SECONDS = 2
-STDOUT, STDERR = 1, 2
+STDIN, STDOUT, STDERR = 0, 1, 2
 
 
 class Terminal:
-    """Stands in for the stream that Textual draws on, and calls `on_end` after a hang-up or a signal."""
+    """Stands in for the stream that Textual draws on."""
 
-    def __init__(self, on_end: Callable[[], None]) -> None:
+    def __init__(self, on_end: Callable[[bool], None], hang_up: signal.Signals) -> None:
+        """`on_end` is called after a hang-up or a SIGTERM, and is told whether it was only a hang-up."""
         self.is_gone = False
         self._on_end = on_end
-        self._must_end = False
+        self._hang_up = hang_up
+        self._signals: set[int] = set()
         self._writing: tuple[int, float] | None = None  # which thread, and since when
         self._closed = threading.Event()
         self._undo = ExitStack()
 
     def __enter__(self) -> Self:
-        for number in (signal.SIGHUP, signal.SIGTERM):
+        for number in (self._hang_up, signal.SIGTERM):
             self._undo.callback(signal.signal, number, signal.signal(number, self._note_signal))
         self._undo.callback(setattr, sys, "__stderr__", sys.__stderr__)
         sys.__stderr__ = self  # type: ignore[misc, assignment]
@@ -58,25 +60,36 @@ class Terminal:
     def isatty(self) -> bool:
         return True
 
-    def _note_signal(self, *_: object) -> None:
-        self._must_end = True
+    def look(self) -> bool:
+        """Returns whether the cockpit has been told to end."""
+        if not self.is_gone and not os.isatty(STDOUT):  # a process that was disowned gets no signal
+            self._signals.add(self._hang_up)
+            self._let_go()
+        if self._signals:
+            self._on_end(signal.SIGTERM not in self._signals)
+        return bool(self._signals)
+
+    def _note_signal(self, number: int, _: object) -> None:
+        self._signals.add(number)
 
     def _watch(self) -> None:
         while not self._closed.wait(WATCH_SECONDS):
-            if not os.isatty(STDOUT):  # a hang-up sends no signal to a process that was disowned
-                self._must_end = True
+            if self.look() and (writing := self._writing) and time.monotonic() - writing[1] > STALL_SECONDS:
                 self._let_go()
-            if not self._must_end:
-                continue
-            self._on_end()
-            if (writing := self._writing) and time.monotonic() - writing[1] > STALL_SECONDS:
-                self._let_go()
-                signal.pthread_kill(writing[0], signal.SIGTERM)  # its write is retried, on the null device
+                signal.pthread_kill(writing[0], self._hang_up)  # its write is retried, on the null device
 
     def _let_go(self) -> None:
-        if self.is_gone:
-            return
         self.is_gone = True
-        null = os.open(os.devnull, os.O_WRONLY)
-        os.dup2(null, STDOUT)
-        os.dup2(null, STDERR)
+        _silence(STDOUT, STDERR)
+
+
+def leave_terminal() -> None:
+    """An SSH session stays open for as long as any process holds its terminal."""
+    _silence(STDIN, STDOUT, STDERR)
+
+
+def _silence(*descriptors: int) -> None:
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in descriptors:
+        os.dup2(null, descriptor)
+    os.close(null)

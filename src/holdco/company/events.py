@@ -162,6 +162,7 @@ class Event(Enum):
     MEMORY_DELETED = "deleted M-{memory:03} from memory"
     NOTIFICATION_SENT = "notified {text}"
     NOTIFICATION_FAILED = "could not notify {text}"
+    LEFT_RUNNING = "carries on in the background: {text}"
     RECOVERED = "found that the last runtime had not ended cleanly, and put its work back in the queue"
     RESTORED = "restored the workspace from a backup"
 

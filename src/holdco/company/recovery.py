@@ -63,14 +63,21 @@ def take_charge(tx: Tx, pid: int, has_screen: bool) -> None:
     )
 
 
+def lose_screen(tx: Tx, why: str) -> None:
+    tx.run("UPDATE holding SET runtime_has_screen = 0")
+    record(tx, Event.LEFT_RUNNING, HOLDING, text=why)
+
+
 def sign_off(tx: Tx) -> None:
     _release_everything(tx, "the runtime ended")
 
 
 def ask_for_shutdown(tx: Tx) -> None:
-    if tx.value("SELECT runtime_has_screen FROM holding"):
+    if pid := tx.value("SELECT runtime_pid * runtime_has_screen FROM holding"):
         raise Refusal(
-            "has_screen", "The runtime is inside a cockpit. Quit that cockpit, or run `holdco pause`."
+            "has_screen",
+            "The runtime is inside a cockpit. Quit that cockpit, or run `holdco pause`. "
+            f"If you cannot reach it, `kill {pid}` ends it cleanly.",
         )
     tx.run("UPDATE holding SET shutdown_asked = 1")
 

@@ -20,6 +20,7 @@ from holdco.runtime.evaluating.evaluator import Evaluator
 from holdco.runtime.inboxes import Inboxes
 from holdco.runtime.notifier import Notifier
 from holdco.runtime.refresher import Refresher
+from holdco.runtime.relay import Relay
 from holdco.runtime.retainer import Retainer
 from holdco.runtime.server_calls import Listings
 from holdco.runtime.services import Ports, Services
@@ -49,6 +50,7 @@ class Runtime:
         self._workspace = workspace
         self._ports = ports or Ports()
         self._has_screen = has_screen
+        self._why_no_screen: str | None = None
         self._vault = vault or Vault(workspace.root)
         self._learning: set[asyncio.Task[None]] = set()
         self._stirred = asyncio.Event()
@@ -66,13 +68,21 @@ class Runtime:
         return self._writer.trouble if self._writer else None
 
     def live_output(self, task: int) -> str:
-        return self._vault(self._live.get(task, ""))
+        return self._vault.mask_excerpt(self._live.get(task, ""))
+
+    def lose_screen(self, why: str) -> None:
+        """From any thread."""
+        self._why_no_screen = why
+        self._stir_from_any_thread()
 
     def end(self, cut: bool = False) -> None:
         """From any thread. What is in flight has GRACE_SECONDS to finish, unless it is to be cut."""
         self._asked_to_end, self._asked_to_cut = True, cut or self._asked_to_cut
         if cut and self._writer:
             self._writer.stop_retrying()
+        self._stir_from_any_thread()
+
+    def _stir_from_any_thread(self) -> None:
         if self._loop:
             with suppress(RuntimeError):  # it has already ended
                 self._loop.call_soon_threadsafe(self._stirred.set)
@@ -89,7 +99,7 @@ class Runtime:
         files_of = cache(partial(DirectionFiles, services))
         ended = asyncio.Event()
         self._inboxes = Inboxes(services, self._stirred.set)
-        self._notifier = Notifier(services, self._has_screen, self._note_ended)
+        self._notifier = Notifier(services, lambda: self._has_screen, self._note_ended)
         self._collectors = Collectors(services, until_idle, self._note_ended)
         self._shipper = Shipper(services, until_idle, self._note_ended)
         self._retainer = Retainer(services, self._note_ended)
@@ -104,6 +114,7 @@ class Runtime:
             lambda: self._asked_to_end,
         )
         self._evaluator = Evaluator(services, self._run_trial, self._note_ended)
+        relay = Relay(self._workspace, self.live_output)
         watcher = sweeper = None
         writer.start()
         self._refresher = Refresher(self._workspace, self._vault)
@@ -113,6 +124,7 @@ class Runtime:
             self._adopt(now := await taking_charge.take_over(services, self._has_screen))
             await taking_charge.pick_up(services, self._calls, files_of, now)
             if self._ports.watches_files:
+                await relay.open()
                 watcher = asyncio.create_task(watch_settings(self._workspace, self._note_edit, ended))
                 watcher.add_done_callback(self._must_succeed)
             if answers_only:
@@ -126,6 +138,7 @@ class Runtime:
             await services.write(recovery.sign_off)
         finally:
             ended.set()
+            relay.close()
             if sweeper:
                 sweeper.cancel()
             await self._drivers.close()
@@ -199,6 +212,9 @@ class Runtime:
         self._stirred.clear()
         if self._failure:
             raise self._failure
+        if self._has_screen and self._why_no_screen:
+            self._has_screen = False
+            await self._services.write(recovery.lose_screen, self._why_no_screen)
         if self._has_edits:
             self._has_edits = False
             await self._services.write(edits.synchronise, self._workspace)

@@ -3,7 +3,8 @@
 import threading
 from typing import TYPE_CHECKING
 
-from holdco.runtime.lock import try_lock
+from holdco.runtime import relay
+from holdco.runtime.lock import ATTACHED, share_lock, try_lock
 from holdco.workspace.layout import Workspace
 
 if TYPE_CHECKING:
@@ -15,7 +16,10 @@ TAKE_OVER_SECONDS = 0.5
 class Host:
     """Hosts the runtime when the lock is free, and otherwise takes over as soon as it frees."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, may_stay: bool = False) -> None:
+        """`may_stay` says that the process can outlive its cockpit."""
+        self._may_stay = may_stay
+        self._was_left = False
         self._workspace = workspace
         self._runtime: Runtime | None = None
         self._failure: str | None = None
@@ -30,6 +34,18 @@ class Host:
         return self._runtime is not None
 
     @property
+    def is_ending(self) -> bool:
+        return self._ending.is_set()
+
+    @property
+    def can_stay(self) -> bool:
+        return self._may_stay and self.is_hosting and not self.is_ending
+
+    @property
+    def is_staying(self) -> bool:
+        return self._was_left and self.can_stay
+
+    @property
     def trouble(self) -> str | None:
         """Why no work is being done here, if something is wrong."""
         runtime = self._runtime
@@ -38,7 +54,13 @@ class Host:
     def live_output(self, task: int) -> str:
         """The end of the reply or command in flight, which is not yet in the store."""
         runtime = self._runtime
-        return runtime.live_output(task) if runtime else ""
+        return runtime.live_output(task) if runtime else relay.ask(self._workspace, task)
+
+    def stay(self, why: str) -> None:
+        """The cockpit is about to end, and its runtime is to carry on without a screen."""
+        if (runtime := self._runtime) and not self._was_left:
+            self._was_left = True
+            runtime.lose_screen(why)
 
     def end(self, cut: bool = False) -> None:
         """Start nothing more, and let what is in flight finish; or cut that too."""
@@ -56,9 +78,10 @@ class Host:
 
         from holdco.runtime.dispatcher import Runtime
 
-        while not (lock := try_lock(self._workspace)):
-            if self._ending.wait(TAKE_OVER_SECONDS):
-                return
+        with share_lock(self._workspace, ATTACHED):
+            while not (lock := try_lock(self._workspace)):
+                if self._ending.wait(TAKE_OVER_SECONDS):
+                    return
         with lock:
             try:
                 self._runtime = Runtime(self._workspace, has_screen=True)

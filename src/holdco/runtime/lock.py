@@ -6,6 +6,19 @@ from typing import IO
 from holdco.workspace.layout import Workspace
 
 DOCTOR = "doctor"  # held while `holdco doctor` has a call in flight
+ATTACHED = "attached"  # shared by the cockpits that wait to take over
+
+
+def share_lock(workspace: Workspace, name: str) -> IO[str]:
+    file = (workspace.state / f"{name}.lock").open("a")
+    fcntl.flock(file, fcntl.LOCK_SH)
+    return file
+
+
+def is_held(workspace: Workspace, name: str) -> bool:
+    if lock := try_lock(workspace, name):
+        lock.close()
+    return not lock
 
 
 def try_lock(workspace: Workspace, name: str = "runtime") -> IO[str] | None:

@@ -31,7 +31,10 @@ LONGEST_SLEEP_SECONDS = 60
 
 class Notifier:
     def __init__(
-        self, services: Services, has_screen: bool, on_done: Callable[[asyncio.Future[Any]], None]
+        self,
+        services: Services,
+        has_screen: Callable[[], bool],
+        on_done: Callable[[asyncio.Future[Any]], None],
     ) -> None:
         self._services = services
         self._has_screen = has_screen
@@ -92,7 +95,7 @@ class Notifier:
     async def _send(self, notification: Notification) -> None:
         services = self._services
         try:
-            is_left_to_cockpit = notification.channel == BELL and self._has_screen
+            is_left_to_cockpit = notification.channel == BELL and self._has_screen()
             root, vault = services.workspace.root, services.vault
             problem = None if is_left_to_cockpit else await deliver(notification, self._notify, vault, root)
             with suppress(sqlite3.Error):  # the next look finds it interrupted

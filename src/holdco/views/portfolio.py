@@ -73,6 +73,7 @@ class Status:
     attention: Attention
     connection_problems: list[str]  # of notifications and collectors
     bell_rings: int
+    read_at: int
 
 
 async def status(reader: Reader) -> Status:
@@ -108,6 +109,7 @@ async def status(reader: Reader) -> Status:
             *await collector_problems(reader),
         ],
         bell_rings=sum(count for name, count, _ in channels if name == BELL),
+        read_at=reader.now,
     )
 
 

@@ -88,6 +88,14 @@ class Workspace:
         return self.state / "store.db"
 
     @property
+    def relay(self) -> Path:
+        return self.state / "relay"
+
+    @property
+    def background_log(self) -> Path:
+        return self.state / "background.log"
+
+    @property
     def office(self) -> Path:
         return self.root / "office"
 

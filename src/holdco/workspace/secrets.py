@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 MASK = "[secret]"
 SHORTEST, LONGEST = 6, 8000  # a shorter one would mask ordinary words
+SHORTEST_PIECE = 4
 SHORTEST_KEY = 16  # local servers take a placeholder, such as their own name
 COMMAND_SECONDS = 30
 HOSTED_KEY_VARIABLES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
@@ -58,6 +59,17 @@ class Vault:
         """The text, masked."""
         for spelling in self._spellings:
             text = text.replace(spelling, MASK)
+        return text
+
+    def mask_excerpt(self, text: str) -> str:
+        """For text that may begin or end in the middle of a secret, as a reply in flight does."""
+        text = self(text)
+        for spelling in self._spellings:
+            sizes = range(min(len(spelling), len(text)), SHORTEST_PIECE - 1, -1)
+            if size := next((size for size in sizes if text.endswith(spelling[:size])), 0):
+                text = text[:-size] + MASK
+            if size := next((size for size in sizes if text.startswith(spelling[-size:])), 0):
+                text = MASK + text[size:]
         return text
 
     @property

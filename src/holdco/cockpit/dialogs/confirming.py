@@ -38,19 +38,31 @@ class CancelDialog(Dialog):
 
 
 class QuitDialog(Dialog):
-    BINDINGS: ClassVar = bind({"q y ctrl+c": "confirm", "n": "leave"})
+    BINDINGS: ClassVar = bind({"q y ctrl+c": "confirm", "b": "background", "n": "leave"})
 
     def __init__(self, cockpit: "Cockpit", at_work: int) -> None:
-        super().__init__(cockpit, "Quit", [("enter", "quit"), ("esc", "stay")])
+        self._can_stay = bool(cockpit.host and cockpit.host.can_stay)
+        staying = [("b", "leave it running")] * self._can_stay
+        super().__init__(cockpit, "Quit", [("enter", "quit"), *staying, ("esc", "stay")])
         self._at_work = at_work
 
     def compose_body(self) -> ComposeResult:
         outcome = (
             f"Calls in flight get up to {FINISH_SECONDS} s to finish. Then the work waits, and goes on from "
-            "where it stands at the next start. `holdco run` keeps it going without a screen."
+            "where it stands at the next start."
+        )
+        staying = (
+            "Or leave it running in the background, within its budgets, even after you log out. "
+            "`holdco` attaches to it, and `holdco shutdown` ends it."
         )
         lead = f"The runtime ends with this cockpit, and it has {counted(self._at_work, 'task')} at work."
-        yield Passage([Paragraph(lead, STRONG), BLANK, Paragraph(outcome)])
+        offer = [BLANK, Paragraph(staying)] if self._can_stay else []
+        yield Passage([Paragraph(lead, STRONG), BLANK, Paragraph(outcome), *offer])
+
+    def action_background(self) -> None:
+        if (host := self.cockpit.host) and host.can_stay:
+            host.stay("the founder left it running")
+            self.cockpit.exit()
 
     async def confirm(self) -> None:
         self.cockpit.exit()
