@@ -5,14 +5,39 @@ import time
 from contextlib import asynccontextmanager
 
 from textual import events
+from textual.keys import _character_to_key, key_to_character
+from textual.message import Message
 
 from holdco.cockpit.app import Cockpit
-from holdco.cockpit.dialogs.deciding import QUIET_SECONDS
+from holdco.cockpit.keyboard import REPEAT_SECONDS
+
+
+def key_event(key):
+    """From a character, or from a name such as `enter` or `question_mark`."""
+    character = key if len(key) == 1 else key_to_character(key)
+    name = _character_to_key(key) if len(key) == 1 else key
+    return events.Key(name, character if character and character.isprintable() else None)
+
+
+class Hands:
+    """The clock of the keys. It skips the time that a person would take between them."""
+
+    def __init__(self):
+        self._skipped = 0
+
+    def __call__(self):
+        return Message().time + self._skipped
+
+    def skip(self, seconds):
+        self._skipped += seconds
 
 
 class Founder:
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
+        if not isinstance(self.app.keyboard.clock, Hands):
+            self.app.keyboard.clock = Hands()
+        self.hands = self.app.keyboard.clock
 
     @property
     def screen(self):
@@ -37,23 +62,22 @@ class Founder:
     async def type(self, text):
         await self.burst(*text)
 
-    async def burst(self, *keys):
-        """Keys that leave the terminal together, as held or pasted ones do."""
-        for key in [
-            events.Key("space" if key == " " else key, key if len(key) == 1 else None) for key in keys
-        ]:
-            key.key = {":": "colon", "?": "question_mark"}.get(key.key, key.key)
-            self.app.post_message(key)
-        await self.settle()
+    async def burst(self, *keys, after=2 * REPEAT_SECONDS):
+        """Keys that leave the terminal together, as pasted ones do, `after` so many seconds."""
+        await self._send([key_event(key) for key in keys], after)
+
+    async def hold(self, key, repeats=5, delay=0.5, gap=0.03):
+        """With the timing of a keyboard, and a screen that keeps up."""
+        await self.press(key)
+        pressed = self._sent_at
+        for number in range(repeats):
+            await self._send([key_event(key)], at=pressed + delay + number * gap)
 
     async def pause(self):
-        """Long enough for the next Enter not to pass for a held one."""
-        began = time.monotonic()
-        await self.until(lambda: time.monotonic() - began > QUIET_SECONDS)
+        self.hands.skip(2 * REPEAT_SECONDS)
 
     async def paste(self, text):
-        self.app.post_message(events.Paste(text))
-        await self.settle()
+        await self._send([events.Paste(text)], 2 * REPEAT_SECONDS)
 
     async def command(self, words):
         await self.press(":")
@@ -78,6 +102,14 @@ class Founder:
         while not condition():
             assert time.monotonic() < deadline, f"the condition never held:\n{self.screen}"
             await asyncio.sleep(0.002)
+
+    async def _send(self, sent, after=0, at=None):
+        self.hands.skip(after if at is None else max(0, at - self.hands()))
+        self._sent_at = at or self.hands()
+        for event in sent:
+            event.time = self._sent_at
+            self.app.post_message(event)
+        await self.settle()
 
     def _after_paint(self, callback):
         self.app.screen.call_after_refresh(callback)

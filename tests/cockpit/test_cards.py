@@ -182,9 +182,11 @@ async def test_a_call_that_is_with_a_lead_can_be_decided_by_the_founder(stage):
 
 async def test_t_sends_a_note_to_a_task_or_a_direction(morning):
     async with cockpit(morning.desk) as founder:
-        await founder.burst("2", "t", *"Use metric", "enter")
+        await founder.burst("2", "t", *"Use metric")
+        await founder.press("enter")
         assert morning.desk.read(task_detail, 3).notes[-1].text == "Use metric"
-        await founder.burst("1", "j", "t", *"No adverts", "enter")
+        await founder.burst("1", "j", "t", *"No adverts")
+        await founder.press("enter")
         assert "Sent to site, and kept as D-" in founder.screen
 
 

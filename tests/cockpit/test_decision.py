@@ -49,7 +49,7 @@ async def test_a_card_decided_elsewhere_is_said_to_be_and_its_successor_is_spare
         morning.act(decisions.reject, 1)
         await founder.sees("Q-001 has been rejected since this opened")
         await founder.press("enter")
-        assert "has already been rejected" in founder.screen
+        assert "Q-001 has been rejected" in founder.screen
         assert cards(morning) == [("rejected", None, ""), OPEN]
 
 

@@ -24,7 +24,8 @@ def unit(stage, name="site"):
 )
 async def test_b_takes_an_amount_as_people_write_it(stage, typed, usd, tokens):
     async with cockpit(stage.desk) as founder:
-        await founder.burst("j", "b", *typed, "enter")
+        await founder.burst("j", "b", *typed)
+        await founder.press("enter")
         budget = unit(stage).budget
         assert (budget[Dimension.USD].limit, budget[Dimension.TOKENS].limit) == (usd * 1_000_000, tokens)
 
@@ -54,7 +55,8 @@ async def test_the_preview_of_both_remainders_is_what_then_holds(morning):
 )
 async def test_a_refused_budget_is_explained_in_place(morning, typed, refusal):
     async with cockpit(morning.desk) as founder:
-        await founder.burst("b", *typed, "enter")
+        await founder.burst("b", *typed)
+        await founder.press("enter")
         assert refusal in founder.screen
         assert f"New limit  {typed}" in founder.screen
         assert unit(morning).budget[Dimension.USD].limit == 30_000_000
@@ -74,7 +76,8 @@ async def test_x_shows_what_stops_and_closes_only_on_the_name(morning):
 
 async def test_a_title_and_enter_add_a_task_to_the_selected_direction(stage):
     async with cockpit(stage.desk) as founder:
-        await founder.burst("G", "n", *"Fix the box, quick", "enter")
+        await founder.burst("G", "n", *"Fix the box, quick")
+        await founder.press("enter")
         ((task,),) = [[each.task] for each in stage.desk.read(task_lines)]
         assert (task.unit, task.title, task.kind, task.route) == (
             "tools",
@@ -95,7 +98,8 @@ async def test_every_field_reaches_the_task_and_survives_a_refusal(stage):
         await founder.paste("make test\rmake lint")
         await founder.press("ctrl+s")
         assert "A task needs a title" in founder.screen
-        await founder.burst("tab", "tab", *"Edit", "enter")
+        await founder.burst("tab", "tab", *"Edit")
+        await founder.press("enter")
         detail = stage.desk.read(task_detail, 1)
         task, contract = detail.line.task, detail.contract
         assert (task.unit, task.title, task.kind, task.route) == (
@@ -111,8 +115,10 @@ async def test_every_field_reaches_the_task_and_survives_a_refusal(stage):
 
 async def test_a_workflow_and_a_pilot_can_be_chosen(stage):
     async with cockpit(stage.desk) as founder:
-        await founder.burst("n", *"Posters", "tab", "tab", "tab", "d", "tab", "left", "enter")
-        await founder.burst("n", *"Survey", "tab", "tab", "tab", "p", "enter")
+        await founder.burst("n", *"Posters", "tab", "tab", "tab", "d", "tab", "left")
+        await founder.press("enter")
+        await founder.burst("n", *"Survey", "tab", "tab", "tab", "p")
+        await founder.press("enter")
         added = [(each.task.title, each.task.route) for each in stage.desk.read(task_lines)]
         assert added == [
             *((f"{phase}Posters", "direct") for phase in ("Reference: ", "Sample: ", "")),

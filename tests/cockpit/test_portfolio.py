@@ -5,7 +5,8 @@ from tests.cockpit.founder import cockpit
 
 async def test_the_holdings_own_tasks_can_be_added_and_listed(stage):
     async with cockpit(stage.desk) as founder:
-        await founder.burst("n", *"Compare them", "shift+tab", "h", "enter")
+        await founder.burst("n", *"Compare them", "shift+tab", "h")
+        await founder.press("enter")
         await founder.press("j", "enter")
         assert "T-0001 Compare them" in founder.pane("Portfolio")
 

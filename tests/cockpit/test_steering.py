@@ -122,7 +122,7 @@ async def test_the_gate_asks_again_on_a_topic_and_closes_only_on_the_name(stage)
         await founder.press("a")
         await fill(founder, "n", "No one pays", "guide")
         assert life(stage, "guides").stage == "research"
-        await founder.burst("s", "enter")
+        await founder.press("s", "enter")
         assert life(stage, "guides").why == "No grounds at the gate. No one pays"
 
 

@@ -16,6 +16,7 @@ from textual.screen import Screen
 from holdco.cockpit.board import Board
 from holdco.cockpit.footer import Footer
 from holdco.cockpit.header import attachment
+from holdco.cockpit.keyboard import Keyboard
 from holdco.cockpit.keys import bind_behind
 from holdco.cockpit.presence import Presence
 from holdco.cockpit.themes import Themes
@@ -43,6 +44,11 @@ class Footed(Protocol):
     footer: Footer
 
 
+@runtime_checkable
+class Asking(Protocol):
+    PAUSE_SECONDS: float
+
+
 class Cockpit(App[None], inherit_bindings=False):
     TITLE = "holdco"
     BINDINGS: ClassVar = bind_behind({"y": "copy"})
@@ -62,7 +68,7 @@ class Cockpit(App[None], inherit_bindings=False):
         self.host = host
         self.key_time = 0.0  # when the key being handled left the terminal
         self.previous_key_time = 0.0
-        self.presence = Presence(self)
+        self.keyboard, self.presence = Keyboard(self), Presence(self)
         self.animation_level = "none"
         self._running_loop: asyncio.AbstractEventLoop | None = None
         self._poller: asyncio.Task[None] | None = None
@@ -87,7 +93,11 @@ class Cockpit(App[None], inherit_bindings=False):
     async def on_mount(self) -> None:
         await self.presence.arrive()
 
+    def on_cursor_position(self, event: events.CursorPosition) -> None:
+        self.keyboard.take_receipt(event.x)
+
     def on_ready(self) -> None:
+        self.keyboard.ask_for_receipt()
         self._poller = asyncio.create_task(self._poll())
         if self.host:
             self.board.call_after_refresh(self.host.start)
@@ -104,9 +114,10 @@ class Cockpit(App[None], inherit_bindings=False):
         is_new_key = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
         if is_new_key:
             self.previous_key_time, self.key_time = self.key_time, event.time
-            self.footer.hush()
-            if not self.presence.admits(event):
+            self.presence.note_key()
+            if not self.keyboard.admits(event):
                 return
+            self.footer.hush()
         await super().on_event(event)
         if is_new_key and self.screen.is_modal and self.focused:
             # A field takes letters on its own queue. Without this wait, a following Enter would pass them.
@@ -131,7 +142,9 @@ class Cockpit(App[None], inherit_bindings=False):
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Result:
-        """Run a rule as the founder, and show what it changed."""
+        """Run a rule as the founder, and show what it changed. A dialog must have been seen first."""
+        if isinstance(dialog := self.screen, Asking):
+            self.keyboard.require_seen(dialog.PAUSE_SECONDS)
         result = await self.consult(rule, *args, **kwargs)
         for screen in self.screen_stack:
             if not screen.is_modal:

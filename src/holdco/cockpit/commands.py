@@ -296,6 +296,7 @@ class Commands:
     async def switch(self, verb: str, unit: str) -> None:
         from holdco.company import halting, units
 
+        self._app.keyboard.ignore_repeats()  # or a held key would pause and resume in turn
         name = "The holding" if unit == HOLDING else unit
         if verb == "pause":
             await self._app.act(units.pause, unit)

@@ -6,7 +6,6 @@ from collections import Counter
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from textual import events
 from textual.timer import Timer
 
 from holdco.company import attention
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
 LONGEST_GAP_MILLISECONDS = 2 * 60_000  # between keys; in a longer one the founder was not reading
 AWAY_MILLISECONDS = 30 * 60_000
 SAVE_SECONDS = 2
-REPEAT_SECONDS = 0.7  # longer than a keyboard waits before it repeats a held key
 
 
 class Presence:
@@ -31,8 +29,6 @@ class Presence:
         self._since: Since | None = None  # where the digest begins
         self._visit: Since | None = None  # as last saved
         self._key_at = app.desk.store.clock()
-        self._key = ""
-        self._is_key_held = False
         self._unsaved: Counter[int] = Counter()
         self._saving: Timer | None = None
         self._bell_rings: int | None = None
@@ -52,23 +48,17 @@ class Presence:
 
         await self._app.push_screen(DigestDialog(self._app, self._since))
 
-    def ignore_repeats(self) -> None:
-        self._is_key_held = True
-
-    def admits(self, event: events.Event) -> bool:
+    def note_key(self) -> None:
         """Call before the key is handled, while the screen is still what the founder was looking at."""
-        now, key = self._app.desk.store.clock(), getattr(event, "key", "")
+        now = self._app.desk.store.clock()
         gap = now - self._key_at
         if gap > AWAY_MILLISECONDS:
             self._since = self._visit
         card = self._card_in_view()
         if card and gap <= LONGEST_GAP_MILLISECONDS and (spent := min(gap, now - card.created_at)) > 0:
             self._unsaved[card.id] += spent
-        is_repeat = key == self._key and self._app.key_time - self._app.previous_key_time < REPEAT_SECONDS
-        self._is_key_held &= is_repeat
-        self._key_at, self._key = now, key
+        self._key_at = now
         self._save_soon()
-        return not self._is_key_held
 
     def ring_if_due(self) -> None:
         """The runtime decides when, whichever process it is in."""

@@ -76,10 +76,6 @@ async def all_cards(reader: Reader) -> list[Card]:
     return [Card._make(row) for row in await reader.rows("SELECT * FROM cards ORDER BY id")]
 
 
-async def card_state(reader: Reader, card_id: int) -> str:
-    return (await _card(reader, card_id)).state
-
-
 async def card_detail(reader: Reader, card_id: int) -> CardDetail:
     async def with_files(detail: CardDetail) -> CardDetail:
         return replace(detail, files={file.name: file.content for file in await card_files(reader, detail)})

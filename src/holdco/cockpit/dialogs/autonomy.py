@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from textual.app import ComposeResult
 
 from holdco.cockpit.dialogs.dialog import Dialog
+from holdco.cockpit.dialogs.premises import terms_stand
 from holdco.cockpit.drawing import MUTED, STRONG, Hint
 from holdco.cockpit.keys import bind
 from holdco.cockpit.widgets.document import Passage
@@ -32,6 +33,7 @@ class TermsDialog(Dialog):
     def __init__(self, cockpit: "Cockpit", standing: Standing, changed: Changed) -> None:
         super().__init__(cockpit, f"Autonomy of {standing.post.role} for {standing.post.action}", [])
         self._standing, self._changed, terms = standing, changed, standing.terms
+        self.premise = terms_stand(standing)
         self._level = Choice([KEEP, *(level.value for level in Level)])
         self._when = LinesField('one a line: total < 500, or supplier in ["A", "B"]', id="conditions")
         self._when.text = printable("\n".join(terms.when))
@@ -68,11 +70,11 @@ class TermsDialog(Dialog):
         await self.action_confirm()
 
     async def confirm(self) -> None:
-        """Only what was changed is sent, so that a record survives, and so does an edit made meanwhile."""
+        """Only what was changed is sent, so that a record survives."""
         changes = {key: value for key, value in self._typed().items() if value != self._opened_with[key]}
         if not changes:
             raise Refusal("no_change", "Choose a level, or change a limit.")
-        await self._changed(await self.cockpit.act(autonomy_settings.set_terms, self._standing.post, changes))
+        await self._changed(await self.act(autonomy_settings.set_terms, self._standing.post, changes))
 
     def _typed(self) -> dict[str, Any]:
         if not re.fullmatch(r"[0-9]{0,20}", per_day := self._per_day.value.strip()):
@@ -104,10 +106,11 @@ class RevokeDialog(Dialog):
         super().__init__(cockpit, title, [("y", "revoke"), ("esc", "keep it")])
         self.add_class("reject")
         self._standing, self._changed = standing, changed
+        self.premise = terms_stand(standing)
 
     def compose_body(self) -> ComposeResult:
         outcome = "From now on it asks you first, and its record restarts. Its limits stay."
         yield Passage([Paragraph(self._standing.sentences[0], STRONG), BLANK, Paragraph(outcome)])
 
     async def confirm(self) -> None:
-        await self._changed(await self.cockpit.act(autonomy_settings.revoke, self._standing.post))
+        await self._changed(await self.act(autonomy_settings.revoke, self._standing.post))

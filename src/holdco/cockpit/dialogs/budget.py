@@ -7,12 +7,15 @@ from textual.app import ComposeResult
 
 from holdco.amounts import Dimension
 from holdco.cockpit.dialogs.dialog import Dialog
+from holdco.cockpit.dialogs.premises import addressee_stays
 from holdco.cockpit.drawing import BAD, MUTED, STRONG
 from holdco.cockpit.widgets.document import Passage
 from holdco.cockpit.widgets.fields import LineField, labelled
 from holdco.cockpit.widgets.paragraphs import BLANK, Block, Paragraph
 from holdco.company import grants
+from holdco.company.ledger import Book
 from holdco.refusal import Refusal
+from holdco.store.transaction import Tx
 from holdco.views.overview import balances_after
 from holdco.views.portfolio import Unit
 
@@ -51,7 +54,8 @@ class BudgetDialog(Dialog):
 
     def __init__(self, cockpit: "Cockpit", unit: str) -> None:
         super().__init__(cockpit, f"Budget of {unit}", [("enter", "set"), ("esc", "back")])
-        self._unit = unit
+        self._unit, self.premise = unit, addressee_stays(unit)
+        self._shown = self.overview.units[unit]
         self._entered = ""
         self._amount = LineField("25, +10, 12,50 or tokens=500000")
         self._preview = Passage(self._describe())
@@ -61,18 +65,23 @@ class BudgetDialog(Dialog):
         yield labelled("New limit", self._amount)
 
     async def reload(self) -> None:
+        before, self._shown = self._shown, self.overview.units[self._unit]
         self._preview.show(self._describe())
+        if news := _news(before, {each: self._shown.budget[each].limit for each in Dimension}):
+            self.refuse(news)
+            self.cockpit.keyboard.expect_reading()
+        await super().reload()
 
-    async def on_input_changed(self) -> None:
+    def on_input_changed(self) -> None:
         if self._amount.value != self._entered:  # this message may arrive after the Enter that followed it
             self.refuse(None)
-        await self.reload()
+        self._preview.show(self._describe())
 
     async def confirm(self) -> str:
         self._entered = self._amount.value
-        if not (limits := read_limits(self._amount.value, self.overview.units[self._unit])):
+        if not (limits := read_limits(self._amount.value, self._shown)):
             raise Refusal("bad_amount", "Write an amount, such as 25 or +10.")
-        await self.cockpit.act(grants.set_budget, self._unit, limits)
+        await self.act(_set_as_shown, self._shown, limits)
         figures = ", ".join(_show(dimension, limit) for dimension, limit in limits.items())
         return f"The budget of {self._unit} is now {figures}."
 
@@ -95,6 +104,21 @@ class BudgetDialog(Dialog):
                 text = f"{change} in {name}" + ", which is too little" * is_short
                 blocks.append(Paragraph(text, BAD * is_short, "" if place else "Left", indent=11))
         return [*blocks, BLANK, Paragraph(EXAMPLES, MUTED)]
+
+
+def _set_as_shown(tx: Tx, shown: Unit, limits: dict[Dimension, int | None]) -> None:
+    if news := _news(shown, {each: Book(tx).account(shown.name, each).cap for each in limits}):
+        raise Refusal("stale", news)
+    grants.set_budget(tx, shown.name, limits)
+
+
+def _news(shown: Unit, limits: dict[Dimension, int | None]) -> str | None:
+    changes = [
+        _change(dimension, shown.budget[dimension].limit, limit)
+        for dimension, limit in limits.items()
+        if limit != shown.budget[dimension].limit
+    ]
+    return f"The limit has changed since this opened: {', '.join(changes)}." if changes else None
 
 
 def _show(dimension: Dimension, amount: int | None) -> str:

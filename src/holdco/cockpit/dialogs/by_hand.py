@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 from textual.app import ComposeResult
 
 from holdco.cockpit.dialogs.dialog import Dialog
+from holdco.cockpit.dialogs.premises import task_stands
 from holdco.cockpit.drawing import MUTED, STRONG
 from holdco.cockpit.keys import bind
 from holdco.cockpit.widgets.document import Passage
@@ -27,6 +28,7 @@ class ReviseDialog(Dialog):
     def __init__(self, cockpit: "Cockpit", task: Task) -> None:
         super().__init__(cockpit, f"Revise {task.label}", [("enter", "reopen it"), ("esc", "back")])
         self._subject, self._text = task, LineField("what to change")
+        self.premise = task_stands(task)
 
     def compose_body(self) -> ComposeResult:
         outcome = "It is reopened, and checked and reviewed again. In a repository, it keeps its branch."
@@ -35,7 +37,7 @@ class ReviseDialog(Dialog):
 
     async def confirm(self) -> str:
         await self.cockpit.learn_secrets()
-        await self.cockpit.act(revising.revise, self._subject.id, self._text.value)
+        await self.act(revising.revise, self._subject.id, self._text.value)
         return f"{self._subject.label} is queued again."
 
 
@@ -46,7 +48,7 @@ class TakeDialog(Dialog):
 
     def __init__(self, cockpit: "Cockpit", task: Task) -> None:
         super().__init__(cockpit, f"Take {task.label} in hand", [("y", "take it"), ("esc", "back")])
-        self._subject = task
+        self._subject, self.premise = task, task_stands(task)
         self._is_taken = task.wait in (lending.LETTING_GO, lending.LENT)
         self._folder: Path | None = None
         first = "It is reopened" if task.state == State.DONE else "Its roles stop at their next call"
@@ -60,15 +62,20 @@ class TakeDialog(Dialog):
         await self.reload()
 
     async def action_confirm(self) -> None:
+        if self._is_taken:
+            return
         try:
-            await self.cockpit.act(lending.take, self._subject.id)
+            await self.act(lending.take, self._subject.id)
         except Refusal as refusal:
             self.refuse(refusal.sentence)
             return
         self._is_taken = True
+        self.refuse(None)
         await self.reload()
 
     async def reload(self) -> None:
+        if not self._is_taken:
+            await super().reload()
         if not self._is_taken or self._folder:
             return
         try:
@@ -104,6 +111,7 @@ class ReturnDialog(Dialog):
     def __init__(self, cockpit: "Cockpit", task: Task) -> None:
         super().__init__(cockpit, f"Give {task.label} back", [("ctrl+s", "give it back"), ("esc", "keep it")])
         self._subject, self._note = task, LineField("optional: for its roles")
+        self.premise = task_stands(task)
 
     def compose_body(self) -> ComposeResult:
         outcome = "What you have saved is committed, and goes on through its checks and its review."
@@ -111,6 +119,7 @@ class ReturnDialog(Dialog):
         yield labelled("Note", self._note)
 
     async def confirm(self) -> str:
+        self.cockpit.keyboard.require_seen()
         await self.cockpit.learn_secrets()
         returned = await self.cockpit.at_desk(give_back, self._subject.id, self._note.value)
         await self.cockpit.board.reload()

@@ -6,6 +6,7 @@ from textual.app import ComposeResult
 
 from holdco.amounts import dollars
 from holdco.cockpit.dialogs.dialog import Dialog
+from holdco.cockpit.dialogs.premises import addressee_stays
 from holdco.cockpit.drawing import STRONG
 from holdco.cockpit.keys import bind
 from holdco.cockpit.panes.pane import unreadable
@@ -47,7 +48,7 @@ class ClosingDialog(Scrolling, Dialog):
         keys = [("enter", "close it"), *[("tab", "reason")] * (unit == direction_of(unit))]
         super().__init__(cockpit, f"Close {unit}", [*keys, ("↓ ↑", "scroll"), ("esc", "back")])
         self.add_class("reject")
-        self._unit = unit
+        self._unit, self.premise = unit, addressee_stays(unit)
         self._is_direction = unit == direction_of(unit)
         self._typed = LineField(f"type {unit} to confirm")
         self._reason = LineField("remembered with its idea, and in its last report")
@@ -72,12 +73,13 @@ class ClosingDialog(Scrolling, Dialog):
             await self.read()
         except Refusal as refusal:
             self.refuse(refusal.sentence)
+        await super().reload()
 
     async def confirm(self) -> str:
         if self._typed.value.strip() != self._unit:
             raise Refusal("not_confirmed", f"Type {self._unit} to close it.")
         await self.cockpit.learn_secrets()
-        await self.cockpit.act(halting.close, self._unit, self._reason.value)
+        await self.act(halting.close, self._unit, self._reason.value)
         return f"{self._unit} is {self.overview.units[self._unit].state}."
 
     def _describe(self, stopping: Underway, left: dict[str, str]) -> list[Block]:

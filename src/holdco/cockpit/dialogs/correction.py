@@ -60,7 +60,6 @@ class CorrectionDialog(Dialog):
             if self._fields[name].value != _on_one_line(proposed)
         }
         self._deciding.calls.correct(self._row, changed)
-        self._deciding.expect_held_enter()
         self._then()
 
 

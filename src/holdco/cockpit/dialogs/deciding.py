@@ -1,29 +1,24 @@
 """What the dialogs that decide share: they act on the id that they showed, and only once it was seen."""
 
-import math
-from contextlib import suppress
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
-from textual.message import Message
 
 from holdco.cockpit.calls import Calls
 from holdco.cockpit.describe_card import heading_of
 from holdco.cockpit.dialogs.dialog import Dialog
+from holdco.cockpit.dialogs.premises import cards_stay_open
+from holdco.cockpit.keyboard import QUIET_SECONDS
 from holdco.cockpit.keys import bind
 from holdco.cockpit.widgets.fields import Choice, LineField, labelled
 from holdco.company import rulings
 from holdco.company.cards import Card, Kind
 from holdco.company.founder_queue import Lane
-from holdco.refusal import Refusal
 from holdco.views.card_tables import corrected
-from holdco.views.cards import CardDetail, card_state
+from holdco.views.cards import CardDetail
 
 if TYPE_CHECKING:
     from holdco.cockpit.app import Cockpit
-
-# Longer than the gap between a held key's repeats, and shorter than it takes to read a warning.
-QUIET_SECONDS = 0.25
 
 
 def _condition_hint(card: Card) -> str | None:
@@ -38,6 +33,7 @@ def _condition_hint(card: Card) -> str | None:
 
 class Deciding(Dialog):
     BINDINGS: ClassVar = bind({"tab": "field(1)", "shift+tab": "field(-1)"})
+    PAUSE_SECONDS = QUIET_SECONDS
 
     def __init__(self, cockpit: "Cockpit", detail: CardDetail, approves: bool) -> None:
         card = detail.card
@@ -52,8 +48,7 @@ class Deciding(Dialog):
         self._condition = LineField(hint or "", id="condition")
         self._options = list(detail.body.options) if approves else []
         self._choice = Choice(["none", *self._options])
-        self._shown_at = math.inf
-        self._was_hasty = False
+        self.premise = cards_stay_open([row.card for row in detail.rows or [detail]])
 
     @property
     def option(self) -> str | None:
@@ -70,7 +65,7 @@ class Deciding(Dialog):
             yield labelled("Condition", self._condition)
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self._note_shown)
+        self.call_after_refresh(self.update_keys)
 
     def on_descendant_focus(self) -> None:
         self.update_keys()
@@ -78,19 +73,11 @@ class Deciding(Dialog):
     def update_keys(self) -> None:
         raise NotImplementedError
 
-    async def reload(self) -> None:
-        card = self.detail.card
-        with suppress(Exception):  # the board shows a read error, and the rule has the last word
-            state = await self.cockpit.reader.read(card_state, card.id)
-            if state != "open" and self.is_active:
-                self.refuse(f"{card.label} has been {state} since this opened.")
-
     async def confirm(self) -> str:
-        self._refuse_haste()
         await self.cockpit.learn_secrets()
         card, note, rows = self.detail.card, self._note.value, [row.card.id for row in self.calls.chosen]
         if self.approves:
-            decided = await self.cockpit.act(
+            decided = await self.act(
                 rulings.approve,
                 card.id,
                 note,
@@ -100,24 +87,9 @@ class Deciding(Dialog):
                 corrected=self.calls.typed_corrections,
             )
         else:
-            decided = await self.cockpit.act(rulings.reject, card.id, note, only=rows)
+            decided = await self.act(rulings.reject, card.id, note, only=rows)
         verdict = "Approved" if self.approves else "Rejected"
         if self.detail.rows:
             rest = " Those left out stay in the queue." * bool(self.calls.left_out)
             return f"{verdict} {len(decided):,} of {len(self.detail.rows):,} calls.{rest}"
         return f"{verdict} {card.label}{', on your condition' * bool(self._condition.value.strip())}."
-
-    def expect_held_enter(self) -> None:
-        """Call when a dialog on top has closed with Enter."""
-        self._was_hasty = True
-
-    def _note_shown(self) -> None:
-        self._shown_at = Message().time  # the clock that stamps keys
-        self.update_keys()
-
-    def _refuse_haste(self) -> None:
-        """An Enter that was sent before the card was on screen decides nothing, nor does the run after it."""
-        pressed, before = self.cockpit.key_time, self.cockpit.previous_key_time
-        if pressed < self._shown_at or (self._was_hasty and pressed - before < QUIET_SECONDS):
-            self._was_hasty = True
-            raise Refusal("unseen", "That Enter came before you could see this. Read it, then press Enter.")

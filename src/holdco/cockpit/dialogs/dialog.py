@@ -1,7 +1,7 @@
 """The frame that every dialog shares: Enter confirms, Esc leaves, and a refusal is shown in place."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, ClassVar, Concatenate
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -11,24 +11,31 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from holdco.cockpit.drawing import BAD, Hint, hints, line
+from holdco.cockpit.keyboard import BURST_SECONDS
 from holdco.cockpit.keys import bind
 from holdco.cockpit.widgets.document import Passage
 from holdco.refusal import Refusal
+from holdco.store.database import Arguments, Result
+from holdco.store.transaction import Tx
 from holdco.text import cut_middle, printable
 from holdco.views.overview import Overview
 
 if TYPE_CHECKING:
     from holdco.cockpit.app import Cockpit
+    from holdco.cockpit.dialogs.premises import Premise
 
 FRAME_LINES = 2
 
 
 class Dialog(ModalScreen[None], inherit_bindings=False):
     BINDINGS: ClassVar = bind({"escape ctrl+c": "leave", "enter": "confirm"})
+    PAUSE_SECONDS = BURST_SECONDS  # before the key that confirms it, if keys were typed ahead
 
     def __init__(self, cockpit: "Cockpit", title: str, keys: Sequence[Hint]) -> None:
         super().__init__()
         self.cockpit = cockpit
+        self.premise: Premise | None = None
+        self._is_acting = False
         self._heading = title
         self._objection = Static(id="objection")
         self._keys = Static(hints(keys), id="keys")
@@ -47,6 +54,41 @@ class Dialog(ModalScreen[None], inherit_bindings=False):
 
     def on_resize(self) -> None:
         self._fit()
+
+    def on_screen_resume(self) -> None:
+        if self.is_active:
+            self.cockpit.keyboard.expect_reading()
+
+    async def reload(self) -> None:
+        """Says so as soon as what it showed has changed."""
+        if not self.premise:
+            return
+        try:
+            news = await self.cockpit.consult(self.premise)
+        except Refusal as refusal:
+            news = refusal.sentence
+        if news and not self._is_acting:  # its own deed is no news
+            self.refuse(news)
+
+    async def act(
+        self,
+        rule: Callable[Concatenate[Tx, Arguments], Result],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        """Run a rule, in one transaction with the check that its premise still holds."""
+
+        def as_shown(tx: Tx) -> Result:
+            if self.premise and (news := self.premise(tx)):
+                raise Refusal("stale", news)
+            return rule(tx, *args, **kwargs)
+
+        self._is_acting = True
+        try:
+            return await self.cockpit.act(as_shown)
+        except Refusal:
+            self._is_acting = False
+            raise
 
     def compose_body(self) -> ComposeResult:
         raise NotImplementedError

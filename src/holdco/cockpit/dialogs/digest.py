@@ -37,10 +37,6 @@ class DigestDialog(Scrolling, Dialog):
         if self._is_read:
             await self._read()
 
-    def action_leave(self) -> None:
-        self.cockpit.presence.ignore_repeats()
-        super().action_leave()
-
     async def _read(self) -> None:
         self._is_read = True
         try:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 
 from holdco.cockpit.dialogs.dialog import Dialog
+from holdco.cockpit.dialogs.premises import addressee_stays
 from holdco.cockpit.widgets.document import Passage
 from holdco.cockpit.widgets.fields import LineField, labelled
 from holdco.cockpit.widgets.paragraphs import Paragraph
@@ -22,6 +23,7 @@ class NoteDialog(Dialog):
         """`to` is a task's number or a unit's name."""
         self._to, self._addressee = to, task_label(to) if isinstance(to, int) else to
         super().__init__(cockpit, f"Note to {self._addressee}", [("enter", "send"), ("esc", "back")])
+        self.premise = addressee_stays(to)
         self._text = LineField("what the roles should know")
 
     def compose_body(self) -> ComposeResult:
@@ -35,9 +37,7 @@ class NoteDialog(Dialog):
     async def confirm(self) -> str:
         await self.cockpit.learn_secrets()
         if isinstance(self._to, int):
-            await self.cockpit.act(follow_ups.send_note, self._to, self._text.value)
+            await self.act(follow_ups.send_note, self._to, self._text.value)
             return f"Sent to {self._addressee}."
-        decision = await self.cockpit.act(
-            follow_ups.decide, self._to, self._text.value, "A note from the founder"
-        )
+        decision = await self.act(follow_ups.decide, self._to, self._text.value, "A note from the founder")
         return f"Sent to {self._addressee}, and kept as {decision.label}."

@@ -39,13 +39,17 @@ class ProposalDialog(Scrolling, Dialog):
         self.add_class("approve")
         self._count, self._place = len(exchange.answer.proposals), 0
         self.document = Passage()
-        self.action_turn(0)
+        self._show()
 
     def compose_body(self) -> ComposeResult:
         yield self.document
 
     def action_turn(self, way: int) -> None:
         self._place = (self._place + way) % len(self._open)
+        self._show()
+        self.cockpit.keyboard.expect_reading()
+
+    def _show(self) -> None:
         shown = self._open[self._place]
         self.document.show(
             [

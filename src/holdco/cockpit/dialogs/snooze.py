@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 
 from holdco.cockpit.dialogs.dialog import Dialog
+from holdco.cockpit.dialogs.premises import cards_stay_open
 from holdco.cockpit.drawing import STRONG
 from holdco.cockpit.widgets.document import Passage
 from holdco.cockpit.widgets.fields import LineField, labelled
@@ -24,6 +25,7 @@ class SnoozeDialog(Dialog):
     def __init__(self, cockpit: "Cockpit", card: Card) -> None:
         super().__init__(cockpit, f"Snooze {card.label}", [("enter", "snooze"), ("esc", "back")])
         self._card, self._zone = card, self.overview.status.timezone
+        self.premise = cards_stay_open([card])
         self._until = LineField("1d, unless you write 4h, 3d or a date such as 2030-01-31")
 
     def compose_body(self) -> ComposeResult:
@@ -37,5 +39,5 @@ class SnoozeDialog(Dialog):
         yield labelled("Until", self._until)
 
     async def confirm(self) -> str:
-        until = await self.cockpit.act(rulings.snooze, self._card.id, self._until.value.strip() or "1d")
+        until = await self.act(rulings.snooze, self._card.id, self._until.value.strip() or "1d")
         return f"Snoozed {self._card.label} until {moment(until, self._zone)}."

@@ -6,6 +6,7 @@ from textual.app import ComposeResult
 
 from holdco.cockpit import keys
 from holdco.cockpit.dialogs.dialog import Dialog
+from holdco.cockpit.dialogs.premises import plan_stands
 from holdco.cockpit.drawing import WARNING
 from holdco.cockpit.widgets.document import Passage
 from holdco.cockpit.widgets.fields import LineField, labelled
@@ -30,7 +31,7 @@ class RollbackDialog(Scrolling, Dialog):
     def __init__(self, cockpit: "Cockpit", planned: Plan) -> None:
         hints = [("y", "roll back"), ("j k", "scroll"), ("esc", "keep it")]
         super().__init__(cockpit, f"Roll back {planned.version.label}", hints)
-        self._planned = planned
+        self._planned, self.premise = planned, plan_stands(planned)
         blocks: list[Block] = [Paragraph("Its files are written as shown, as a new version.")]
         blocks += [Paragraph(each, WARNING, "Left out", indent=10) for each in planned.left_out]
         self.document = Passage([*blocks, BLANK, Diff(planned.diff)])
@@ -40,7 +41,7 @@ class RollbackDialog(Scrolling, Dialog):
 
     async def confirm(self) -> str:
         undone = self._planned.version
-        made = await self.cockpit.act(rollbacks.roll_back, undone.id, shown=self._planned.diff)
+        made = await self.act(rollbacks.roll_back, undone.id, shown=self._planned.diff)
         return f"Rolled {undone.label} back, as {made.label}."
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Generic, TypeVar
 
 from textual import events
@@ -43,8 +44,9 @@ class Rows(Canvas, Generic[Subject]):
 
     def show(self, rows: Sequence[Row[Subject]], when_empty: str = "", at: int | None = None) -> None:
         """The selected row keeps its place on the screen. If it has gone, its successor is selected."""
-        key = self.rows[self.place].key if self.rows else None
-        place = next((place for place, row in enumerate(rows) if row.key == key), self.place)
+        places = {row.key: place for place, row in reversed([*enumerate(rows)])}
+        nearest_first = chain(self.rows[self.place :], reversed(self.rows[: self.place]))
+        place = next((places[row.key] for row in nearest_first if row.key in places), self.place)
         if self._top:
             self._top += place - self.place
         self.rows, self._when_empty, self._problem = rows, when_empty, None
