@@ -20,7 +20,7 @@ def note_down(stage, numbers):
 
 
 async def search(founder, typed):
-    await founder.press("slash")
+    await founder.press("4", "slash")
     await founder.paste(typed)
     await founder.press("enter")
 

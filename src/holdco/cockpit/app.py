@@ -13,12 +13,13 @@ from textual.app import App
 from textual.filter import LineFilter
 from textual.screen import Screen
 
+from holdco.cockpit import any_screen, keys
 from holdco.cockpit.board import Board
 from holdco.cockpit.footer import Footer
 from holdco.cockpit.header import attachment
 from holdco.cockpit.keyboard import Keyboard
-from holdco.cockpit.keys import bind_behind
 from holdco.cockpit.presence import Presence
+from holdco.cockpit.remapping import Remapping
 from holdco.cockpit.themes import Themes
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
@@ -51,10 +52,10 @@ class Asking(Protocol):
 
 class Cockpit(App[None], inherit_bindings=False):
     TITLE = "holdco"
-    BINDINGS: ClassVar = bind_behind({"y": "copy"})
     CSS_PATH = "cockpit.tcss"
     ENABLE_COMMAND_PALETTE = False  # it animates, and reads markup in names
     ALLOW_SELECT = False
+    BINDINGS: ClassVar = keys.bind_keys(keys.EVERYWHERE)
     VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-tall")]  # noqa: RUF012
     HORIZONTAL_BREAKPOINTS = [(0, "-ordinary"), (190, "-wide")]  # noqa: RUF012
 
@@ -66,9 +67,8 @@ class Cockpit(App[None], inherit_bindings=False):
         super().__init__()
         self.desk = desk
         self.host = host
-        self.key_time = 0.0  # when the key being handled left the terminal
-        self.previous_key_time = 0.0
         self.keyboard, self.presence = Keyboard(self), Presence(self)
+        self.remapping = Remapping()
         self.animation_level = "none"
         self._running_loop: asyncio.AbstractEventLoop | None = None
         self._poller: asyncio.Task[None] | None = None
@@ -113,11 +113,12 @@ class Cockpit(App[None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         is_new_key = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
         if is_new_key:
-            self.previous_key_time, self.key_time = self.key_time, event.time
             self.presence.note_key()
             if not self.keyboard.admits(event):
                 return
             self.footer.hush()
+            if isinstance(event, events.Key) and not self.remapping.translate(event, self.screen):
+                return
         await super().on_event(event)
         if is_new_key and self.screen.is_modal and self.focused:
             # A field takes letters on its own queue. Without this wait, a following Enter would pass them.
@@ -130,6 +131,19 @@ class Cockpit(App[None], inherit_bindings=False):
         from holdco.cockpit.copying import copy
 
         copy(self)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """The keys of every screen give way to a screen's own, and do nothing in a dialog."""
+        return any(each.call == f"app.{action}" for each in self.remapping.of(self.screen).actions)
+
+    async def action_help(self) -> None:
+        await any_screen.show_help(self)
+
+    async def action_palette(self) -> None:
+        await any_screen.show_palette(self)
+
+    async def on_click(self, event: events.Click) -> None:
+        await any_screen.open_by_double_click(self, event)
 
     async def reload(self) -> None:
         for screen in self.screen_stack:
@@ -209,7 +223,13 @@ class Cockpit(App[None], inherit_bindings=False):
         trials = self.board.overview.trials.values() if self.board.overview else ()
         counts_seconds = any(0 < (each.milliseconds_left or 0) < 2 * MINUTE for each in trials)
         moment = self.desk.store.clock() // (1000 if counts_seconds else MINUTE)
-        return version, moment, self.size, self.host and (self.host.is_hosting, self.host.trouble)
+        return (
+            version,
+            moment,
+            await self.remapping.reload(),
+            self.size,
+            self.host and (self.host.is_hosting, self.host.trouble),
+        )
 
     def _fatal_error(self) -> None:
         """Textual's own report prints local variables, which may hold secrets."""

@@ -19,6 +19,8 @@ from holdco.cockpit.panes.pane import Pane, Subject, unreadable
 from holdco.cockpit.panes.portfolio import Portfolio
 from holdco.cockpit.panes.queue import FounderQueue
 from holdco.cockpit.panes.slots import Slots
+from holdco.company.cards import Card
+from holdco.company.founder_queue import Place
 from holdco.company.tasks import Task
 from holdco.names import HOLDING
 from holdco.views.overview import Overview, overview
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 
 # Below either, one pane is shown at a time.
 FEWEST_COLUMNS, FEWEST_LINES = 72, 20
+DECIDING = ("approve", "reject", "snooze")
 
 
 class Board(Screen[None], inherit_bindings=False):
@@ -96,13 +99,10 @@ class Board(Screen[None], inherit_bindings=False):
             trouble = self.cockpit.host.trouble if self.cockpit.host else None
             refused = (f"Edit not applied: {each}" for each in self.overview.status.warnings)
             self._warnings = [*filter(None, [trouble]), *refused, *self.overview.status.connection_problems]
+            self._warnings += self.cockpit.remapping.problems
             self.header.show(self.overview.status)
             self.warning_line.show(self._warnings)
-            for pane in self.panes:
-                try:
-                    await pane.load(self.overview)
-                except Exception as error:
-                    self._show_problem(error, pane)
+            await self._load(self.overview, self.panes)
         await self._follow_selection()
 
     async def go_to(self, target: Pane | Detail) -> None:
@@ -159,8 +159,13 @@ class Board(Screen[None], inherit_bindings=False):
         await self.go_to(self.current)
 
     async def action_back(self) -> None:
-        if self.audit_log.filter and self.current is not self.detail and self.audit_log.display:
-            await self.audit_log.narrow("")
+        undone = self._what_escape_undoes()
+        if undone == "clear":
+            for pane in [self.pane] if self.pane.filter else self._filtered_in_view():
+                await pane.narrow("")
+            await self.reload()
+        elif undone == "show all":
+            self.portfolio.select_key(HOLDING)
         else:
             self._is_zoomed = False
         await self.go_to(self.pane)
@@ -168,9 +173,31 @@ class Board(Screen[None], inherit_bindings=False):
     async def action_command(self, name: str) -> None:
         await self.commands.run(name)
 
+    def come_forward(self) -> None:
+        for _ in self.cockpit.screen_stack[1:]:
+            self.cockpit.pop_screen()
+
     async def show_unit(self, name: str = HOLDING) -> None:
+        self.come_forward()
+        if self.portfolio.filter:
+            await self.portfolio.narrow("")
+            await self.reload()
         self.portfolio.select_key(name)
         await self.go_to(self.portfolio)
+
+    async def show_task(self, task: Task) -> None:
+        await self.commands.watch(task.id)
+
+    async def show_card(self, card: Card) -> bool:
+        """Whatever would hide it is lifted. False if it is not in the queue."""
+        await self.show_unit()
+        await self.queue.narrow("")
+        if card.place != Place.SHOWN:
+            self.queue.fold(unfold=True)
+        await self.reload()
+        is_listed = self.queue.select_card(card)
+        await self.go_to(self.queue)
+        return is_listed
 
     @property
     def _is_cramped(self) -> bool:
@@ -184,8 +211,18 @@ class Board(Screen[None], inherit_bindings=False):
             widget.set_class(widget is self.current, "current")
             widget.set_class(alone, "alone")
 
+    async def _load(self, overview: Overview, panes: list[Pane]) -> None:
+        for pane in panes:
+            pane.scope = "" if pane is self.portfolio else self.portfolio.direction
+            try:
+                await pane.load(overview)
+            except Exception as error:
+                self._show_problem(error, pane)
+
     async def _follow_selection(self) -> None:
         async with self._one_load_at_a_time:
+            if self.overview and self.portfolio.direction != self.queue.scope and not self.has_problem:
+                await self._load(self.overview, self.panes[1:])
             self._show_keys()
             if self.overview and (subject := self.subject):
                 try:
@@ -193,23 +230,32 @@ class Board(Screen[None], inherit_bindings=False):
                 except Exception as error:
                     self._show_problem(error, self.detail)
 
+    def _filtered_in_view(self) -> list[Pane]:
+        return [each for each in self.panes if each.filter and each.display]
+
+    def _what_escape_undoes(self) -> str | None:
+        if self.current is not self.detail and self._filtered_in_view():
+            return "clear"
+        if self._is_zoomed or self.current is self.detail:
+            return "back"
+        return "show all" if self.portfolio.direction else None
+
     def _show_keys(self) -> None:
         moving: list[Hint] = [("tab", "next pane")] if self._is_cramped else []
-        if self.current is self.audit_log and self.audit_log.filter:
-            moving.append(("esc", "clear"))
-        elif self._is_zoomed or self.current is self.detail:
-            moving.append(("esc", "back"))
+        if undone := self._what_escape_undoes():
+            moving.append(("esc", undone))
         if self.current is self.pane and self.pane.fold_hint:
             moving.append(("enter", self.pane.fold_hint))
         elif isinstance(self.pane.subject, Task):
             moving.append(("enter", "output"))
         elif self.pane.subject and self.current is not self.detail:
             moving.append(("enter", "read"))
-        if self.current is self.audit_log:
-            moving.append(("/", "search"))
-        deciding, others = self.commands.hints()
+        is_of_a_card = self.pane is self.queue
+        deciding = self.commands.hints(DECIDING if is_of_a_card else DECIDING[:2])
+        own = self.commands.hints(name for name in self.current.COMMANDS if name not in DECIDING)
+        first = [*deciding, *moving, *own] if is_of_a_card else [*moving, *own, *deciding]
         last = [] if self._is_zoomed or self._is_cramped else [("z", "zoom")]
-        self.footer.show([*deciding, *moving, *others, *last, ("q", "quit")], [(":", "more"), ("?", "help")])
+        self.footer.show([*first, *last, ("q", "quit")], [(":", "more"), ("?", "help")])
 
     def _show_problem(self, error: Exception, *panes: Pane | Detail) -> None:
         self.has_problem = True

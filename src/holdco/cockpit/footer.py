@@ -1,26 +1,34 @@
 """The last line: the keys that do something now, or for a moment the outcome of the last one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, cast
 
+from textual import events
 from textual.content import Content
 from textual.timer import Timer
 
+from holdco.cockpit.any_screen import click_key
 from holdco.cockpit.drawing import BAD, GOOD, Hint, hints, spread
 from holdco.cockpit.widgets.canvas import Canvas
 from holdco.cockpit.widgets.paragraphs import Paragraph
 
+if TYPE_CHECKING:
+    from holdco.cockpit.app import Cockpit
+
 MESSAGE_SECONDS = 4
+HELP = ("?", "help")
 
 
 class Footer(Canvas):
     _keys: Sequence[Hint] = ()
     _always: Sequence[Hint] = ()
+    _key_at: Sequence[tuple[range, str]] = ()  # the columns of each hint, and its key
     _message: Paragraph | None = None
     _timer: Timer | None = None
 
     def show(self, keys: Sequence[Hint], always: Sequence[Hint] = ()) -> None:
-        """The last of `keys` are left out when there is no room."""
-        self._keys, self._always = keys, always
+        """The last of `keys` are left out when there is no room. Each is given by its default key."""
+        self._keys, self._always = keys, always if HELP in (*keys, *always) else [*always, HELP]
         self.redraw()
 
     def say(self, sentence: str) -> None:
@@ -35,13 +43,30 @@ class Footer(Canvas):
         if self._message:
             self._set_message(None)
 
+    def on_click(self, event: events.Click) -> None:
+        """The second click of two does nothing, since the first may have changed the hints."""
+        if event.chain > 1 or event.button != 1:
+            return
+        column = event.screen_x - self.content_region.x
+        if self._message:
+            self.hush()
+        elif key := next((key for columns, key in self._key_at if column in columns), None):
+            self.app.call_later(click_key, self.app, self.screen, key)
+
     def draw(self, width: int, height: int) -> list[Content]:
         if self._message:
             return self._message.lines(width)
-        keys, always = list(self._keys), hints(self._always)
-        while keys and hints(keys).cell_length + always.cell_length + 2 > width:
+        keymap = cast("Cockpit", self.app).remapping.of(self.screen)
+        keys, always = (
+            [(keymap.shown(key), word) for key, word in each] for each in (self._keys, self._always)
+        )
+        while keys and hints(keys).cell_length + hints(always).cell_length + 2 > width:
             keys.pop()
-        return [spread(hints(keys), always, width)]
+        self._key_at = [
+            *_columns(keys, self._keys, 0),
+            *_columns(always, self._always, width - hints(always).cell_length),
+        ]
+        return [spread(hints(keys), hints(always), width)]
 
     def _set_message(self, message: Paragraph | None) -> None:
         if self._timer:
@@ -49,3 +74,9 @@ class Footer(Canvas):
         self._message = message
         self.styles.height = min(4, len(message.lines(max(20, self.size.width)))) if message else 1
         self.redraw()
+
+
+def _columns(shown: Sequence[Hint], given: Sequence[Hint], start: int) -> Iterator[tuple[range, str]]:
+    for place, (hint, (key, _)) in enumerate(zip(shown, given, strict=False)):
+        end = start + hints(shown[: place + 1]).cell_length
+        yield range(end - hints([hint]).cell_length, end), key.partition(" ")[0]

@@ -130,7 +130,7 @@ class Steering:
         self._cockpit = cockpit
         self._drafts: dict[str, dict[str, str]] = defaultdict(dict)
 
-    async def begin(self, move: Move, chosen: Chosen, by_enter: bool = False) -> None:
+    async def begin(self, move: Move, chosen: Chosen) -> None:
         from holdco.cockpit.dialogs.form import FormDialog
 
         subject = move.subject(chosen)
@@ -139,7 +139,7 @@ class Steering:
         module, name = move.form.split(".")
         build = getattr(import_module(f"holdco.cockpit.forms.{module}"), name)
         form = await self._cockpit.consult(build, *filter(None, [subject]))
-        await self._cockpit.push_screen(FormDialog(self._cockpit, form, self._drafts[form.title], by_enter))
+        await self._cockpit.push_screen(FormDialog(self._cockpit, form, self._drafts[form.title]))
 
 
 def _lack(move: Move, chosen: Chosen) -> str:

@@ -13,6 +13,13 @@ ENTRIES_QUERY = (
     "SELECT journal.*, CAST(body AS TEXT) FROM journal LEFT JOIN artifacts"
     " ON artifacts.hash = text AND direction = substr(unit, 1, instr(unit || '/', '/') - 1)"
 )
+OF_DIRECTION = "(? = '' OR unit = ? OR unit GLOB ?)"
+LATEST_ENTRIES = 20_000
+
+
+def of_direction(direction: str) -> tuple[str, str, str]:
+    """For `OF_DIRECTION`. An empty one stands for all."""
+    return direction, direction, f"{direction}/*"
 
 
 class Entry(NamedTuple):
@@ -78,14 +85,21 @@ async def entries(
     after: int | None = None,
     task: int | None = None,
     with_routine: bool = False,
+    direction: str = "",
 ) -> list[Entry]:
-    """Oldest first: the `limit` that follow `after`, or else the last `limit` (before `before`)."""
+    """Oldest first: the `limit` that follow `after`, or else the last `limit` (before `before`).
+
+    No index has a direction's entries, so its last ones are looked for among the latest only.
+    """
+    lowest = after or 0
+    if direction and after is None and before is None:
+        lowest = (await reader.rows("SELECT coalesce(max(seq), 0) FROM journal"))[0][0] - LATEST_ENTRIES
     hidden = [] if with_routine else [event.name.lower() for event in ROUTINE]
     rows = await reader.rows(
         f"{ENTRIES_QUERY} WHERE seq > ? AND seq < ? AND event NOT IN ({marks(hidden)})"
-        f" {'' if task is None else f'AND task = {task:d}'}"
+        f" AND {OF_DIRECTION} {'' if task is None else f'AND task = {task:d}'}"
         f" ORDER BY seq {'DESC' if after is None else 'ASC'} LIMIT ?",
-        *(after or 0, before or 2**62, *hidden, limit),
+        *(lowest, before or 2**62, *hidden, *of_direction(direction), limit),
     )
     return sorted(map(Entry._make, rows))
 

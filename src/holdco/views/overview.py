@@ -14,6 +14,7 @@ from holdco.names import HOLDING, direction_of, lineage
 from holdco.store.transaction import marks
 from holdco.views.cards import card_caps, open_cards, shown_by_lane
 from holdco.views.comparison import Trial, stages, trials
+from holdco.views.journal import OF_DIRECTION, of_direction
 from holdco.views.portfolio import Balance, Status, Unit, all_units, funder, status
 from holdco.views.reading import Reader
 from holdco.views.tasks import UNFINISHED, TaskLine, in_slots, in_state, last_finished
@@ -109,13 +110,14 @@ async def tasks_of(reader: Reader, direction: str, limit: int) -> list[TaskLine]
     return lines + await last_finished(reader, direction, limit)
 
 
-async def count_entries(reader: Reader, after: int, most: int) -> int:
+async def count_entries(reader: Reader, after: int, most: int, direction: str = "") -> int:
     """How many entries of the audit log follow this one, counting no further than `most`."""
     hidden = [event.name.lower() for event in ROUTINE]
     rows = await reader.rows(
         "SELECT count(*) FROM"
-        f" (SELECT 1 FROM journal WHERE seq > ? AND event NOT IN ({marks(hidden)}) LIMIT ?)",
-        *(after, *hidden, most),
+        f" (SELECT 1 FROM journal WHERE seq > ? AND event NOT IN ({marks(hidden)})"
+        f" AND {OF_DIRECTION} LIMIT ?)",
+        *(after, *hidden, *of_direction(direction), most),
     )
     return int(rows[0][0])
 

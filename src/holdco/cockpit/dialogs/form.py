@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 
 from holdco.cockpit.dialogs.dialog import Dialog
 from holdco.cockpit.drawing import Hint
-from holdco.cockpit.forms.form import Field, Form
+from holdco.cockpit.forms.form import Field, Form, Questions
 from holdco.cockpit.keys import bind
 from holdco.cockpit.widgets.document import Passage
 from holdco.cockpit.widgets.fields import Choice, LineField, LinesField, labelled
@@ -16,12 +16,10 @@ from holdco.text import printable
 if TYPE_CHECKING:
     from holdco.cockpit.app import Cockpit
 
-REPEAT_SECONDS = 0.7  # longer than a held key takes to begin repeating
-
 Control = Choice | LineField | LinesField
 
 
-class FormDialog(Dialog):
+class QuestionsDialog(Dialog):
     BINDINGS: ClassVar = bind(
         {
             "tab": "field(1)",
@@ -35,14 +33,13 @@ class FormDialog(Dialog):
     )
     AUTO_FOCUS = "Choice, LineField, LinesField"
 
-    def __init__(self, cockpit: "Cockpit", form: Form, draft: dict[str, str], by_enter: bool) -> None:
-        """`draft` has what was typed when it was last left. `by_enter` means that Enter opened it."""
+    def __init__(self, cockpit: "Cockpit", form: Questions, draft: dict[str, str]) -> None:
+        """`draft` has what was typed when it was last left."""
         super().__init__(cockpit, form.title, [("enter", form.verb), ("esc", "back")])
-        self._form, self._draft, self._by_enter = form, draft, by_enter
+        self._form, self._draft = form, draft
         self._controls = {each.label: _control(each, draft.get(each.label)) for each in form.fields}
         self._rows = {label: labelled(label, control) for label, control in self._controls.items()}
-        self._opened_with = self._answers()
-        self._told = Passage(form.tell(self._opened_with))
+        self._told = Passage(form.tell(self._answers()))
         self._show_what_applies()
 
     def compose_body(self) -> ComposeResult:
@@ -88,24 +85,13 @@ class FormDialog(Dialog):
                 self._draft[each.label] = answers[each.label]
         super().action_leave()
 
-    async def action_confirm(self) -> None:
-        is_on_its_heels = self.cockpit.key_time - self.cockpit.previous_key_time < REPEAT_SECONDS
-        if self._by_enter and is_on_its_heels and self._answers() == self._opened_with:
-            self.refuse("That may have been the Enter that opened this. Press it again.")
-        else:
-            await super().action_confirm()
-
-    async def confirm(self) -> str:
+    def complete_answers(self) -> dict[str, str]:
         answers = self._answers()
         for each in self._form.fields:
             if each.is_needed and _applies(each, answers) and not answers[each.label]:
                 self.set_focus(self._controls[each.label])
                 raise Refusal("unanswered", f"{each.label} is needed: {each.hint}.")
-        await self.cockpit.learn_secrets()
-        outcome = await self.cockpit.act(self._form.submit, answers)
-        self._draft.clear()
-        self._draft = {}  # what has been done is no draft
-        return outcome
+        return answers
 
     def _answers(self) -> dict[str, str]:
         return {
@@ -117,6 +103,18 @@ class FormDialog(Dialog):
         answers = self._answers()
         for each in self._form.fields:
             self._rows[each.label].display = _applies(each, answers)
+
+
+class FormDialog(QuestionsDialog):
+    _form: Form
+
+    async def confirm(self) -> str:
+        answers = self.complete_answers()
+        await self.cockpit.learn_secrets()
+        outcome = await self.cockpit.act(self._form.submit, answers)
+        self._draft.clear()
+        self._draft = {}  # what has been done is no draft
+        return outcome
 
 
 def _applies(field: Field, answers: dict[str, str]) -> bool:

@@ -1,5 +1,6 @@
-"""The keys, and what the marks mean."""
+"""What a screen or a pane shows, its keys as they are mapped, and what the marks mean."""
 
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar
 
@@ -7,7 +8,7 @@ from textual.app import ComposeResult
 
 from holdco.cockpit import keys
 from holdco.cockpit.dialogs.dialog import Dialog
-from holdco.cockpit.drawing import ACCENT
+from holdco.cockpit.drawing import ACCENT, MUTED
 from holdco.cockpit.widgets.document import Passage
 from holdco.cockpit.widgets.paragraphs import Block, Heading, Paragraph
 from holdco.cockpit.widgets.scrolling import Scrolling
@@ -15,24 +16,65 @@ from holdco.cockpit.wording import TASK_MARKS
 
 if TYPE_CHECKING:
     from holdco.cockpit.app import Cockpit
+    from holdco.cockpit.board import Board
+
+KEY_COLUMNS = 11
+MOST_KEYS = 4  # of one action
 
 
 class Help(Scrolling, Dialog):
     BINDINGS: ClassVar = [*keys.bind_keys(keys.MOVING), *keys.bind({"q ? enter": "leave"})]
 
-    def __init__(self, cockpit: "Cockpit", acting: Sequence[keys.Key], looking: Sequence[keys.Key]) -> None:
+    def __init__(
+        self,
+        cockpit: "Cockpit",
+        acting: Sequence[keys.Key] = (),
+        looking: Sequence[keys.Key] = (),
+        opening: Sequence[Block] = (),
+    ) -> None:
+        """Of the screen in view. Whatever else it binds is listed too."""
         super().__init__(cockpit, "Help", [("j k", "scroll"), ("esc", "back")])
-        blocks: list[Block] = []
-        for heading, group in (("Act", acting), ("Look", (*looking, *keys.MOVING))):
-            blocks.append(Heading(heading))
-            blocks += [Paragraph(key.meaning, "", key.shown, f"bold {ACCENT}", 11) for key in group]
+        screen = cockpit.screen
+        keymap = cockpit.remapping.of(screen)
+        moving = [
+            key for key in keys.MOVING if any(each.call in key.actions.values() for each in keymap.actions)
+        ]
+        told = {call for key in (*acting, *looking, *moving) for call in key.actions.values()}
+        others = [
+            keys.Key(" ".join(map(keys.written, each.keys)), each.meaning, {})
+            for each in keymap.actions
+            if each.call not in told
+        ]
+        about = screen.HELP or (sys.modules[type(screen).__module__].__doc__ or "").partition("\n")[0]
+        blocks = [*opening] or [Paragraph(about)]
+        groups = (
+            {"Act": acting, "Look": [*looking, *others, *moving]} if acting else {"Keys": [*others, *moving]}
+        )
+        for heading, group in groups.items():
+            blocks += [Heading(heading), *(_told(cockpit, key) for key in group)]
         marks = "  ".join(f"{mark} {state}" for state, (mark, _) in TASK_MARKS.items())
         blocks += [
             Heading("Marks"),
-            Paragraph(marks, label="Tasks", indent=11),
-            Paragraph("● done  ◐ in hand  ○ to come", label="Steps", indent=11),
+            Paragraph(marks, label="Tasks", indent=KEY_COLUMNS),
+            Paragraph("● done  ◐ in hand  ○ to come", label="Steps", indent=KEY_COLUMNS),
+            Heading("Your own keys"),
+            Paragraph(f"`Edit your own settings`, in the palette. This screen is `{keymap.screen}`.", MUTED),
         ]
         self.document = Passage(blocks)
 
     def compose_body(self) -> ComposeResult:
         yield self.document
+
+
+def board_help(board: "Board") -> Help:
+    """The focused pane and its keys come first."""
+    pane, calls = board.current, [f"command('{name}')" for name in board.current.COMMANDS]
+    own = [key for call in calls for key in (*keys.ACTING, *keys.LOOKING) if call in key.actions.values()]
+    opening: list[Block] = [Heading(pane.TITLE), Paragraph(pane.HELP or "")]
+    opening += [_told(board.cockpit, key) for key in {key.shown: key for key in own}.values()]
+    return Help(board.cockpit, keys.ACTING, keys.LOOKING, opening)
+
+
+def _told(cockpit: "Cockpit", key: keys.Key) -> Paragraph:
+    shown = cockpit.remapping.of(cockpit.screen).shown(key.shown, MOST_KEYS)
+    return Paragraph(key.meaning, "", shown, f"bold {ACCENT}", max(KEY_COLUMNS, len(shown) + 1))

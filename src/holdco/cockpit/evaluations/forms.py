@@ -28,7 +28,7 @@ async def open_form(cockpit: "Cockpit", build: Callable[..., Form], *subject: ob
     except Refusal as refusal:
         cockpit.footer.refuse(refusal.sentence)
     else:
-        await cockpit.push_screen(FormDialog(cockpit, form, {}, by_enter=False))
+        await cockpit.push_screen(FormDialog(cockpit, form, {}))
 
 
 def make_case_of_run(tx: Tx, run_id: int) -> Form:

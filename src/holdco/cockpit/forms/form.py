@@ -27,11 +27,15 @@ class Field:
 
 
 @dataclass(frozen=True)
-class Form:
+class Questions:
     title: str
     verb: str
     tell: Callable[[Answers], Sequence[Block]]
     fields: Sequence[Field]
+
+
+@dataclass(frozen=True)
+class Form(Questions):
     submit: Callable[[Tx, Answers], str]  # says what was done
 
 

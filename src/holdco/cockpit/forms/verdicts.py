@@ -20,7 +20,8 @@ OUTCOMES = {
 def gate(tx: Tx, direction: str) -> Form:
     if (stage := lives.get(tx, direction).stage) not in BEFORE_GROUNDS:
         raise Refusal("wrong_stage", f"{direction} is not at the gate. Its stage is {stage}.")
-    found = [*map(str, inquiries.findings(tx, direction))] or ["No research has been accepted yet."]
+    shown = [*map(str, inquiries.findings(tx, direction))]
+    found = shown or ["No research has been accepted yet."]
     facts = [
         fact("Hypothesis", settings.current(tx).direction(direction).hypothesis or "None is stated"),
         *map(Paragraph, found),
@@ -32,6 +33,10 @@ def gate(tx: Tx, direction: str) -> Form:
         return [Paragraph(OUTCOMES[outcome], f"bold {BAD}" if outcome == NO_GROUNDS else STRONG), *facts]
 
     def submit(tx: Tx, answers: Answers) -> str:
+        if [*map(str, inquiries.findings(tx, direction))] != shown:
+            raise Refusal(
+                "stale", f"There is new research on {direction} since this opened. Go back and look."
+            )
         outcome, reason = answers["Outcome"], answers["Reason"]
         if outcome == GROUNDS:
             verdicts.find_grounds(tx, direction, reason)

@@ -51,8 +51,8 @@ LOOKING = (
 )
 ACTING = (
     *(
-        Key(move.key, move.title.format(f"the {move.takes}"), {move.key: f"steer({place})"})
-        for place, move in enumerate(MOVES)
+        Key(move.key, move.title.format(f"the {move.takes}"), {move.key: f"steer('{move.hint}')"})
+        for move in MOVES
     ),
     Key("p", "Pause or resume the direction", {"p": "command('pause')"}),
     Key("b", "Change the budget of the direction", {"b": "command('budget')"}),
@@ -175,8 +175,9 @@ class PortfolioScreen(Screen[None], inherit_bindings=False):
         else:
             self.dismiss()
 
-    async def action_steer(self, place: int) -> None:
-        await self._commands.attempt(partial(self._commands.steering.begin, MOVES[place], self._chosen))
+    async def action_steer(self, hint: str) -> None:
+        move = next(each for each in MOVES if each.hint == hint)
+        await self._commands.attempt(partial(self._commands.steering.begin, move, self._chosen))
 
     async def action_command(self, name: str) -> None:
         await self._commands.attempt(partial(self._run, name))
@@ -209,6 +210,7 @@ class PortfolioScreen(Screen[None], inherit_bindings=False):
         yield Command("Help", "?", self.action_help)
         for row in self._directions.rows:
             yield Command(f"Go to {row.key}  {row.subject.title}", "", partial(self._show, row.key))
+        yield from self._commands.from_anywhere(self._chosen.direction)
 
     async def _show(self, direction: object) -> None:
         self._directions.select_key(direction)

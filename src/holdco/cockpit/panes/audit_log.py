@@ -4,6 +4,7 @@ import asyncio
 import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,6 @@ from holdco.cockpit.widgets.rows import Row
 from holdco.company.events import Event
 from holdco.company.periods import day_of, local_time
 from holdco.names import FOUNDER, HOLDING
-from holdco.text import one_line
 from holdco.views.journal import Entry, entries
 from holdco.views.overview import Overview, count_entries
 from holdco.views.search import index, matches
@@ -49,6 +49,12 @@ _TONE_OF = {event.name.lower(): tone for tone, events in _TONES.items() for even
 
 
 class AuditLog(Pane):
+    TITLE, FILTER_TITLE = "Audit log", "Search the audit log"
+    HELP = (
+        "The journal as sentences, without routine bookkeeping. "
+        "It follows the tail until you scroll, and then counts what is new."
+    )
+    COMMANDS = ("filter", "why", "portfolio", "new_task", "pause")
     ADVICE = (
         'Words, their beginnings or "a phrase"; and fields:',
         "direction:site  role:verifier  event:*rejected  task:12  card:3  run:40  "
@@ -56,9 +62,8 @@ class AuditLog(Pane):
     )
 
     def __init__(self, cockpit: "Cockpit") -> None:
-        super().__init__(4, "Audit log", cockpit.reader)
-        self.filter = ""
-        self.earlier_filters: list[str] = []
+        super().__init__(4, cockpit.reader)
+        self._loaded_scope = ""
         self.search: Query | None = None
         self._cockpit = cockpit
         self._is_indexing = False
@@ -75,6 +80,9 @@ class AuditLog(Pane):
         self._now, self._zone = overview.now, overview.status.timezone
         self._names = max(name_width(overview, 14), len(HOLDING))
         async with self._one_read_at_a_time:
+            if self.scope != self._loaded_scope:
+                self._loaded_scope, self.is_following, self.rows = self.scope, True, ()
+                self.show_title()
             if self.is_following or not self.rows:
                 await self._follow()
             else:
@@ -84,9 +92,9 @@ class AuditLog(Pane):
     async def narrow(self, typed: str) -> None:
         search = parse(typed, self._cockpit.desk.store.clock(), self._zone) if typed else None
         async with self._paging():
-            self.filter, self.search, self.is_following = typed, search, True
-            self.earlier_filters = [*dict.fromkeys(filter(None, [*self.earlier_filters, typed]))]
-            self.border_title = line("4 Audit log", f" / {one_line(typed, 40)}" if typed else "")
+            await super().narrow(typed)
+            self.search, self.is_following = search, True
+            self.show_title()
             self.show([])
             await self._follow()
 
@@ -138,21 +146,25 @@ class AuditLog(Pane):
         self._seen, self._new = self._seq(-1) if rows else 0, 0
 
     def _if_empty(self) -> str:
+        if self.scope and not self.search:
+            return f"Nothing of {self.scope} lately. {self.key('g')} goes to its first entry."
         if not self.search:
             return "Nothing has happened yet."
         if self._is_indexing:
             return "Indexing the journal. The matches will appear here."
-        return "No entry matches. / changes the search, and Esc clears it."
+        return f"No entry matches. {self.key('/')} changes the search, and Esc clears it."
 
     async def _count_new(self) -> None:
         if self.search:
             self._new = len(await self._matches(self.search, MOST_COUNTED, None, self._seen))
         else:
-            self._new = await self.reader.read(count_entries, self._seen, MOST_COUNTED)
+            self._new = await self.reader.read(count_entries, self._seen, MOST_COUNTED, self.scope)
 
     async def _matches(self, search: Query, limit: int, before: int | None, after: int | None) -> list[Entry]:
         if self._is_indexing:
             return []
+        if self.scope and not search.of("direction"):
+            search = replace(search, values=(*search.values, ("direction", self.scope)))
         find = partial(matches.page, self._cockpit.desk.workspace.store, search, before=before)
         asked = (search, before, after)
         try:
@@ -189,7 +201,7 @@ class AuditLog(Pane):
         if self.search:
             page = await self._matches(self.search, PAGE, before, after)
         else:
-            page = await self.reader.read(entries, PAGE, before=before, after=after)
+            page = await self.reader.read(entries, PAGE, before=before, after=after, direction=self.scope)
         return [Row(entry.seq, entry, partial(self._draw_entry, entry, entry.sentence)) for entry in page]
 
     def _draw_entry(self, entry: Entry, sentence: str, width: int) -> Content:

@@ -23,6 +23,10 @@ PREVIEW_BYTES = 20_000
 
 
 class Detail(Document, can_focus=True):
+    TITLE = "Detail"
+    HELP = "All about whatever is selected in the pane that you came from. The keys act on that selection."
+    COMMANDS = ("why", "note", "edit", "budget")
+
     def __init__(self, reader: BackgroundReader) -> None:
         super().__init__()
         self._reader = reader

@@ -39,8 +39,15 @@ class Widths(NamedTuple):
 
 
 class Portfolio(Pane):
+    TITLE, FILTER_TITLE = "Portfolio", "Filter the portfolio"
+    HELP = (
+        "Each direction and team, with its stage, its spending against its budget, and what it last shipped. "
+        "While a direction is selected, the other panes show only its work. Esc shows all of it again."
+    )
+    COMMANDS = ("budget", "close", "edit", "new_task", "portfolio", "note", "pause", "converse", "filter")
+
     def __init__(self, reader: BackgroundReader) -> None:
-        super().__init__(1, "Portfolio", reader)
+        super().__init__(1, reader)
         self._unfolded: dict[str, bool] = {}
         self._listed: dict[str, int] = {}  # how many tasks of a direction are asked for
         self._directions = 0
@@ -68,7 +75,7 @@ class Portfolio(Pane):
             rows += self._work_rows(
                 replace(holding, task_counts=own), await self._tasks(holding), overview.now
             )
-        rows += _idea_rows(overview)
+        rows += _idea_rows(overview, self.key("v"))
         for unit in sorted(overview.directions, key=lambda unit: not is_open(unit)):
             is_few = self._directions <= MOST_UNFOLDED_AT_FIRST
             is_unfolded = self._unfolded.setdefault(unit.name, is_few and is_open(unit))
@@ -81,7 +88,15 @@ class Portfolio(Pane):
                     indent = "  " * team.name.count("/")
                     rows.append(Row(team.name, team, partial(_draw_unit, team, f"{indent}└", "", widths)))
                 rows += self._work_rows(unit, await self._tasks(unit), overview.now)
-        self.show(rows)
+        self.show_title()
+        self.show_filtered(rows)
+
+    @property
+    def direction(self) -> str:
+        """That of the selection. Empty for the holding."""
+        subject = self.subject
+        name = direction_of(subject.name if isinstance(subject, Unit) else subject.unit) if subject else ""
+        return "" if name == HOLDING else name
 
     @property
     def fold_hint(self) -> str | None:
@@ -130,9 +145,12 @@ class Portfolio(Pane):
         return await self.reader.read(last_shipped, [unit.name], 3 if has_room else 1)
 
     def _work_rows(self, unit: Unit, tasks: list[Task], now: int) -> Iterator[Row[Subject]]:
-        is_listed = unit.name in self._listed
+        is_listed, kept = unit.name in self._listed, self.subject
+        is_gone = isinstance(kept, Task) and kept.id not in {each.id for each in tasks}
+        if tasks and is_gone and isinstance(kept, Task) and kept.direction == unit.name and kept.finished_at:
+            tasks = [*tasks, kept]  # a newer one does not push the selection out
         if not (total := unit.task_counts.total()):
-            advice = "  No tasks yet: n adds one" if is_open(unit) else "  No tasks"
+            advice = f"  No tasks yet: {self.key('n')} adds one" if is_open(unit) else "  No tasks"
             yield Row(("empty", unit.name), unit, partial(spread, (advice, MUTED), ""))
             return
         yield Row(("tasks", unit.name), unit, partial(_draw_tally, unit, is_listed))
@@ -155,16 +173,16 @@ def _draw_holding(holding: Unit, width: int) -> Content:
     return spread((holding.title, STRONG), ("" if free is None else f"{dollars(free)} free", MUTED), width)
 
 
-def _idea_rows(overview: Overview) -> Iterator[Row[Subject]]:
+def _idea_rows(overview: Overview, key: str) -> Iterator[Row[Subject]]:
     """Each by name while there is no direction to take the room."""
     holding, count = overview.units[HOLDING], overview.new_idea_count
-    lines = {"ideas": line((f"  {counted(count, 'new idea')}: press v", MUTED))} if count else {}
+    lines = {"ideas": line((f"  {counted(count, 'new idea')}: press {key}", MUTED))} if count else {}
     if not overview.directions:
         for number, title in overview.new_ideas:
             lines[idea_label(number)] = line("  ", ("◇ ", ACCENT), (idea_label(number), MUTED), " ", title)
-        advice = "Its lead will open them." if overview.lead else "To open one, press v and then o."
+        advice = "Its lead will open them." if overview.lead else f"To open one, press {key} and then o."
         lines |= {text: line((f"  {text}", MUTED)) for text in ("No directions yet.", advice)}
-    return (Row(("note", key), holding, partial(fit, text)) for key, text in lines.items())
+    return (Row(("note", name), holding, partial(fit, text)) for name, text in lines.items())
 
 
 def _draw_unit(unit: Unit, branch: str, stage: str, widths: Widths, width: int) -> Content:

@@ -26,15 +26,33 @@ PLACES: dict[str, str] = {Place.WAITING: "waiting", Place.SNOOZED: "snoozed", Pl
 
 class FounderQueue(Pane):
     ALWAYS_MARKS_SELECTION = True  # a and r act on it from any pane
+    TITLE, FILTER_TITLE = "Founder queue", "Filter the founder queue"
+    HELP = (
+        "The cards that only you may decide, oldest first. The last row lists those that wait for room, "
+        "are snoozed or are with a lead. The selected card can be decided from any pane."
+    )
+    COMMANDS = ("approve", "reject", "snooze", "why", "note", "converse", "filter", "new_task", "portfolio")
 
     def __init__(self, reader: BackgroundReader) -> None:
-        super().__init__(3, "Founder queue", reader)
+        super().__init__(3, reader)
         self._is_unfolded = False
         self._held_back = ""
+        self._hidden = 0  # cards of other directions
 
     @property
     def card(self) -> Card | None:
         return self.subject if isinstance(self.subject, Card) else None
+
+    @property
+    def lack_of_card(self) -> str:
+        if not self.rows and (self._hidden or self.filter):
+            return "No card is in view. Esc shows them all."
+        return "Select a card in pane 3 first." if self.rows else "No card waits for you."
+
+    def select_card(self, card: Card) -> bool:
+        """False if it is not listed."""
+        self.select_key(_key(card))
+        return bool(self.selected and self.selected.key == _key(card))
 
     @property
     def fold_hint(self) -> str | None:
@@ -52,23 +70,26 @@ class FounderQueue(Pane):
         self._held_back = ", ".join(
             f"{counts[each]:,} {word}" for each, word in PLACES.items() if counts[each]
         )
-        rows = list(_rows(overview.cards, overview))
+        cards = [each for each in overview.cards if self.is_in_scope(each.unit)]
+        rows, self._hidden = list(_rows(cards, overview)), len(overview.cards) - len(cards)
         if self._held_back:
             text = (f"{'▾' if self._is_unfolded else '▸'} {self._held_back}", MUTED)
             rows.append(Row(HELD_BACK, overview.units[HOLDING], partial(fit, text)))
             if self._is_unfolded:
-                rows += _rows((await self.reader.read(held_back))[:MOST_CARDS], overview)
-        title = line(f"3 Founder queue · {_fullness(overview, self.app.size.width >= 2 * WIDE + 20)}")
-        if title.markup != self.border_title:
-            self.border_title = title
+                held = [each for each in await self.reader.read(held_back) if self.is_in_scope(each.unit)]
+                rows += _rows(held[:MOST_CARDS], overview)
+        self.show_title("" if self.scope else _fullness(overview, self.app.size.width >= 2 * WIDE + 20))
         self.set_class(len(rows) > ROWS_WHEN_SHORT, "long")
         # A card that arrives in a queue which had only the count should be the one that a and r act on.
         had_only_the_count = self.fold_hint == "list" and self.place == 0
         advice = "Nothing needs you. Whatever only you may decide will wait here."
-        self.show(rows, advice, at=0 if had_only_the_count else None)
+        if self._hidden:
+            advice = "Nothing of this direction needs you. Esc shows the cards of the others."
+        self.show_filtered(rows, advice, at=0 if had_only_the_count else None)
 
     def summary(self) -> Content:
-        return line((self._held_back, WARNING))
+        elsewhere = f"{self._hidden:,} in other directions" if self._hidden else ""
+        return line((" · ".join(filter(None, [elsewhere, self._held_back])), WARNING))
 
 
 def _fullness(overview: Overview, is_wide: bool) -> str:

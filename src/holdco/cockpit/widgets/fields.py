@@ -13,7 +13,7 @@ from textual.widget import Widget
 from textual.widgets import Input, Static, TextArea
 
 from holdco.cockpit.drawing import ACCENT, MUTED, line, spread
-from holdco.cockpit.keys import bind
+from holdco.cockpit.keys import bind, in_latin
 from holdco.cockpit.widgets.canvas import Canvas
 from holdco.text import printable
 
@@ -80,7 +80,7 @@ class Choice(Canvas, can_focus=True):
         if event.is_printable and event.character:
             following = [*self.choices[self.place + 1 :], *self.choices[: self.place]]
             for steps, choice in enumerate(following, start=1):
-                if choice.casefold().startswith(event.character.casefold()):
+                if choice.casefold().startswith((letter := event.character.casefold(), in_latin(letter))):
                     return self.action_turn(steps)
         return None
 

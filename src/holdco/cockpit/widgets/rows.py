@@ -69,10 +69,14 @@ class Rows(Canvas, Generic[Subject]):
     async def jump(self, way: int) -> None:
         self.select(way * len(self.rows))
 
+    def place_at(self, y: int) -> int | None:
+        """Of the row that is drawn on that line."""
+        return self._top + y if 0 <= y < self.size.height and self._top + y < len(self.rows) else None
+
     async def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset is not None and self._top + offset.y < len(self.rows):
-            await self._point(self._top + offset.y - self.place)
+        if offset is not None and (place := self.place_at(offset.y)) is not None:
+            await self._point(place - self.place)
 
     async def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
         await self._point(1)

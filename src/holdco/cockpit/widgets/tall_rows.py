@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from textual import events
 from textual.content import Content
 
 from holdco.cockpit.drawing import ACCENT, MUTED, fit, line
@@ -41,11 +40,8 @@ class TallRows(Rows[Subject]):
         hidden = len(self.rows) - 1 - self._place_of_line[-1] if self._place_of_line else 0
         return line((f"↓ {hidden:,}" if hidden else "", MUTED))
 
-    async def on_click(self, event: events.Click) -> None:
-        event.prevent_default()
-        offset = event.get_content_offset(self)
-        if offset is not None and offset.y < len(self._place_of_line):
-            await self._point(self._place_of_line[offset.y] - self.place)
+    def place_at(self, y: int) -> int | None:
+        return self._place_of_line[y] if 0 <= y < len(self._place_of_line) else None
 
     def _highest_top(self, last: int, width: int, height: int) -> int:
         """The first row in view, when `last` is whole at the bottom."""
