@@ -3,14 +3,18 @@ import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 
 import pytest
 
+from holdco.amounts import Dimension
 from holdco.company import units
 from holdco.company.intake import add_task
+from holdco.company.ledger import Book
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
 from holdco.store.database import Store
+from holdco.store.statements import BadDeferredRow
 from holdco.store.writer import Writer
 from holdco.workspace.schema import TaskOrder
 from tests.support.holding import result, run, write
@@ -81,3 +85,22 @@ async def test_a_refused_rule_leaves_no_trace_and_spares_its_group(holding):
     assert statements.count("COMMIT") == 1
     assert (holding.json("status")["state"], holding.events("unit_paused")) == ("active", [])
     holding.cli("log", "verify")
+
+
+@pytest.mark.parametrize("change", [{"spent": -1}, {"spent": 2**70}])
+def test_a_deferred_write_that_cannot_be_made_fails_its_own_rule_and_no_other(holding, change):
+    holding.add()
+
+    def spend(tx, spent):
+        book = Book(tx)
+        book.change("site", Dimension.TOKENS, spent=spent)
+        book.save()
+
+    def read(tx):
+        return tx.value("SELECT spent FROM budgets WHERE unit = 'site' AND dimension = 'tokens'")
+
+    with closing(Store(holding.workspace.store, "founder")) as store:
+        rules = [partial(spend, **change), read, partial(spend, spent=5)]
+        failed, *others = store.commit(rules).outcomes
+        assert isinstance(failed, BadDeferredRow)
+        assert (others, store.write(read)) == ([0, None], 5)

@@ -6,12 +6,13 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from holdco.refusal import Refusal
 from holdco.store.journal import Head, read_head
-from holdco.store.statements import Statements
+from holdco.store.statements import BadDeferredRow, Statements
 from holdco.store.transaction import Tx
 
 Arguments = ParamSpec("Arguments")
@@ -76,10 +77,21 @@ class Store:
 
     def commit(self, rules: Sequence[Callable[[Tx], Any]]) -> Committed:
         """Run the rules in one transaction, each in a savepoint, so that one's refusal spares the rest."""
+        try:
+            return self._commit(rules, passed_on=(BadDeferredRow,))
+        except BadDeferredRow:
+            return self._commit([partial(self._written_through, rule) for rule in rules])
+
+    def _written_through(self, rule: Callable[[Tx], Any], tx: Tx) -> Any:
+        result = rule(tx)
+        self._statements.write_deferred()
+        return result
+
+    def _commit(self, rules: Sequence[Callable[[Tx], Any]], passed_on: tuple[type, ...] = ()) -> Committed:
         with self._statements.transaction():
             tx = Tx(self._statements, self.clock(), self.actor, self._mask, self._root)
             head_before = tx.head
-            outcomes = [_attempt(tx, rule) for rule in rules]
+            outcomes = [_attempt(tx, rule, passed_on) for rule in rules]
             if tx.head != head_before:
                 tx.run("UPDATE holding SET head_seq = ?, head_hash = ?", *tx.head)
         return Committed(outcomes, tx.stirred)
@@ -126,11 +138,11 @@ class Store:
         return version
 
 
-def _attempt(tx: Tx, rule: Callable[[Tx], Any]) -> Any:
+def _attempt(tx: Tx, rule: Callable[[Tx], Any], passed_on: tuple[type, ...]) -> Any:
     try:
         with tx.savepoint():
             return rule(tx)
     except Exception as error:
-        if is_disk_trouble(error):
+        if is_disk_trouble(error) or isinstance(error, passed_on):
             raise
         return error

@@ -21,6 +21,10 @@ _WRITTEN = re.compile(r"\b(?:UPDATE(?:\s+OR\s+\w+)?|INTO|DELETE\s+FROM)\s+(\w+)"
 _CHANGES_ROWS = re.compile(r"\b(?:UPDATE|REPLACE|DELETE)\b", re.IGNORECASE)
 
 
+class BadDeferredRow(Exception):
+    """It shows itself late, so the rule that meets it may not be the one that made it."""
+
+
 class _Reach(NamedTuple):
     words: frozenset[str]
     written: tuple[str, ...]
@@ -82,6 +86,9 @@ class Statements:
         if table in self._queries_naming:
             self._drop_answers(table)
 
+    def write_deferred(self) -> None:
+        self._write_deferred(list(self._deferred))
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         connection = self._connection
@@ -92,7 +99,7 @@ class Statements:
                 self._forget()
             self._version = -1
             yield
-            self._write_deferred(list(self._deferred))
+            self.write_deferred()
             connection.execute("COMMIT")
             self._version, self._changes = version, connection.total_changes
         finally:
@@ -127,7 +134,10 @@ class Statements:
     def _write_deferred(self, tables: Iterable[str]) -> None:
         for table in tables:
             sql, rows = self._deferred[table]
-            self._connection.executemany(sql, rows.values())
+            try:
+                self._connection.executemany(sql, rows.values())
+            except (sqlite3.IntegrityError, OverflowError) as error:
+                raise BadDeferredRow(error) from error
             del self._deferred[table]
 
     def _drop_answers(self, table: str) -> None:
