@@ -39,8 +39,6 @@ def task_limit(rules: Rules, contract: Contract) -> int:
 
 def over(tx: Tx, settings: Settings, task: Task, role: str) -> list[Ceiling]:
     rules, day = settings.rules(task.direction), day_of(tx.now, settings.holding.timezone)
-    found = settings.roles(task.direction).get(role)
-    by_role = found.file.usd_per_day if found else None
     # What a part spends also counts against every task that it is part of.
     whole = [task, *(tasks.get(tx, each) for each in tasks.ancestors(tx, task))]
     return [
@@ -49,8 +47,14 @@ def over(tx: Tx, settings: Settings, task: Task, role: str) -> list[Ceiling]:
             for each in whole
         ),
         Ceiling(f"day:{day}:{task.direction}", _micros(rules.usd_per_day), task.direction, True),
-        Ceiling(f"role:{day}:{task.direction}:{role}", _micros(by_role), f"The role {role}", True),
+        of_role(settings, day, task.direction, role),
     ]
+
+
+def of_role(settings: Settings, day: str, direction: str, role: str) -> Ceiling:
+    found = settings.roles(direction).get(role)
+    limit = _micros(found.file.usd_per_day if found else None)
+    return Ceiling(f"role:{day}:{direction}:{role}", limit, f"The role {role}", True)
 
 
 def tallies(tx: Tx, accounts: list[str]) -> dict[str, Tally]:

@@ -30,7 +30,7 @@ from holdco.company.memory import Memory
 from holdco.company.notes import Note
 from holdco.company.portfolio import agenda
 from holdco.company.portfolio.agenda import Agenda
-from holdco.company.precedents import Decision
+from holdco.company.precedents import DECISION_CHARACTERS, Decision
 from holdco.company.runs import Run
 from holdco.company.settings import Role, Settings
 from holdco.company.tasks import Task
@@ -39,7 +39,6 @@ from holdco.store.journal import compact_json
 from holdco.store.transaction import Tx
 from holdco.transcript import Message
 
-DECISION_CHARACTERS = 4000
 JUDGES = (Duty.VERIFY, Duty.REVIEW)
 
 

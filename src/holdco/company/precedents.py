@@ -12,6 +12,7 @@ from holdco.refusal import Refusal
 from holdco.store.transaction import Tx, marks
 
 CONSIDERED = 200
+DECISION_CHARACTERS = 4000  # for one run
 LONGEST_STATEMENT = 20_000
 
 SELECT = "SELECT * FROM decisions"

@@ -34,6 +34,7 @@ TOOLS = (
         MakeForecast,
         (Duty.PLAN, Duty.EXECUTE, Duty.LEAD, Duty.STEER),
         perform=_perform,
+        is_performed_in_trials=True,
         is_of_use=lambda run: run.role.file.metrics and run.task.direction != HOLDING,
     ),
 )

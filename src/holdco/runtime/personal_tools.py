@@ -87,6 +87,7 @@ TOOLS = (
         ReadPersonalData,
         tuple(Duty),
         perform=_perform,
+        is_performed_in_trials=True,
         is_of_use=lambda run: run.authority.personal,
     ),
 )

@@ -41,4 +41,13 @@ def _may_propose(run: Assignment) -> bool:
     )
 
 
-TOOLS = (Tool("propose_change", ProposeChange, _DUTIES, perform=_propose, is_of_use=_may_propose),)
+TOOLS = (
+    Tool(
+        "propose_change",
+        ProposeChange,
+        _DUTIES,
+        perform=_propose,
+        is_performed_in_trials=True,
+        is_of_use=_may_propose,
+    ),
+)

@@ -43,5 +43,13 @@ def _tool(name: str, server: str, is_reversible: bool, stored: str) -> Tool:
             raise mistake(f"The input of {name} is not valid: {problem}")
         return await call_action(bench.services, bench.files, bench.assignment, tool, call.id, call.input)
 
-    tool = Tool(name, model, (Duty.EXECUTE,), name, perform=perform, schema={"properties": {}} | schema)
+    tool = Tool(
+        name,
+        model,
+        (Duty.EXECUTE,),
+        name,
+        perform=perform,
+        is_performed_in_trials=True,
+        schema={"properties": {}} | schema,
+    )
     return tool

@@ -36,6 +36,7 @@ class Tool:
     is_repeatable: bool = True  # safe to do again after an interruption
     file_params: tuple[str, ...] | None = None  # set for an action
     perform: Callable[[Bench, ToolCall, Any], Awaitable[ToolResult]] | None = None
+    is_performed_in_trials: bool = False  # only if it stays in the workspace, or goes out as an action
     schema: dict[str, Any] | None = None  # shown to the model in place of its input's
     is_of_use: Callable[[Assignment], object] | None = None
 

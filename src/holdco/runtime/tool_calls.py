@@ -77,7 +77,9 @@ class ToolCalls:
         services, task, given = self._services, self._task, read_input(tool.input, call)
         if tool.perform:
             bench, stand_in = Bench(services, self._files, self._assignment), services.ports.stand_in
-            return await ((stand_in and stand_in.web_call(bench, call)) or tool.perform(bench, call, given))
+            if stand_in and not tool.is_performed_in_trials:
+                return await stand_in.answer(bench, call)
+            return await tool.perform(bench, call, given)
         if tool.file_params is not None:
             arguments = given.model_dump(by_alias=True)
             return await call_action(services, self._files, self._assignment, tool, call.id, arguments)

@@ -191,6 +191,7 @@ TOOLS = (
         ReadSource,
         (Duty.EXECUTE, Duty.VERIFY, Duty.REVIEW, Duty.LEAD),
         perform=_read,
+        is_performed_in_trials=True,
         is_of_use=_unit_fetches,
     ),
 )

@@ -1,6 +1,11 @@
 import tomllib
 
+from holdco.company import precedents
+from holdco.company.contracts import Duty
+from holdco.runtime import offers
 from holdco.runtime.desk import Desk
+from holdco.runtime.tool import Tool
+from holdco.runtime.tool_inputs import SearchMemory
 from tests.support import cases
 from tests.support.actions import World
 from tests.support.cases import case, evaluated, trials
@@ -57,6 +62,40 @@ def test_a_servers_tool_is_offered_and_never_called(holding, tmp_path):
     case(holding, "order", role="executor", task={"title": "Order"}, judge="Any.")
     [side] = holding.json("eval", "--trials", 1)["setups"]
     assert (side["passed"], side["interventions"], shop.calls) == (1, 1, [])
+
+
+def test_a_tool_is_answered_from_recordings_unless_it_is_declared_to_stay_inside(holding, monkeypatch):
+    performed = []
+    ring = Tool("ring", SearchMemory, (Duty.EXECUTE,), perform=lambda *given: performed.append(given))
+    built_in = offers._built_in
+    monkeypatch.setattr(offers, "_built_in", lambda duty: {"ring": ring} | built_in(duty))
+    holding.script(run("execute", call("ring", query="Anyone there?"), result()))
+    case(holding, "ring", role="executor", task={"title": "Ring"}, judge="Any.")
+    assert (evaluated(holding, "eval", "--trials", 1)["outcome"], performed) == ("passed", [])
+
+
+def test_a_trial_is_given_the_standing_decisions_of_its_own_direction(holding):
+    holding.direction("shop")
+    with Desk(holding.workspace) as desk:
+        holding.cli("check")
+        for unit, statement in (("site", "Never discount."), ("shop", "Always haggle.")):
+            desk.act(precedents.keep, unit, statement, "", "founder")
+    holding.script(run("execute", write("a.md"), result(), brief=["Never discount", "!haggle"]))
+    case(holding, "offer", role="executor", task={"title": "Offer"}, checks=["@exists a.md"])
+    assert evaluated(holding, "eval", "--trials", 1)["outcome"] == "passed"
+
+
+def test_trials_count_against_their_roles_day(holding, server):
+    cases.install(holding, server)
+    evaluated(holding, "eval", "delivery")
+    with Desk(holding.workspace) as desk:
+        worst = "SELECT json_extract(figures, '$.usd') FROM journal WHERE event = 'call_reserved'"
+        one_call = desk.act(lambda tx: tx.value(worst)) / 1e6
+    writer = {"duty": "execute", "instructions": "You write offers.", "usd_per_day": one_call}
+    holding.put(cases.WRITER, writer)
+    [trial] = trials(evaluated(holding, "eval", "delivery"))
+    assert (trial["state"], len(server.requests)) == ("cut", 1)
+    assert "The role writer" in trial["reason"]
 
 
 def test_conditions_are_frozen_when_it_begins(holding, server):

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from holdco import checks
-from holdco.company import routes, settings
+from holdco.company import precedents, routes, settings
 from holdco.company.evaluations import cases
 from holdco.company.evaluations.cases import Case
+from holdco.company.precedents import DECISION_CHARACTERS, Decision
 from holdco.company.settings import Settings
-from holdco.names import is_temporary
+from holdco.names import PURGED, is_temporary
 from holdco.refusal import Refusal, nearest
-from holdco.store.transaction import Tx
+from holdco.store.transaction import Tx, marks
 from holdco.workspace.case_schema import is_inside
 from holdco.workspace.layout import HOLDING_FILE, direction_file
 from holdco.workspace.schema import TaskOrder
@@ -48,6 +49,7 @@ class Conditions:
     judge_name: str
     judge_model: dict[str, Any]  # as it is in force, whatever the set-up says
     files: dict[str, str]  # skills and input files: from the workspace folder, to an artifact
+    decisions: list[int]  # those that stood. Their text is not copied, so that a purge of it holds here too
 
 
 def freeze(tx: Tx, case: Case, setup: SetUp) -> str:
@@ -60,7 +62,9 @@ def freeze(tx: Tx, case: Case, setup: SetUp) -> str:
     if personal := now.direction(direction).personal_data:  # whatever an earlier version said
         path = direction_file(direction)
         then = then.with_files({path: {**(then.data(path) or {}), "personal_data": personal}})
-    judge = case.judge_model(now)
+    judge, work = case.judge_model(now), f"{case.file.task.title} {case.file.task.brief}"
+    # One that a card settled may quote personal data, and no purge of that would reach a trial's verdict.
+    standing = precedents.concerning(tx, case.unit, work, DECISION_CHARACTERS)
     conditions = Conditions(
         settings={path: then.data(path) for path in then.files if _concerns(path, direction)},
         unit=case.unit,
@@ -70,6 +74,7 @@ def freeze(tx: Tx, case: Case, setup: SetUp) -> str:
         judge_name=judge,
         judge_model=json.loads(now.stored(HOLDING_FILE))["models"][judge],
         files={path: tx.put_bytes(direction, content) for path, content in _files(tx.root, then, case)},
+        decisions=[each.id for each in standing if not (personal and each.card)],
     )
     return tx.put_json(direction, asdict(conditions))
 
@@ -77,6 +82,11 @@ def freeze(tx: Tx, case: Case, setup: SetUp) -> str:
 def thaw(tx: Tx, direction: str, artifact: str) -> tuple[Conditions, dict[str, bytes]]:
     conditions = Conditions(**json.loads(tx.artifact(direction, artifact)))
     return conditions, {path: tx.artifact(direction, held) for path, held in conditions.files.items()}
+
+
+def decisions_of(tx: Tx, conditions: Conditions) -> list[Decision]:
+    rows = tx.rows(f"{precedents.SELECT} WHERE id IN ({marks(conditions.decisions)})", *conditions.decisions)
+    return [each for each in map(Decision._make, rows) if each.statement != PURGED]
 
 
 def _order(now: Settings, then: Settings, case: Case, setup: SetUp) -> TaskOrder:

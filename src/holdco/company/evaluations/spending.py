@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from holdco.amounts import Dimension, dollars
 from holdco.company import ceilings, gate, grants, probes, reservations, settings, units
+from holdco.company.ceilings import Ceiling
 from holdco.company.evaluations.records import Trial, TrialState
 from holdco.company.events import Event
 from holdco.company.faults import Fault
@@ -19,7 +20,9 @@ class Denial(NamedTuple):
     sentence: str
 
 
-def begin_call(tx: Tx, trial: Trial, name: str, model: Model, wanted: Amounts) -> Reservation | Denial | Held:
+def begin_call(
+    tx: Tx, trial: Trial, name: str, model: Model, wanted: Amounts, role: str | None
+) -> Reservation | Denial | Held:
     direction, now = trial.direction, settings.current(tx)
     state = tx.value("SELECT state FROM trials WHERE id = ?", trial.id)
     if state != TrialState.RUNNING or units.halts(tx, direction):
@@ -37,14 +40,26 @@ def begin_call(tx: Tx, trial: Trial, name: str, model: Model, wanted: Amounts) -
         return Denial(TrialState.CUT, problem)
     if usd > left - tally.reserved:
         return Held.IN_LINE
-    day = f"day:{day_of(tx.now, now.holding.timezone)}:{direction}"
-    if shortfall := probes.shortfall(tx, direction, day, wanted):
+    today = day_of(tx.now, now.holding.timezone)
+    day = f"day:{today}:{direction}"
+    own = [ceilings.of_role(now, today, direction, role)] if role else []
+    if shortfall := probes.shortfall(tx, direction, day, wanted) or _over(tx, own, usd):
         may_come_back = "SELECT 1 FROM reservations WHERE unit = ?1 OR unit GLOB ?1 || '/*'"
         if tx.value(may_come_back, direction):
             return Held.IN_LINE
         return Denial(TrialState.CUT, f"The budget has no room for a call. {shortfall}")
-    accounts = [day, trial.setup_account, trial.account]
+    accounts = [day, *(each.account for each in own), trial.setup_account, trial.account]
     return probes.reserve(tx, direction, accounts, name, model.label, wanted, evaluation=trial.evaluation)
+
+
+def _over(tx: Tx, limits: list[Ceiling], usd: int) -> str | None:
+    for each in limits:
+        tally = ceilings.tallies(tx, [each.account])[each.account]
+        if usd and each.limit is not None and usd > each.limit + tally.extra - tally.spent - tally.reserved:
+            return (
+                f"{each.subject} has less of its usd_per_day left than the {dollars(usd)} that it reserves."
+            )
+    return None
 
 
 def finish_call(tx: Tx, trial: Trial, held: Reservation, used: Amounts) -> None:

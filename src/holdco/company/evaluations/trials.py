@@ -66,7 +66,9 @@ def finish(tx: Tx, trial: Trial, verdict: Verdict) -> None:
 
 def release_all(tx: Tx) -> None:
     """Nobody has any trial in hand. One that was under way begins again, and keeps its cost."""
-    holding = "SELECT CAST(substr(tallies, instr(tallies, 'trial:') + 6) AS INTEGER) FROM reservations"
+    holding = (
+        "SELECT CAST(substr(tallies, instr(tallies, char(10) || 'trial:') + 7) AS INTEGER) FROM reservations"
+    )
     for trial in where(
         tx, f"id IN (SELECT id FROM trials WHERE {UNFINISHED} UNION {holding} WHERE task IS NULL)"
     ):

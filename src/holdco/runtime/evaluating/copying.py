@@ -1,13 +1,14 @@
 """A trial's throwaway workspace: its frozen conditions, less all that acts or reaches out by itself."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import tomlkit
 
 from holdco.company import edits, intake, memory, settings
 from holdco.company.evaluations.conditions import NOT_OF_THE_DIRECTION, NOT_OF_THE_HOLDING, Conditions
+from holdco.company.precedents import Decision
 from holdco.company.settings import Settings
 from holdco.names import direction_of
 from holdco.store.transaction import Tx
@@ -39,7 +40,7 @@ def lay_out(
     copy.make_state_folder()
 
 
-def add_task(tx: Tx, copy: Workspace, conditions: Conditions) -> int:
+def add_task(tx: Tx, copy: Workspace, conditions: Conditions, decisions: Sequence[Decision]) -> int:
     """The task ends at the founder's acceptance, where its result is held to the case."""
     tx.run_each(
         "INSERT INTO settings_files (path, in_force) VALUES (?, ?)",
@@ -52,6 +53,8 @@ def add_task(tx: Tx, copy: Workspace, conditions: Conditions) -> int:
     settings.reload(tx)
     edits.synchronise(tx, copy)
     case = CaseFile.model_validate(conditions.case)
+    for each in decisions:
+        tx.run("INSERT INTO decisions VALUES (?,?,?,?,?,?,?,?,?)", *each._replace(card=None, revoked_at=None))
     for text in case.memory:
         memory.add(tx, direction_of(conditions.unit), None, text)
     order = TaskOrder.model_validate(conditions.order | {"founder_accepts": True})

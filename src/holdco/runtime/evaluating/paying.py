@@ -23,7 +23,8 @@ class Purse:
         self._services, self._calls, self._trial = services, calls, trial
         self.denial: Denial | None = None  # after the first, the trial makes no more calls
 
-    async def call(self, name: str, model: Model, request: Request) -> Answer:
+    async def call(self, name: str, model: Model, request: Request, role: str | None = None) -> Answer:
+        """The judge is no role."""
         services, trial = self._services, self._trial
         connection = await self._calls.connect(name, model)
         wanted = worst_case(request, model, connection.rates)
@@ -34,7 +35,7 @@ class Purse:
                 if services.is_ending:
                     self.denial = Denial(TrialState.WAITING, "The runtime is ending.")
                     break
-                outcome = await services.write(spending.begin_call, trial, name, model, wanted)
+                outcome = await services.write(spending.begin_call, trial, name, model, wanted, role)
                 if isinstance(outcome, Reservation):
                     return await self._send(connection, request, outcome)
             finally:
@@ -73,7 +74,7 @@ class PaidProvider:
     model: Model
 
     async def call(self, request: Request, on_text: Callable[[str], None]) -> Answer:
-        return await self.purse.call(self.name, self.model, request)
+        return await self.purse.call(self.name, self.model, request, request.occasion.role)
 
     async def close(self) -> None:
         """The connection is the real runtime's."""

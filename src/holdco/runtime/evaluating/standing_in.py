@@ -43,10 +43,16 @@ class CaseStandIn:
         is_over = work.task.id == self._task and work.task.stage in self._ends_at
         return self._inspect(services, files, work) if is_over and not isinstance(work, Preparation) else None
 
-    def web_call(self, bench: Bench, call: ToolCall) -> Awaitable[ToolResult] | None:
-        if call.name == "fetch_page":
-            return self._fetch(bench, call)
-        return self._search(bench, call) if call.name == "search" else None
+    async def answer(self, bench: Bench, call: ToolCall) -> ToolResult:
+        task, run, unrecorded = bench.assignment.task, bench.assignment.run, UNRECORDED
+        if call.name == FETCH:
+            return await self._fetch(bench, call)
+        if call.name == SEARCH:
+            await bench.services.admit(task.id, sources.permitted, SEARCH, call.input["query"])
+            unrecorded = "Nothing was found."
+        found = self._recording(call.name, call.input, or_any=True)
+        result = ToolResult(call.id, found.text if found else unrecorded, bool(found and found.fails))
+        return await bench.services.write(gate.finish_tool, task, run.id, result, call.name)
 
     def action(self, name: str, arguments: dict[str, Any]) -> tuple[int, str]:
         found = self._recording(name, arguments, or_any=True)
@@ -87,15 +93,6 @@ class CaseStandIn:
             )
 
         return await bench.services.write(keep)
-
-    async def _search(self, bench: Bench, call: ToolCall) -> ToolResult:
-        task, run = bench.assignment.task, bench.assignment.run
-        await bench.services.admit(task.id, sources.permitted, SEARCH, call.input["query"])
-        found = self._recording(call.name, call.input, or_any=True)
-        result = ToolResult(
-            call.id, found.text if found else "Nothing was found.", bool(found and found.fails)
-        )
-        return await bench.services.write(gate.finish_tool, task, run.id, result, call.name)
 
     def _recording(self, tool: str, arguments: dict[str, Any], or_any: bool = False) -> Recording | None:
         """One that fits, unused first. A model seldom words a call twice alike, hence `or_any`."""

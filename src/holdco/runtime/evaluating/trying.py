@@ -64,8 +64,9 @@ class Attempt:
         conditions, files = await services.write(frozen.thaw, trial.direction, trial.conditions)
         case = CaseFile.model_validate(conditions.case)
         await in_thread(copying.lay_out, self._copy, services.workspace, services.vault, conditions, files)
+        standing = await services.write(frozen.decisions_of, conditions)
         try:
-            task = await self._as_founder(lambda tx: copying.add_task(tx, self._copy, conditions))
+            task = await self._as_founder(lambda tx: copying.add_task(tx, self._copy, conditions, standing))
         except Refusal as refusal:
             return TrialState.FAILED, f"Its task was refused. {refusal.sentence}"
         stand_in, answers = CaseStandIn(case, task, conditions.is_solo), iter(case.answers)
