@@ -95,6 +95,7 @@ def test_no_trigger_view_or_cascade_stands_between_a_rule_and_a_table_that_is_ke
     deferred = set(re.findall(r'\.defer\(\s*"(\w+)"', source))
     kept = deferred | set(re.findall(r'(?:\.kept|tx\.get)\(\s*"(\w+)"', source))
     steady = {"holding", "units", "triggers", "tenures", "model_troubles", "memories", "decisions"}
+    steady |= {"versions", "version_files"}
     assert kept >= {"budgets", "tallies", "tasks", "runs", "artifacts"}
     with closing(sqlite3.connect(":memory:")) as store:
         for migration in MIGRATIONS:

@@ -1,7 +1,7 @@
 """A role asks for a capability that it lacks. Only the founder's decision, never the asking, grants it."""
 
 from holdco.capabilities import BUILT_IN, Capability, held_within, parse_all
-from holdco.company import cards, gate, organisation, runs, settings
+from holdco.company import cards, gate, keeping, organisation, runs, settings, tasks
 from holdco.company.cards import Body, Kind
 from holdco.company.reservations import Held
 from holdco.company.settings import Settings
@@ -21,6 +21,9 @@ def request(tx: Tx, task_id: int, call_id: str, wanted: Capability, reason: str)
     lacking = _lacking(now, task.unit, run.role, wanted)
     card = cards.latest(tx, runs.call_topic(run))
     if not lacking:
+        if keeping.gain(tx, task, wanted):  # its run is taken up again, with the tool among its own
+            tasks.yield_slot(tx, task, f"it now holds {wanted}")
+            return Held.PARKED
         granted = ToolResult(call_id, f"You hold {wanted}. The task's own write scope still applies.")
         return gate.finish_tool(tx, task, run.id, granted, f"holds {wanted}")
     if any(map(is_temporary, lacking)):

@@ -13,6 +13,7 @@ from holdco.company.tasks import Task
 from holdco.names import HOLDING, RUNTIME
 from holdco.store.transaction import Tx
 from holdco.text import cut_middle
+from holdco.workspace.schema import DirectionFile
 
 WAIT = "base:"
 
@@ -29,8 +30,12 @@ def applies(now: Settings, task: Task, contract: Contract) -> bool:
 
 
 def terms_of(now: Settings, direction: str) -> str:
+    return terms_in(now.direction(direction))
+
+
+def terms_in(file: DirectionFile) -> str:
     """All of the settings that a verdict depends on."""
-    said = now.direction(direction).model_dump(
+    said = file.model_dump(
         include={"repo", "base", "setup", "setup_seconds", "lock_files", "copy_in", "checks", "sandbox"}
     )
     return sha256(json.dumps(said).encode()).hexdigest()

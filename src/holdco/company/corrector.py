@@ -3,7 +3,7 @@
 from dataclasses import replace
 from enum import StrEnum
 
-from holdco.company import cards, endings, memory, notes, progress, runs, settings, steps, tasks
+from holdco.company import cards, endings, keeping, memory, notes, progress, runs, steps, tasks
 from holdco.company.cards import Body, Kind
 from holdco.company.contracts import Doer, Method, Stage
 from holdco.company.events import Event
@@ -89,7 +89,7 @@ def send_back(
         task = add_rework(
             tx, task, title, f"This finding no longer holds, and nothing else is changed:\n{reason}"
         )
-    if task.returns > settings.current(tx).rules(task.direction).rework_rounds:
+    if task.returns > keeping.settings_of(tx, task).rules(task.direction).rework_rounds:
         escalate(tx, task, f"was returned {_times(task.returns)}", reason)
 
 
@@ -108,7 +108,7 @@ def fail_run(tx: Tx, task_id: int, reason: str) -> None:
         _correct(tx, task, RUNTIME, reason, Remedy.RETRY)
         return
     task = tasks.update(tx, task, run=None, misfires=task.misfires + 1)
-    if task.misfires >= settings.current(tx).rules(task.direction).attempts_per_step:
+    if task.misfires >= keeping.settings_of(tx, task).rules(task.direction).attempts_per_step:
         escalate(tx, task, f"could not get through `{task.stage}`", reason)
 
 
@@ -153,7 +153,7 @@ def _correct(tx: Tx, task: Task, judge: str, reason: str, remedy: Remedy) -> Non
     notes.add(tx, task, NoteKind.REJECTION, judge, reason)
     steps.update(tx, task, attempts=task.attempt)
     task = tasks.update(tx, task, failures=failures, failing_step=max(failed, task.failing_step))
-    is_spent = failures >= settings.current(tx).rules(task.direction).attempts_per_step
+    is_spent = failures >= keeping.settings_of(tx, task).rules(task.direction).attempts_per_step
     may_follow = not is_spent and not task.round
     if (
         may_follow

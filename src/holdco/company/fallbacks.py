@@ -1,6 +1,6 @@
 """A role's fallback model takes over, call by call, while the role's own is down or paused."""
 
-from holdco.company import gate, settings, tasks, troubles
+from holdco.company import gate, keeping, tasks, troubles
 from holdco.company.events import Event
 from holdco.company.faults import Fault
 from holdco.company.gate import CallPlan, Requote
@@ -14,8 +14,9 @@ def other_than(tx: Tx, task_id: int, planned: str, options: Options) -> Requote 
     """The model that should be called now, unless it is the one that is planned."""
     if not options.fallback:
         return None
-    chosen = troubles.choose(tx, tasks.get(tx, task_id).direction, options)
-    model = settings.current(tx).holding.models.get(chosen)
+    task = tasks.get(tx, task_id)
+    chosen = troubles.choose(tx, task.direction, options)
+    model = keeping.settings_of(tx, task).holding.models.get(chosen)
     return Requote(chosen, model) if model and chosen != planned else None
 
 

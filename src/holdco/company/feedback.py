@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 
-from holdco.company import branches, corrector, revising, settings, tasks, unshipped
+from holdco.company import branches, corrector, keeping, revising, settings, tasks, unshipped
 from holdco.company.events import Event
 from holdco.company.tasks import State, Task
 from holdco.names import RUNTIME
@@ -97,7 +97,7 @@ def _rework(tx: Tx, task: Task, remarks: Collection[Remark]) -> None:
         "it is mistaken or beyond this task. Nothing else is changed."
     )
     task = corrector.add_rework(tx, task, REWORK, criterion)
-    if task.returns > settings.current(tx).rules(task.direction).rework_rounds:
+    if task.returns > keeping.settings_of(tx, task).rules(task.direction).rework_rounds:
         corrector.escalate(tx, task, f"was returned {counted(task.returns, 'time')}", text)
 
 

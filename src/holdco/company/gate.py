@@ -1,4 +1,4 @@
-"""The gate that every model call and tool call passes: halts, perimeter, authority and budget, as of now."""
+"""The gate that every model call and tool call passes: halts, perimeter, authority and budget."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,6 +8,7 @@ from holdco.capabilities import RUN, Authority
 from holdco.company import (
     cards,
     corrector,
+    keeping,
     notes,
     perimeter,
     reservations,
@@ -76,7 +77,7 @@ def at_work(tx: Tx, task_id: int) -> Task | None:
 
 
 def authority_of(tx: Tx, task: Task, role: str) -> Authority:
-    granted, contract = settings.current(tx).authority(task.unit, role), tasks.contract_of(tx, task)
+    granted, contract = keeping.settings_of(tx, task).authority(task.unit, role), tasks.contract_of(tx, task)
     return granted.within(contract.write, contract.protect)
 
 
@@ -97,7 +98,7 @@ def begin_call(tx: Tx, task_id: int, plan: CallPlan) -> Reservation | Held | Req
     """A `Said` is the founder's news, now in the transcript. The call must be planned again with it."""
     if not (task := at_work(tx, task_id)) or task.run is None:
         return Held.PARKED
-    now = settings.current(tx)
+    now = keeping.settings_of(tx, task)
     models = now.holding.models
     if plan.model not in models:
         tasks.yield_slot(tx, task, f"the model {plan.model} is gone")
@@ -144,6 +145,11 @@ def finish_call(tx: Tx, held: Reservation, reply: Reply, used: Amounts) -> Reply
 def fail_call(tx: Tx, held: Reservation, fault: Fault, milliseconds: int) -> None:
     assert held.model
     reservations.settle_fault(tx, held, fault, milliseconds)
+    present = settings.current(tx).holding.models.get(held.model)
+    if present and present.label != held.model_label and fault.kind is not FaultKind.CONTEXT_FULL:
+        # A model that has been replaced must neither hold its task back nor pause its successor.
+        tasks.update(tx, tasks.get(tx, held.task), kept_at=None)
+        return
     if fault.kind not in (FaultKind.CONTEXT_FULL, FaultKind.UNSCRIPTED):
         troubles.report(tx, held.model, fault, held.id)
     if fault.kind in (FaultKind.REJECTED, FaultKind.UNSCRIPTED):
@@ -172,7 +178,7 @@ def begin_tool(tx: Tx, task_id: int, *, once: bool, command: str | None = None) 
         return ToolPermit(authority, None, was_started=True)
     if command is not None:
         check_command(tx, task_id, command)
-        seconds = settings.current(tx).rules(task.direction).command_seconds
+        seconds = keeping.settings_of(tx, task).rules(task.direction).command_seconds
         outcome = reservations.reserve_time(tx, task, seconds, Purpose(run.role, run.id))
         if isinstance(outcome, Held):
             return outcome
@@ -201,7 +207,7 @@ def finish_command(tx: Tx, held: Reservation, milliseconds: int, evidence: str) 
 def begin_check(tx: Tx, task_id: int, seconds: float | None = None) -> Reservation | Held:
     if not (task := at_work(tx, task_id)):
         return Held.PARKED
-    seconds = seconds or settings.current(tx).rules(task.direction).command_seconds
+    seconds = seconds or keeping.settings_of(tx, task).rules(task.direction).command_seconds
     return reservations.reserve_time(
         tx, task, seconds, Purpose(RUNTIME, inputs=task.candidate or task.accepted)
     )

@@ -21,6 +21,7 @@ class NoteKind(StrEnum):
     COMMAND = "command"
     ACTION = "action"
     BASE = "base"  # how the direction's checks failed before the task began
+    GRANT = "grant"  # a capability that it asked for, which its version may lack
     CANCELLATION = "cancellation"
 
 
@@ -33,7 +34,7 @@ class Note(NamedTuple):
 
 
 def add(tx: Tx, task: Task, kind: NoteKind, author: str, text: str) -> int:
-    whole = kind is NoteKind.FOUNDER
+    whole = kind in (NoteKind.FOUNDER, NoteKind.GRANT)
     stored = tx.put_text(task.unit, text if whole else cut_middle(tx.clean(text), LONGEST_NOTE))
     return tx.run(
         "INSERT INTO notes (task, step, attempt, kind, author, text) VALUES (?, ?, ?, ?, ?, ?)",

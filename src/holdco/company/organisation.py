@@ -255,6 +255,7 @@ def budget_topic(unit: str, dimension: str) -> str:
 def _retry_what_changed(tx: Tx, before: Data, after: Data) -> None:
     for name, model in before.get("models", {}).items():
         if after["models"].get(name) != model:
+            tx.run("UPDATE tasks SET kept_at = NULL WHERE wait = ?", troubles.topic(name))
             troubles.clear(tx, name, "its settings have changed")
     if before.get("unconfined") != after.get("unconfined"):
         cards.withdraw(tx, "sandbox", "the settings have changed")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from holdco.company import memory, runs, settings, steps, tasks
+from holdco.company import keeping, memory, runs, steps, tasks
 from holdco.company.contracts import FINAL_STAGES, Handoff, Stage, Step
 from holdco.company.events import Event
 from holdco.company.runs import Run
@@ -129,7 +129,7 @@ def _next_step_stage(task: Task, step: Step) -> Stage | None:
 
 
 def _has_checks(tx: Tx, task: Task) -> bool:
-    return task.direction != HOLDING and bool(settings.current(tx).direction(task.direction).checks)
+    return task.direction != HOLDING and bool(keeping.settings_of(tx, task).direction(task.direction).checks)
 
 
 def _next_final_stage(tx: Tx, task: Task, start: int) -> Stage:

@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 from hashlib import sha256
 from math import sqrt
 
-from holdco.company import cards, levels
+from holdco.company import cards, keeping, levels, runs, tasks
 from holdco.company.events import Event, record
 from holdco.company.levels import Level, Post
 from holdco.company.settings import Settings
@@ -83,7 +83,10 @@ def restart_outdated(tx: Tx, now: Settings, paths: Collection[str]) -> None:
 def is_unchanged_since(tx: Tx, post: Post, run: int) -> bool:
     """Whether that run was made by the role as it now is. A temporary role has no record."""
     own = get(tx, post._replace(action=""))
-    return bool(own.basis) and run > own.fresh
+    if not own.basis or run <= own.fresh:
+        return False
+    kept = keeping.settings_of(tx, tasks.get(tx, runs.get(tx, run).task))
+    return _role_basis(kept, post.direction, post.role) == own.basis
 
 
 def _mark_changed_roles(tx: Tx, now: Settings, direction: str) -> None:

@@ -11,7 +11,7 @@ from holdco.names import version_label
 from holdco.refusal import Refusal
 from holdco.store.transaction import Row, Tx
 from holdco.text import listed, one_line
-from holdco.workspace.differences import changed_keys, diff
+from holdco.workspace.differences import changed, changed_keys, diff
 from holdco.workspace.layout import folder_of
 from holdco.workspace.revisions import Data
 
@@ -95,7 +95,12 @@ class Change(NamedTuple):
     @property
     def is_kept_from_tasks(self) -> bool:
         """From those that are under way. They need no guard from a workflow: their steps are laid out."""
-        return folder_of(self.path) in ("roles", "skills")
+        if folder := folder_of(self.path):
+            return folder != "workflows"
+        kept = {"capabilities", "exclusions", "rules", "checks", "models"}
+        return self.old is not None and any(
+            kept.intersection(keys) for keys, _, _ in changed(self.before, self.after)
+        )
 
     @property
     def summary(self) -> str:

@@ -49,7 +49,7 @@ class Choice:
 class Calls:
     def __init__(self, services: Services) -> None:
         self._services = services
-        self._connections: dict[str, Connection] = {}
+        self._connections: dict[tuple[str, str], Connection] = {}  # tasks under way may keep an earlier name
         self._opened: list[Provider] = []
         self._refused: set[str] = set()
         self._connecting = asyncio.Lock()
@@ -99,10 +99,11 @@ class Calls:
             choice.follow(admitted)
 
     async def connect(self, name: str, settings: Model) -> Connection:
-        if (known := self._connections.get(name)) and known.settings is settings:
+        key = (name, settings.name)
+        if (known := self._connections.get(key)) and known.settings is settings:
             return known
         async with self._connecting:
-            if (known := self._connections.get(name)) and known.settings == settings:
+            if (known := self._connections.get(key)) and known.settings == settings:
                 provider, rates = known.provider, known.rates
             else:
                 root = self._services.workspace.root
@@ -111,8 +112,8 @@ class Calls:
                 if settings.api_key:  # its file may hold a new key by now
                     await asyncio.to_thread(self._services.vault.learn, [(name, settings.api_key)], [])
                 rates = await asyncio.to_thread(rates_for, settings)
-            self._connections[name] = Connection(settings, provider, rates)
-            return self._connections[name]
+            self._connections[key] = Connection(settings, provider, rates)
+            return self._connections[key]
 
     async def close(self) -> None:
         for provider in self._opened:
@@ -124,7 +125,7 @@ class Calls:
             try:
                 if name in self._refused:  # its pause has been lifted, so its key or ca_file may be new
                     self._refused.discard(name)
-                    self._connections.pop(name, None)
+                    self._connections.pop((name, connection.settings.name), None)
                     connection = await self.connect(name, connection.settings)
                 answer = await metering.send(
                     connection.provider, request, held, services.show_live(held.task)

@@ -148,7 +148,7 @@ CREATE TABLE tasks (
     created_at INTEGER NOT NULL,
     started_at INTEGER,
     finished_at INTEGER,
-    kept_at INTEGER  -- it keeps the roles and skills of before the versions applied from this journal seq on
+    kept_at INTEGER  -- it keeps the settings of before the versions applied from this journal seq on
 ) STRICT;
 CREATE INDEX tasks_by_state ON tasks (state, direction, priority, rank);
 CREATE INDEX tasks_in_lanes ON tasks (unit, priority, kind, uses, rank) WHERE state = 'queued';
