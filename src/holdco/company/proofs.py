@@ -27,6 +27,7 @@ class Outcome:
     result: Result
     summary: str
     evaluation: int | None = None
+    lacks_verdicts: bool = False  # trials were cut short or broken
 
 
 def receive(tx: Tx, version_id: int, outcome: Outcome) -> Version:
@@ -48,7 +49,9 @@ def receive(tx: Tx, version_id: int, outcome: Outcome) -> Version:
         with tx.savepoint():
             _require_unchanged(tx, version)
             version = _with_present_concerns(tx, version)
-            if not version.card and (version.remarks or outcome.result is Result.UNPROVEN):
+            # An approval that was given beforehand was for a version that passes the cases there are.
+            needs_founder = version.remarks or outcome.result is Result.UNPROVEN
+            if outcome.lacks_verdicts or (needs_founder and not version.card):
                 return ask(tx, version, version.evidence)
             return apply(tx, version)
     except Refusal as refusal:

@@ -1,6 +1,7 @@
 import tomllib
 
-from holdco.company import proposals, rollbacks, versions
+from holdco.company import cards, proposals, rollbacks, versions
+from holdco.company.cards import Body, Kind
 from holdco.runtime.desk import Desk
 from tests.support import cases
 from tests.support.cases import WRITER, evaluated
@@ -77,3 +78,23 @@ def test_the_founders_edit_is_marked_only_once_all_its_cases_have_run(holding, s
     assert act(holding, versions.get, edit.id).proof == "unevaluated"
     assert "Passed: 2 cases." in holding.cli("eval", "writer")
     assert act(holding, versions.get, edit.id).proof == "passed"
+
+
+def test_a_change_that_was_approved_beforehand_is_asked_again_if_its_cases_cannot_finish(holding, server):
+    cases.install(holding, server)
+    holding.cli("check")
+
+    def approved(tx):
+        card = cards.raise_card(
+            tx, Kind.WEEKLY, "checkpoint", "site", "weekly:0", "A rule", Body("", "", "", "")
+        )
+        return proposals.propose(tx, "site", {WRITER: {"instructions": "Untried."}}, "A rule.", card=card.id)
+
+    version = act(holding, approved)
+    holding.cli("evaluation", "cancel", "EV-001")
+    assert (act(holding, versions.get, version.id).state, instructions(holding)) == (
+        "asking",
+        "You write offers.",
+    )
+    holding.cli("card", "approve", "Q-002")
+    assert instructions(holding) == "Untried."

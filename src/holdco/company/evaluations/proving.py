@@ -118,11 +118,11 @@ def _tell(tx: Tx, version: int, evaluation: Evaluation, ended: Sequence[Trial]) 
     scores = [f"{name} {sum(own)}/{len(own)}" for name, own in worst_first]
     source = evaluation.label + " (scripted)" * evaluation.is_scripted
     told = [f"Trials passed in {source}: {one_line(', '.join(scores), 400)}."]
-    if result is Result.UNPROVEN:
+    if lacks_verdicts := result is Result.UNPROVEN:
         told.append("Some were cut short or broken.")
     if evaluation.gaps and result is not Result.FAILED:
         result, told = Result.UNPROVEN, [*told, evaluation.gaps]
-    proofs.receive(tx, version, proofs.Outcome(result, " ".join(told), evaluation.id))
+    proofs.receive(tx, version, proofs.Outcome(result, " ".join(told), evaluation.id, lacks_verdicts))
 
 
 def _is(path: str, role: str) -> bool:
