@@ -163,6 +163,14 @@ def test_a_secret_in_a_settings_file_is_in_no_version(holding, monkeypatch, keys
     assert "held a secret" in holding.cli("version", "rollback", newest(holding)["id"], status=1)
 
 
+def test_a_rollback_raises_no_limit_on_evaluations_and_lets_no_role_propose_or_hire_again(holding):
+    holding.cli("check")
+    strict = {"evaluation_usd": 0.5, "weekly_review_usd": 0, "proposals_per_day": 0, "temporaries": 0}
+    holding.mandate(rules=strict | {"turns_per_run": 9})
+    roll_back(holding)
+    assert said(holding, "holding.toml")["rules"] == strict
+
+
 def test_a_task_under_way_keeps_its_role_and_skill_over_a_restart_but_not_its_authority(holding):
     skill(holding, "Be dry.")
     writer(holding, "OLD WAY", skills=["tone"])

@@ -19,7 +19,7 @@ _LOWER_IS_TIGHTER = (
     *("wip_production", "rework_rounds", "attempts_per_step", "steps_per_task", "turns_per_run"),
     *("usd_per_task", "usd_per_day", "lead_backlog", "lead_wakes_per_day", "proposals_per_day"),
     *("temporaries", "temporary_hours", "tasks_per_chain", "lead_decision_minutes", "memory_characters"),
-    *("command_seconds", "command_memory_mb", "command_processes"),
+    *("command_seconds", "command_memory_mb", "command_processes", "evaluation_usd", "weekly_review_usd"),
 )
 _HIGHER_IS_TIGHTER = (
     *("promotion_agreement", "promotion_cases", "promotion_days", "promotion_pause_days"),

@@ -36,7 +36,10 @@ _OPENINGS = (
     "urls",
 )  # tables whose every entry opens something
 _OFF_BY_DEFAULT = ("sandbox", "unconfined", "feedback_from", "setup", "copy_in", "ship")
-_GUARDED_RULES = {"usd_": MONEY, "promotion_": AUTHORITY, "irreversible_": AUTHORITY, "sample_": AUTHORITY}
+_GUARDED_RULES = {
+    "usd": MONEY,
+    **dict.fromkeys(("promotion_", "irreversible_", "sample_", "proposals_", "temporaries"), AUTHORITY),
+}
 _WAY_OUT = ("provider", "base_url", "ca_file", "proxy_env")
 
 
@@ -137,8 +140,8 @@ class Restoring:
                     yield AUTHORITY
             case ("rules", rule):
                 held = self._rule(rule, present)
-                for start, objection in _GUARDED_RULES.items():
-                    if rule.startswith(start) and not is_tighter(rule, held, self._rule(rule, old)):
+                for word, objection in _GUARDED_RULES.items():
+                    if word in rule and not is_tighter(rule, held, self._rule(rule, old)):
                         yield objection
             case ("autonomy", _, action):
                 if self._is_freer(action, Autonomy(**old or {}), Autonomy(**present or {})):
