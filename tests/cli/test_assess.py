@@ -84,3 +84,12 @@ def test_a_table_is_read_as_people_write_it(assess):
 )
 def test_an_impossible_value_is_refused_by_its_cell(assess, cells, column):
     assert f"Row 2, column {column}" in assess(f"{NEEDED},hourly_rate\njob,{cells}", status=1)
+
+
+def test_a_fenced_table_is_found_among_a_chats_sentences_and_a_total_is_no_job(assess):
+    table = f"{NEEDED}\nmail,2,6,yes\nledger,9,30,no\n"
+    pasted = f"Here are the jobs, as you asked:\n\n```csv\n{table}Total,11,36,\n```\n\nShall I add more?\n"
+    assert assess(pasted, "--json") == assess(table, "--json")
+    assert "Row 5, column steps" in assess(pasted.replace("mail,2", "mail,x"), status=1)
+    (quoting,) = assess(f'{NEEDED}\n"a\n```\nname\n```",2,6,yes\n', "--json")
+    assert quoting["steps"] == 2

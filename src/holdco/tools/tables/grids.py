@@ -17,6 +17,7 @@ from holdco.tools.tables.limits import (
 )
 
 _FENCED = re.compile(r"```\w*(\n.*\n)```", re.DOTALL)
+_HEADINGS = re.compile(r'[^\n\t,;|"]+')
 _TOTAL = re.compile(r"(?:grand )?totals?|итого?|всего|общий итог")
 _RULE_UNDER_HEADER = re.compile(r"(?m)^(?=[^\n-]*+-)(?=[^\n|]*+\|)[-:|> \t]++$")
 
@@ -26,7 +27,7 @@ def table(name: str, raw: bytes, is_heading: Callable[[str], bool], most_rows: i
     if workbooks.is_workbook(raw):
         _require_size(name, raw)
         grid = _one_of(name, workbooks.sheets(name, raw, only=hints.sheet), is_heading)
-    elif found := _json_grid(file := document(name, raw, hints.encoding)):
+    elif found := _json_grid(file := _unwrapped(document(name, raw, hints.encoding), is_heading)):
         grid = found
     elif may_hold_markdown_table(file) and (grids := markdown_grids(small_markdown(file))):
         numbered = {str(at): grid for at, grid in enumerate(grids, start=1)}
@@ -99,6 +100,17 @@ def markdown_grids(text: str, as_typed: bool = False) -> list[Grid]:
     for grid in grids if as_typed else []:
         grid[1:] = [(at, escapedSplit(lines[at - 1].lstrip("> \t").removeprefix("|"))) for at, _ in grid[1:]]
     return grids
+
+
+def _unwrapped(file: Document, is_heading: Callable[[str], bool]) -> Document:
+    """The one fenced block among a chat's sentences, if the table's header is in it and not above it."""
+    if file.text.count("```") != 2 or not (fenced := _FENCED.search(file.text)):
+        return file
+    above = file.text[: fenced.start()]
+    is_above, is_inside = (
+        any(map(is_heading, _HEADINGS.findall(each[:2000]))) for each in (above, fenced[1])
+    )
+    return Document(file.name, "\n" * above.count("\n") + fenced[1]) if is_inside and not is_above else file
 
 
 def _words(cells: list[str]) -> list[str]:
