@@ -4,6 +4,7 @@ from collections import Counter
 
 from holdco.amounts import dollars
 from holdco.company.evaluations.records import Outcome, TrialState
+from holdco.company.evaluations.scores import LEAST_TRIALS
 from holdco.text import counted, one_line
 from holdco.views.evaluations import Report, Score
 
@@ -86,6 +87,8 @@ def _verdict(report: Report) -> str:
         figures = f"{first} less {second} is {points}."
         if report.better:
             return f"On these cases {report.better} passes more often: {figures}"
+        if report.is_too_small:
+            return f"With under {LEAST_TRIALS} trials a side, any difference in quality is within the noise."
         if gap.low > 0 or gap.high < 0:
             return f"The broken trials could account for the difference in quality: {figures}"
         return f"The difference in quality is within the noise: {figures} More trials would narrow that."

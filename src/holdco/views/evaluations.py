@@ -99,9 +99,13 @@ class Report:
         return scores.difference(one, other) if self.is_comparison and one and other else None
 
     @property
+    def is_too_small(self) -> bool:
+        return any(score.ended < scores.LEAST_TRIALS for _, score in self.setups)
+
+    @property
     def better(self) -> str | None:
         """None where the difference is within the noise, or trials without a verdict could account for it."""
-        if not self.is_over or not (gap := self.difference):
+        if not self.is_over or self.is_too_small or not (gap := self.difference):
             return None
         (name, ahead), (_, behind) = self.setups if gap.value > 0 else self.setups[::-1]
         at_best = scores.pass_rate(behind.passed + behind.count(TrialState.BROKEN), behind.ended)

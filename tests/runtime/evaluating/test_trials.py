@@ -219,6 +219,17 @@ def test_a_comparison_gives_both_sides_the_same_cases_and_owns_up_to_noise(holdi
     assert [body["model"] for body in server.requests].count("other") == 2  # its one role, and its reviewer
 
 
+def test_no_set_up_is_called_better_on_two_trials_a_side(holding):
+    holding.put(
+        "directions/site/roles/idler.toml", {"duty": "execute", "instructions": "Rest.", "on_request": True}
+    )
+    holding.script(run("execute", write("a.md"), result(), role="executor"))
+    case(holding, "page", role="executor", task={"title": "Page"}, checks=["@exists a.md"])
+    found = [evaluated(holding, "compare", "current", "role:idler", "--trials", each) for each in (2, 3)]
+    assert [[side["passed"] for side in each["setups"]] for each in found] == [[2, 0], [3, 0]]
+    assert [each["better"] for each in found] == [None, "current"]
+
+
 def test_a_case_made_from_a_task_replays_its_files_and_its_replies(holding):
     world = World(holding).install(**{"class": "reversible"})
     holding.work().mkdir()

@@ -4,6 +4,7 @@ from math import hypot, sqrt
 from typing import NamedTuple
 
 Z = 1.96  # 95%, two-sided
+LEAST_TRIALS = 3  # with two a side, equal set-ups can seem to differ one time in eight
 
 
 class Estimate(NamedTuple):
