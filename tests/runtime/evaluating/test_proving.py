@@ -98,3 +98,13 @@ def test_a_change_that_was_approved_beforehand_is_asked_again_if_its_cases_canno
     )
     holding.cli("card", "approve", "Q-002")
     assert instructions(holding) == "Untried."
+
+
+def test_an_edit_whose_effect_no_trial_can_show_is_not_marked_as_passed(holding, server):
+    cases.install(holding, server)
+    (holding.root / "directions/site/cases/delivery.toml").unlink()
+    holding.cli("check")
+    holding.direction(hypothesis="Tiles sell.")
+    assert evaluated(holding, "eval")["outcome"] == "passed"
+    version = act(holding, versions.where, "origin != 'first'")[0]
+    assert version.proof == "unevaluated" and "effect of hypothesis" in version.evidence

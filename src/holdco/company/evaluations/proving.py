@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from holdco.company import proofs, settings, units, versions
@@ -71,10 +71,7 @@ def needed_by(tx: Tx, version: Version, then: Settings) -> Proof:
             is_touched = path in paths or (path and named.intersection(subjects.roles))
             if is_touched and (direction, name) not in routes:
                 gaps.append(f"The workflow {name} of {direction} has no case.")
-    for change in (each for each in changes if not folder_of(each.path)):
-        left_out = NOT_OF_THE_HOLDING if change.path == HOLDING_FILE else NOT_OF_THE_DIRECTION
-        if untried := [key for key in left_out if change.before.get(key) != change.after.get(key)]:
-            gaps.append(f"No trial can show the effect of {listed(untried)}.")
+    gaps += _beyond_trials(changes)
     return Proof(chosen, gaps + ["No chain has a case."] * (subjects.is_general and not chains))
 
 
@@ -120,9 +117,17 @@ def _tell(tx: Tx, version: int, evaluation: Evaluation, ended: Sequence[Trial]) 
     told = [f"Trials passed in {source}: {one_line(', '.join(scores), 400)}."]
     if lacks_verdicts := result is Result.UNPROVEN:
         told.append("Some were cut short or broken.")
-    if evaluation.gaps and result is not Result.FAILED:
-        result, told = Result.UNPROVEN, [*told, evaluation.gaps]
+    gaps = evaluation.gaps or " ".join(_beyond_trials(versions.changes_of(tx, version)))
+    if gaps and result is not Result.FAILED:
+        result, told = Result.UNPROVEN, [*told, gaps]
     proofs.receive(tx, version, proofs.Outcome(result, " ".join(told), evaluation.id, lacks_verdicts))
+
+
+def _beyond_trials(changes: Sequence[Change]) -> Iterator[str]:
+    for change in (each for each in changes if each.old and not folder_of(each.path)):
+        left_out = NOT_OF_THE_HOLDING if change.path == HOLDING_FILE else NOT_OF_THE_DIRECTION
+        if untried := [key for key in left_out if change.before.get(key) != change.after.get(key)]:
+            yield f"No trial can show the effect of {listed(untried)}."
 
 
 def _is(path: str, role: str) -> bool:
