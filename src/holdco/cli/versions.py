@@ -7,10 +7,12 @@ import click
 from holdco.cli.context import open_desk
 from holdco.cli.output import iso, json_option, print_json, print_table, say, section
 from holdco.company import units, versions
+from holdco.company.periods import local_time
 from holdco.names import card_label, direction_of, task_label, version_label, version_number
 from holdco.text import one_line
 from holdco.views import before_and_after
 from holdco.views.before_and_after import COMPARED, Comparison
+from holdco.views.journal import timezone
 from holdco.views.versions import Listed, detail, latest
 
 id_argument = click.argument("version_id", metavar="ID")
@@ -53,7 +55,8 @@ def show(version_id: str, as_json: bool) -> None:
         more = {"files": found.paths, "diff": found.diff, "tasks_on_earlier": found.keeping_count}
         print_json(_as_data(found) | more | _comparison_as_data(compared))
         return
-    say(f"{shown.label} of {shown.direction}, {iso(shown.created_at)}: {shown.summary}")
+    made = local_time(shown.created_at, desk.read(timezone))
+    say(f"{shown.label} of {shown.direction}, {made:%Y-%m-%d %H:%M}: {shown.summary}")
     for label, text in found.facts:
         say(f"{label:<10}{text}".replace("\n", "\n" + " " * 10))
     section("Diff", [found.diff.removesuffix("\n")])
