@@ -46,6 +46,15 @@ def test_a_field_lost_in_a_hand_off_vanishes_at_the_role_that_was_given_it(fault
     assert (requirements["given"][0]["in"], code["given"]) == ("its brief", [])
 
 
+def test_a_wrong_figure_is_traced_to_the_roles_own_instructions(holding):
+    holding.put("directions/site/roles/pricer.toml", {"duty": "execute", "instructions": "Glue costs $9."})
+    holding.script(run("execute", result("Glue costs $9.")))
+    holding.add("Price it", "--route", "direct")
+    holding.run()
+    _, priced = followed(holding, "glue costs $9")
+    assert [each["in"] for each in priced["given"]] == ["its instructions"]
+
+
 def test_a_wrong_implementation_shows_in_the_file_whatever_the_summary_claims(faulty):
     _, _, requirements, code = followed(faulty, "restocking fee of 5%", "refunds.py")
     assert (requirements["fate"], code["fate"]) == ("kept", "changed")

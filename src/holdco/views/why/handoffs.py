@@ -63,12 +63,17 @@ async def handoffs(reader: Reader, task_id: int) -> list[Artifact]:
 
 
 async def inputs(reader: Reader, artifacts: Sequence[Artifact]) -> dict[int, list[Piece]]:
-    """By artifact: what its run was told, and what its tools answered."""
-    return {
-        each.key: [*_heard(await messages_of(reader, each.direction, each.run))]
-        for each in artifacts
-        if each.run
-    }
+    """By artifact: what its run was told, what its tools answered, and its role's instructions."""
+    return {each.key: await _inputs_of(reader, each.direction, each.run) for each in artifacts if each.run}
+
+
+async def _inputs_of(reader: Reader, direction: str, run: int) -> list[Piece]:
+    pieces = [*_heard(await messages_of(reader, direction, run))]
+    for (setup,) in await reader.rows("SELECT setup FROM runs WHERE id = ? AND setup IS NOT NULL", run):
+        pieces.append(
+            Piece("its instructions", json.loads(await artifact(reader, direction, setup))["system"])
+        )
+    return pieces
 
 
 def as_lines(value: object) -> str:

@@ -44,7 +44,7 @@ class Stop:
     sightings: list[Sighting]  # the one that decides its fate comes first
     source: "Stop | None"  # the nearest earlier one that has the phrase
     was: Sighting | None  # what it had to go on: that one's wording, or else what its run was given
-    heard: list[Sighting] | None  # in its run's brief and tool results; None if it had no run
+    heard: list[Sighting] | None  # in all that its run was given; None if it had no run
     remark: str
 
     @property
@@ -65,7 +65,7 @@ class Stop:
         """What tells a role that dropped or made up a thing from one that was never given it."""
         given = [f'It was given "{each.quote}" by {each.piece.name}.' for each in self.heard or ()]
         if self.heard == [] and self.fate is not Fate.ABSENT:
-            given = ["Neither its brief nor any tool result has the phrase."]
+            given = ["The phrase is not in its instructions, its brief or any tool result."]
         return [*given, *filter(None, [self.remark])]
 
 
