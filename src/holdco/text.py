@@ -45,7 +45,8 @@ def spelled_out(found: re.Match[str]) -> str:
 
 def one_line(text: str, width: int = 200) -> str:
     line = " ".join(printable(text[: width * 4]).split())
-    return line if len(line) <= width else line[: width - 1] + "…"
+    is_whole = len(line) <= width and not text[width * 4 :].strip()
+    return line if is_whole else line[: width - 1] + "…"
 
 
 def cut_middle(text: str, limit: int) -> str:

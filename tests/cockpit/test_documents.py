@@ -109,7 +109,7 @@ def test_a_diff_is_numbered_and_what_changed_in_a_line_is_underlined():
         "11│ --- rule",
         "11│ +other",
     ]
-    lines = Diff(text).lines(60)
+    lines = map(made, Diff(text).lines(60))
     marked = [each.plain[s.start : s.end] for each in lines for s in each.spans if s.style == "underline"]
     assert marked == ["1", "9"]
 
@@ -123,3 +123,7 @@ def test_a_terminal_that_cannot_show_a_picture_is_given_its_path(monkeypatch, va
     copy = Path(shown(picture, 300)[-1])
     assert (copy.suffix, copy.read_bytes()) == (".bmp", picture.content)
     assert copy.parent.stat().st_mode & 0o077 == 0
+
+
+def test_a_line_leaves_room_for_vowel_signs_that_some_terminals_give_a_cell():
+    assert shown(Verbatim("कि" * 6), 8) == ["│ " + "कि" * 3, "┆ " + "कि" * 3]

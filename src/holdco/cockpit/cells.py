@@ -1,8 +1,10 @@
 """Text as terminal cells: a form whose width every terminal agrees on, and where its lines break."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 from rich.cells import get_character_cell_size
@@ -36,9 +38,12 @@ def breaks(
     text: str, width: int, *, at_words: bool = True, keeps_spaces: bool = False
 ) -> Iterator[tuple[int, int]]:
     """Where each piece of one drawable line starts and ends. Only spaces at a break are ever left out."""
+    if len(text) <= width // 2:
+        yield 0, len(text)
+        return
     cells_before: Sequence[int] = range(len(text) + 1)
     if not text.isascii():
-        cells_before = [*accumulate(map(get_character_cell_size, text), initial=0)]
+        cells_before = [*accumulate(map(_most_cells, text), initial=0)]
     start = 0
     while cells_before[-1] - cells_before[start] > width:
         end = max(start + 1, bisect_right(cells_before, cells_before[start] + width, start) - 1)
@@ -51,8 +56,14 @@ def breaks(
             end = space + 1 if words else end
             yield start, end
             start = end
-    if start < len(text) or not text:
+    if start < len(text):
         yield start, len(text)
+
+
+@lru_cache(4096)
+def _most_cells(character: str) -> int:
+    """Some terminals give a cell to the vowel signs of Indic scripts, and the end of a line would be lost."""
+    return get_character_cell_size(character) or int(unicodedata.category(character) == "Mc")
 
 
 def _after_spaces(text: str, start: int) -> int:

@@ -24,7 +24,8 @@ PAPERS = ("background", "surface", "panel", "foreground", "primary", "success", 
 SIGNALS = ("primary", "success", "warning", "error")
 
 _CUBE = (0, 95, 135, 175, 215, 255)
-_GREYS = range(8, 239, 10)
+_CUBE_STEP = 40
+_GREYS = {16: 0, 231: 255} | dict(enumerate(range(8, 239, 10), start=232))
 _FRAME = "╭─╮│╰╯"
 _HEAVY = str.maketrans(_FRAME, "┏━┓┃┗┛")
 
@@ -69,11 +70,9 @@ class FewerColours(LineFilter):
 
     def _by_meaning(self, style: Style) -> Style:
         ink, paper = self._meaning(style.color, INKS), self._meaning(style.bgcolor, PAPERS)
-        if style.reverse:  # how Textual draws a border's title
-            ink, paper = self._meaning(style.bgcolor, INKS), self._meaning(style.color, PAPERS)
         signal = paper if paper in SIGNALS else ink if ink in SIGNALS and paper != "panel" else None
         has_colour = signal and self._depth is Depth.SIXTEEN
-        is_reversed = paper == "panel" or paper in SIGNALS
+        is_reversed = style.reverse or paper == "panel" or paper in SIGNALS
         return style + Style(
             color=self._hue(signal) if signal and has_colour else "default",
             bgcolor="default",
@@ -98,8 +97,7 @@ class FewerColours(LineFilter):
 
 def nearest_of_256(colour: Rgb) -> int:
     """Among the cube and the greys. The first 16 are whatever the terminal's owner has made them."""
+    if max(colour) - min(colour) < _CUBE_STEP:  # the cube would exaggerate so slight a tint
+        return min(_GREYS, key=lambda number: abs(3 * _GREYS[number] - sum(colour)))
     red, green, blue = (min(range(6), key=lambda step: abs(_CUBE[step] - part)) for part in colour)
-    grey = min(_GREYS, key=lambda level: abs(3 * level - sum(colour)))
-    if dist((grey,) * 3, colour) < dist((_CUBE[red], _CUBE[green], _CUBE[blue]), colour):
-        return 232 + _GREYS.index(grey)
     return 16 + 36 * red + 6 * green + blue

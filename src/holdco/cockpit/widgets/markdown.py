@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from textual.content import Content, Span
@@ -12,7 +12,7 @@ from textual.content import Content, Span
 from holdco.cockpit.cells import breaks
 from holdco.cockpit.drawing import ACCENT, FAINT, MUTED, STRONG, line
 from holdco.cockpit.widgets.grid import Grid
-from holdco.cockpit.widgets.paragraphs import Paragraph, Verbatim, cut, source_lines, wrapped
+from holdco.cockpit.widgets.paragraphs import Line, Paragraph, Verbatim, cut, made, source_lines, wrapped
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode as Node
 
 # Beyond these, parsing would hold up the keys, and the text is shown as it was typed.
-LONGEST_DOCUMENT, LONGEST_PARAGRAPH = 60_000, 4000
+LONGEST_DOCUMENT, LONGEST_PARAGRAPH, MOST_TOKENS = 60_000, 4000, 10_000
 NARROWEST = 12
 
 _EMPHASIS = {"strong": STRONG, "em": "italic", "s": "strike"}
@@ -39,20 +39,21 @@ class Markdown:
     text: str
 
     def lines(self, width: int) -> list[Content]:
-        if len(self.text) > LONGEST_DOCUMENT:
-            return Paragraph(self.text).lines(width)
         from markdown_it.tree import SyntaxTreeNode
 
-        source = source_lines(self.text)
-        nodes = SyntaxTreeNode(_parser().parse("\n".join(source))).children
+        source = source_lines(self.text) if len(self.text) <= LONGEST_DOCUMENT else []
+        tokens = _parser().parse("\n".join(source))
+        if not 0 < len(tokens) <= MOST_TOKENS:
+            return Paragraph(self.text).lines(width)
+        nodes = SyntaxTreeNode(tokens).children
         starts = [0, *(node.map[0] for node in nodes[1:] if node.map), len(source)]
         lines: list[Content] = []
         for node, start, end in zip(nodes, starts, starts[1:], strict=False):
             typed, drawn = "\n".join(source[start:end]).strip("\n"), _block(node, width)
             # The parser drops what it cannot place, such as a row's extra cell or very deep nesting.
             is_whole = not _letters(typed) - _letters("".join(each.plain for each in drawn))
-            lines += [Content(), *(drawn if is_whole else Verbatim(typed).lines(width))]
-        return lines[1:] or [Content()]
+            lines += [Content(), *(drawn if is_whole else map(made, Verbatim(typed).lines(width)))]
+        return lines[1:]
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,19 +62,23 @@ class MarkdownSource:
 
     text: str
 
-    def lines(self, width: int) -> list[Content]:
-        rule, continued = line(("│ ", FAINT)), line(("┆ ", FAINT))
+    def lines(self, width: int) -> list[Line]:
         return [
-            (continued if start else rule) + cut(text, start, end)
-            for text in map(_coloured, source_lines(self.text))
-            for start, end in breaks(text.plain, max(2, width - 2), keeps_spaces=True)
+            partial(_source_line, text, start, end)
+            for text in source_lines(self.text)
+            for start, end in breaks(text, max(2, width - 2), keeps_spaces=True)
         ]
+
+
+def _source_line(text: str, start: int, end: int) -> Content:
+    piece = cut(_coloured(text), start, end) if len(text) <= LONGEST_PARAGRAPH else Content(text[start:end])
+    return line(("┆ " if start else "│ ", FAINT), piece)
 
 
 def _coloured(text: str) -> Content:
     if _HEADING.match(text):
         return Content.styled(text, f"bold {ACCENT}")
-    found = _MARKED.finditer(text[:LONGEST_PARAGRAPH])
+    found = _MARKED.finditer(text)
     return Content(text, [Span(*each.span(), _MARKED_STYLES[each.lastgroup or ""]) for each in found])
 
 
@@ -98,7 +103,7 @@ def _block(node: "Node", width: int) -> list[Content]:
             return wrapped(_inline(node).stylize_before(style), width)
         case "fence" | "code_block":
             language = Paragraph(node.info, MUTED).lines(width) if node.info else []
-            return [*language, *Verbatim(node.content).lines(width)]
+            return [*language, *map(made, Verbatim(node.content).lines(width))]
         case "blockquote":
             return _hung(line(("▎ ", MUTED)), node, width, repeats=True)
         case "bullet_list" | "ordered_list":

@@ -10,7 +10,7 @@ from textual.content import Content, Span
 
 from holdco.cockpit.cells import breaks, drawable
 from holdco.cockpit.drawing import FAINT, MUTED, fit, line
-from holdco.cockpit.widgets.diff_rows import diff_rows
+from holdco.cockpit.widgets.diff_rows import DiffRow, diff_rows
 
 NARROWEST_COLUMN = 24
 NUMBERED_DIFF_COLUMNS = 50
@@ -38,11 +38,23 @@ class Paragraph:
 
     def lines(self, width: int) -> list[Content]:
         label = line((self.label, self.label_style))
-        text = Content.styled(drawable(self.text).expandtabs(), self.style)
+        text = drawable(self.text).expandtabs()
         if self.indent > 4 and width - self.indent < NARROWEST_COLUMN:
-            return wrapped(line(label, (": ", self.label_style), text) if label else text, width)
-        first, *rest = wrapped(text, max(2, width - self.indent))
-        return [line(fit(label, self.indent), first), *(each.pad_left(self.indent) for each in rest)]
+            styled = Content.styled(text, self.style)
+            return wrapped(line(label, (": ", self.label_style), styled) if label else styled, width)
+        first, *rest = (
+            each[start:end]
+            for each in text.split("\n")
+            for start, end in breaks(each, max(2, width - self.indent))
+        )
+        return [
+            fit(label, self.indent) + self._line(first, 0),
+            *(self._line(each, self.indent) for each in rest),
+        ]
+
+    def _line(self, text: str, indent: int) -> Content:
+        spans = [Span(indent, indent + len(text), self.style)] if self.style and text else None
+        return Content(" " * indent + text, spans, strip_control_codes=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,15 +64,15 @@ class Verbatim:
     text: str
     style: str = ""
 
-    def lines(self, width: int) -> list[Content]:
+    def lines(self, width: int) -> list[Line]:
         return [
-            Content(
-                ("┆ " if start else "│ ") + text[start:end],
-                [Span(0, 2, FAINT), *[Span(2, 2 + end - start, self.style)] * bool(self.style and text)],
-            )
+            partial(self._line, text, start, end)
             for text in source_lines(self.text)
             for start, end in breaks(text, max(2, width - 2), at_words=False)
         ]
+
+    def _line(self, text: str, start: int, end: int) -> Content:
+        return line(("┆ " if start else "│ ", FAINT), (text[start:end], self.style))
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,16 +91,20 @@ class Diff:
 
     text: str
 
-    def lines(self, width: int) -> list[Content]:
+    def lines(self, width: int) -> list[Line]:
         rows = diff_rows(source_lines(self.text))
         digits = len(str(max(row.number or 0 for row in rows))) * (width >= NUMBERED_DIFF_COLUMNS)
-        lines = []
-        for row in rows:
-            for start, end in breaks(row.text.plain, max(2, width - digits - 2), at_words=False):
-                number = str(row.number) if digits and row.number and not start else ""
-                rule = line((number.rjust(digits), MUTED), ("┆ " if start else "│ ", FAINT))
-                lines.append(rule + cut(row.text, start, end))
-        return lines
+
+        def drawn(row: DiffRow, start: int, end: int) -> Content:
+            number = str(row.number) if digits and row.number and not start else ""
+            rule = "┆ " if start else "│ "
+            return line((number.rjust(digits), MUTED), (rule, FAINT), cut(row.text, start, end))
+
+        return [
+            partial(drawn, row, start, end)
+            for row in rows
+            for start, end in breaks(row.text.plain, max(2, width - digits - 2), at_words=False)
+        ]
 
 
 @dataclass(frozen=True, slots=True)

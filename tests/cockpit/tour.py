@@ -1,0 +1,64 @@
+"""Presses every key that each screen binds, and follows those that open another, so none is left out."""
+
+import time
+
+from rich.cells import cell_len
+
+from tests.support.outside_text import RAW
+
+# They would end the tour, or change what it is meant to look at.
+AVOIDED = ("quit", "back", "leave", "pause", "take", "edit")
+MOVING = ("move", "page", "jump", "pane", "cycle", "fold")
+
+
+class Tour:
+    def __init__(self, founder):
+        self.founder, self.app = founder, founder.app
+        self.showed_awkward_text = set()
+        self.visited = set()
+        self.waits = []  # seconds from a key to its picture, with the screen and the key
+
+    async def start_from(self, *route):
+        """`route` selects something on the first screen, which each key then acts on."""
+        board = self.app.board
+        await self.press(*route)
+        selected = board.current, board.subject
+        for key in self._keys(but=MOVING):
+            await self._try(key)
+            if (board.current, board.subject) != selected:
+                await self.press("escape", *route)
+
+    async def press(self, *keys):
+        for key in keys:
+            began = time.monotonic()
+            await self.founder.press(key)
+            self.waits.append((time.monotonic() - began, type(self.app.screen).__name__, key))
+            self.look()
+
+    def look(self):
+        assert not self.founder.has_quit
+        text = self.founder.screen
+        assert not RAW.search(text), ascii(text)
+        assert {*map(cell_len, text.split("\n"))} == {self.app.size.width}, text
+        if "odd[/]" in text:
+            self.showed_awkward_text.add(type(self.app.screen).__name__)
+
+    async def _try(self, key):
+        start, depth = self.app.screen, len(self.app.screen_stack)
+        await self.press(key)
+        opened = self.app.screen
+        if opened is not start and not opened.is_modal and type(opened) not in self.visited:
+            self.visited.add(type(opened))
+            for each in self._keys():
+                if self.app.screen is opened:
+                    await self._try(each)
+        while len(self.app.screen_stack) > depth:
+            await self.app.pop_screen()
+
+    def _keys(self, but=()):
+        """One for each action. Those that move come last, so that the rest act on the first row."""
+        keys = {}
+        for key, active in self.app.screen.active_bindings.items():
+            if not any(word in active.binding.action for word in (*AVOIDED, *but)):
+                keys.setdefault(active.binding.action, key)
+        return [keys[action] for action in sorted(keys, key=lambda each: each.startswith(MOVING))]
