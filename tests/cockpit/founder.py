@@ -20,16 +20,17 @@ def key_event(key):
 
 
 class Hands:
-    """The clock of the keys. It skips the time that a person would take between them."""
+    """The clock of the keys. The time between them is what the test says, however slow the machine is."""
 
     def __init__(self):
-        self._skipped = 0
+        self.set(Message().time)
 
     def __call__(self):
-        return Message().time + self._skipped
+        """It creeps on, so that what is drawn after a key is later than that key."""
+        return self._now + min(0.01, Message().time - self._set_at)
 
-    def skip(self, seconds):
-        self._skipped += seconds
+    def set(self, now):
+        self._now, self._set_at = now, Message().time
 
 
 class Founder:
@@ -66,15 +67,19 @@ class Founder:
         """Keys that leave the terminal together, as pasted ones do, `after` so many seconds."""
         await self._send([key_event(key) for key in keys], after)
 
-    async def hold(self, key, repeats=5, delay=0.5, gap=0.03):
-        """With the timing of a keyboard, and a screen that keeps up."""
+    async def hold(self, key, repeats=5):
+        """With the timing of a keyboard."""
         await self.press(key)
-        pressed = self._sent_at
-        for number in range(repeats):
-            await self._send([key_event(key)], at=pressed + delay + number * gap)
+        await self.tap(key, gap=0.5)
+        await self.tap(*[key] * (repeats - 1), gap=0.03)
+
+    async def tap(self, *keys, gap):
+        """Each `gap` seconds after the last, on a screen that keeps up."""
+        for key in keys:
+            await self._send([key_event(key)], gap, since=self._sent_at)
 
     async def pause(self):
-        self.hands.skip(2 * REPEAT_SECONDS)
+        self.hands.set(self.hands() + 2 * REPEAT_SECONDS)
 
     async def paste(self, text):
         await self._send([events.Paste(text)], 2 * REPEAT_SECONDS)
@@ -103,9 +108,9 @@ class Founder:
             assert time.monotonic() < deadline, f"the condition never held:\n{self.screen}"
             await asyncio.sleep(0.002)
 
-    async def _send(self, sent, after=0, at=None):
-        self.hands.skip(after if at is None else max(0, at - self.hands()))
-        self._sent_at = at or self.hands()
+    async def _send(self, sent, after=0, since=None):
+        self._sent_at = (self.hands() if since is None else since) + after
+        self.hands.set(self._sent_at)
         for event in sent:
             event.time = self._sent_at
             self.app.post_message(event)

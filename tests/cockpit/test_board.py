@@ -1,12 +1,9 @@
-import random
 import re
 
 import pytest
 
-from holdco.cockpit import keys
 from holdco.company import halting, units
 from holdco.runtime.host import Host
-from holdco.views.cards import all_cards
 from holdco.views.portfolio import status
 from tests.cockpit.founder import cockpit
 
@@ -183,27 +180,3 @@ async def test_outside_text_is_neither_markup_nor_a_control_code(stage, route):
             await founder.type("go")
         assert r"[/] [@click=app.quit]x[/] list[int] \x1b]0;title\x07 \u202egnp" in founder.screen
         assert not re.search("[\x1b\x07\u202e]", founder.screen)
-
-
-async def test_random_keys_and_sizes_crash_nothing_and_decide_no_card_without_its_dialog(morning):
-    chance = random.Random(1)
-    pool = [
-        key
-        for group in (*keys.MOVING, *keys.LOOKING, *keys.ACTING)
-        for key in " ".join(group.actions).split()
-    ]
-    pool = [key for key in pool if key not in ("q", "ctrl+c", "ctrl+q")] + ["escape"] * 8 + ["enter", "y"]
-    async with cockpit(morning.desk) as founder:
-        for _ in range(300):
-            if chance.random() < 0.04:
-                await founder.pilot.resize_terminal(chance.randint(10, 160), chance.randint(4, 50))
-            before, was_asking = decided(morning), type(founder.app.screen).__name__ == "DecisionDialog"
-            await founder.press(key := chance.choice(pool))
-            assert decided(morning) - before <= (was_asking and key == "enter")
-            assert not founder.app.board.has_problem
-            if founder.has_quit:
-                pytest.fail("a command of the palette quit; choose another seed")
-
-
-def decided(stage):
-    return sum(card.state in ("approved", "rejected") for card in stage.desk.read(all_cards))

@@ -201,6 +201,8 @@ class Actions:
         from holdco.company import halting, units
 
         self._app.keyboard.ignore_repeats()  # or a held key would pause and resume in turn
+        if verb != "pause":
+            self._app.keyboard.require_own_press()
         name = "The holding" if unit == HOLDING else unit
         if verb == "pause":
             await self._app.act(units.pause, unit)

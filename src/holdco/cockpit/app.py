@@ -119,6 +119,8 @@ class Cockpit(App[None], inherit_bindings=False):
             self.footer.hush()
             if isinstance(event, events.Key) and not self.remapping.translate(event, self.screen):
                 return
+        elif isinstance(event, events.MouseDown) and not event.is_forwarded:
+            self.keyboard.admits(event)  # so that a click is not judged by the key before it
         await super().on_event(event)
         if is_new_key and self.screen.is_modal and self.focused:
             # A field takes letters on its own queue. Without this wait, a following Enter would pass them.

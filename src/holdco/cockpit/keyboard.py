@@ -78,6 +78,11 @@ class Keyboard:
         if is_hasty or not self._is_seen:
             raise Refusal("unseen", UNSEEN.format(key=self._key.title() if self._key[1:] else self._key))
 
+    def require_own_press(self) -> None:
+        """For a deed that has no dialog, and that a letter of pasted text should not do."""
+        if self._gap < BURST_SECONDS:
+            raise Refusal("pasted", "That key came together with others, as pasted text does. Try it again.")
+
     def ask_for_receipt(self) -> None:
         self._has_receipt = False
         if driver := self._app._driver:

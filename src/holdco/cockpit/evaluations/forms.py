@@ -102,7 +102,13 @@ def _form(tx: Tx, title: str, sides: list[Field], submit: Callable[[Tx, Answers]
             is_needed=True,
         ),
     ]
-    return Form(title, "begin", lambda _: told, [*sides, *fields], submit)
+
+    def as_shown(tx: Tx, answers: Answers) -> str:
+        if not answers["Cases"] and [case.label for case in beginning.chosen_by(tx, ())] != labels:
+            raise Refusal("stale", "The cases have changed since this opened. Go back and look.")
+        return submit(tx, answers)
+
+    return Form(title, "begin", lambda _: told, [*sides, *fields], as_shown)
 
 
 def _terms(answers: Answers) -> tuple[list[str], int, int]:

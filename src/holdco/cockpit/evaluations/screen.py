@@ -69,7 +69,7 @@ class EvaluationsScreen(Screen[None], inherit_bindings=False):
             is_new = bool(found) and found[0].evaluation.id not in {
                 each.evaluation.id for each in self._reports
             }
-            is_own = is_new and not found[0].evaluation.version
+            is_own = is_new and not found[0].evaluation.version and not self.is_active  # under its form
             self._reports = found
             rows = [Row(each.evaluation.id, each, partial(_heading, each)) for each in found]
             self._rows.show(rows, WHEN_EMPTY, at=0 if is_own else None)
