@@ -233,3 +233,33 @@ def test_remove_leaves_nothing_and_can_be_repeated(worktree):
     worktree.remove()
     worktree.remove()
     assert not worktree.folder.exists()
+
+
+@pytest.mark.parametrize(
+    ("script", "within"),
+    [
+        ("true", []),
+        ("echo x > docs/a.md; echo x > docs/b.log", ["docs"]),
+        ("echo x > docs/a.md", ["DOCS"]),  # as a role may spell it where the file system ignores case
+        ("mkdir -p docs/new/cache; echo x > docs/new/b.md; echo x > docs/new/cache/c", ["docs/new/cache"]),
+        ("rm -r docs; echo x > docs", ["docs", ""]),
+        ("rm run; mkdir run; echo x > run/now", ["run"]),
+        ("echo x > legal/terms", ["legal"]),
+    ],
+)
+def test_a_snapshot_within_the_changed_folders_is_that_of_the_whole(
+    worktree, repository, base, script, within
+):
+    outcomes = []
+    for folders in (None, within):
+        worktree.reset(base)
+        shell(worktree, script)
+        taken = worktree.snapshot(base, "Step", lambda path: not path.startswith("legal/"), folders)
+        assert on_disk(worktree.root) == in_commit(repository, taken.commit)
+        outcomes.append((repository.tree(taken.commit), taken.undone, taken.ignored))
+    assert outcomes[0] == outcomes[1]
+
+
+def test_a_snapshot_within_some_folders_looks_into_no_other(worktree, base):
+    shell(worktree, "echo x > legal/terms")
+    assert worktree.snapshot(base, "Step", everything, within=["docs"]).commit == base

@@ -9,10 +9,12 @@ from holdco.company import branches, landings, revising, settings, tasks
 from holdco.company.branches import Branch
 from holdco.company.tasks import Task
 from holdco.names import task_label, task_number
+from holdco.refusal import Refusal
 from holdco.runtime.briefs import branch_of
 from holdco.runtime.direction_files import DirectionFiles
 from holdco.runtime.services import Services, in_thread
 from holdco.text import listed
+from holdco.tools.confined_paths import folders_changed_by
 from holdco.tools.environment import Environment, lock_files_among
 from holdco.tools.folder_scan import erase
 from holdco.tools.guidance import read_guidance
@@ -28,7 +30,8 @@ class TaskFiles:
         self.base, self.accepted = task.base, task.accepted
         self._services = services
         self._task = task
-        self._exactly_at: str | None = None
+        self._exactly_at: str | None = None  # but for what is directly in the folders below
+        self._written_in: set[str] = set()
         self._branch_at: str | None = None
         self._is_looking = False
         self.environment: tuple[object, Environment] | None = None  # with the settings that it is for
@@ -53,6 +56,15 @@ class TaskFiles:
         if to_change:
             self._exactly_at = None
         return self.worktree.root
+
+    async def root_to_write(self, path: str) -> Path:
+        """For a tool that changes this path alone, so that its step need not survey every file."""
+        root = await self.root(to_change=False)
+        try:
+            self._written_in |= await in_thread(folders_changed_by, root, path)
+        except (Refusal, OSError):  # the tool will say what is wrong with it
+            self._exactly_at = None
+        return root
 
     async def look_at_start(self) -> str:
         """Check out what the task would start from. It is bound to that only by `start_from`."""
@@ -121,8 +133,9 @@ class TaskFiles:
         if not self.accepted:
             return None, ""
         message = f"{title}\n\n{task.label} step {task.step}: {task.title}"
-        snapshot = await in_thread(self.worktree.snapshot, self.accepted, message, may_write)
-        self._exactly_at = snapshot.commit
+        within = self._written_in if self._exactly_at == self.accepted else None
+        snapshot = await in_thread(self.worktree.snapshot, self.accepted, message, may_write, within)
+        self._exactly_at, self._written_in = snapshot.commit, set()
         left_out = {"not allowed": snapshot.undone, "ignored by git": snapshot.ignored}
         remarks = (f"\n[Left out, as {why}: {listed(paths)}]" for why, paths in left_out.items() if paths)
         return snapshot.commit, "".join(remarks) + await self._lock_remark(self.accepted, snapshot.commit)
@@ -144,10 +157,10 @@ class TaskFiles:
         )
 
     async def reset(self, commit: str) -> None:
-        if self._exactly_at != commit:
+        if self._exactly_at != commit or self._written_in:
             self._exactly_at = None
             await in_thread(self.worktree.reset, commit)
-            self._exactly_at = commit
+            self._exactly_at, self._written_in = commit, set()
 
     async def commits(self) -> list[str]:
         return (

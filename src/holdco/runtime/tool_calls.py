@@ -41,7 +41,7 @@ from holdco.runtime.tool_inputs import (
 )
 from holdco.text import cut_middle, listed, one_line
 from holdco.tools import history
-from holdco.tools.files import ReadFile, hidden_paths
+from holdco.tools.files import DeleteFile, EditFile, ReadFile, WriteFile, hidden_paths
 from holdco.tools.formats import Reading
 from holdco.transcript import Picture, ToolCall, ToolResult
 from holdco.workspace.skills import Skill, find_skill, read_skill
@@ -138,7 +138,10 @@ class ToolCalls:
 
     async def _use_files(self, tool: Tool, call: ToolCall, given: BaseModel) -> ToolResult:
         assert tool.on_files and tool.capability
-        root = await self._files.root(to_change=tool.capability == WRITE)
+        if isinstance(given, WriteFile | EditFile | DeleteFile):
+            root = await self._files.root_to_write(given.path)
+        else:
+            root = await self._files.root(to_change=tool.capability == WRITE)
         permit = await self._services.admit(self._task.id, gate.begin_tool, once=not tool.is_repeatable)
         if permit.was_started:
             raise mistake(INTERRUPTED)

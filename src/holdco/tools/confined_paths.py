@@ -56,6 +56,12 @@ def resolve(root: Path, path: str) -> str:
     return "/".join(reached)
 
 
+def folders_changed_by(root: Path, path: str) -> set[str]:
+    """Where writing the path, which follows a link, or deleting it, which does not, takes effect."""
+    path = normal(path)
+    return {resolve(root, path).rpartition("/")[0], resolve(root, path.rpartition("/")[0])}
+
+
 def link_stays_inside(root: Path, path: str) -> bool:
     """Whether a link leads inside root, wherever root is moved and whatever other links are made."""
     try:

@@ -90,7 +90,7 @@ def changed_files(
         elif status.st_ctime_ns < now_ns:  # else it could change again within the same tick
             matching.append(sighting)
     if unknown := [sighting for sighting in matching if sighting not in known]:
-        afresh = len(known) > 2 * len(matching)
+        afresh = len(known) > 2 * len(tree)
         with memory.open("w" if afresh else "a", encoding="latin-1") as file:
             file.write("\n" + "\n".join(matching if afresh else unknown))
     return changed

@@ -21,6 +21,7 @@ from holdco.text import one_line
 OLDEST_VERSION = (2, 38)  # the first with `merge-tree --write-tree`
 
 _SETTINGS = {
+    "checkout.workers": "0",  # one for each core
     "core.hooksPath": os.devnull,
     "core.excludesFile": os.devnull,
     "core.attributesFile": os.devnull,

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -24,7 +25,7 @@ _MARKER = re.compile(rb"^(?:<{7,}|>{7,}) ([0-9a-f]{40})\b", re.MULTILINE)
 _MOVED_ASIDE = re.compile(r"~([0-9a-f]{40})(?:_\d+)?\Z")
 _BRANCH = re.compile(r"[\w-]+(?:[./][\w-]+)*")
 _ID = re.compile(r"[0-9a-f]{40}")
-_UNFIT_PATH = re.compile(r"(?:^|/)(?:\.{0,2}|\.git)(?:/|\Z)", re.IGNORECASE)
+_UNFIT_PATH = re.compile(r"/(?:\.{0,2}|\.[gG][iI][tT])/")
 _STATUS = {"A": "added", "D": "deleted"}
 
 _creating = threading.Lock()
@@ -298,9 +299,10 @@ class Repository:
 def _listed(git: Git, commit: str) -> tuple[dict[str, str], dict[str, str]]:
     """A commit's files and its submodules. No commit ever changes, so this is read once."""
     split = [record.partition("\t") for record in records(git.run("ls-tree", "-r", "-z", commit))]
-    if unfit := next((path for _, _, path in split if _UNFIT_PATH.search(path)), None):
+    if unfit := next((path for _, _, path in split if _UNFIT_PATH.search(f"/{path}/")), None):
         raise GitError(f"commit {commit:.8} holds the path {printable(unfit)}, which cannot be checked out")
-    files = {path: entry for entry, _, path in split if " blob " in entry}
+    # Interned, since the commits in this cache mostly hold the same files.
+    files = {sys.intern(path): sys.intern(entry) for entry, _, path in split if " blob " in entry}
     return files, {path: entry.split()[2] for entry, _, path in split if " commit " in entry}
 
 

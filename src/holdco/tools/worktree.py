@@ -2,8 +2,10 @@
 
 import os
 import stat
+import unicodedata
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from holdco.text import printable
@@ -72,10 +74,19 @@ class Worktree:
         """Undo whatever a command should not have done, and return those paths. Ignored files stay."""
         return self._confine(commit, self.repository.tree(commit), may_write)[0]
 
-    def snapshot(self, parent: str, message: str, may_write: Callable[[str], bool]) -> Snapshot:
-        """Confine and commit, then delete the ignored files, so that root is exactly the commit."""
+    def snapshot(
+        self,
+        parent: str,
+        message: str,
+        may_write: Callable[[str], bool],
+        within: Collection[str] | None = None,
+    ) -> Snapshot:
+        """Confine and commit, then delete the ignored files, so that root is exactly the commit.
+
+        `within` is for a caller who knows that no other folder's own files differ from the parent's.
+        """
         tree = self.repository.tree(parent)
-        undone, found, ignored = self._confine(parent, tree, may_write)
+        undone, found, ignored = self._confine(parent, tree, may_write, within)
         written = found.changed | (found.new - ignored)
         commit = self.repository.commit(parent, message, found.deleted, self._load(written))
         erased = self._erase_all_but(found.scan.files.keys() - ignored, found.scan)
@@ -105,7 +116,11 @@ class Worktree:
         erase([self.folder])
 
     def _confine(
-        self, commit: str, tree: Tree, is_permitted: Callable[[str], bool]
+        self,
+        commit: str,
+        tree: Tree,
+        is_permitted: Callable[[str], bool],
+        within: Collection[str] | None = None,
     ) -> tuple[list[str], _Survey, set[str]]:
         if not self._complete.exists():
             self.reset(commit)  # what a checkout has yet to write was not deleted by a role
@@ -117,7 +132,7 @@ class Worktree:
 
         # Undoing one thing can uncover another, as when it is a .gitignore.
         for _ in range(_MOST_ROUNDS):
-            found = self._survey(tree)
+            found = self._survey(tree, within=within)
             undone.update(found.scan.unfit)
             ignored: set[str] = set()
             files = found.scan.files
@@ -150,14 +165,19 @@ class Worktree:
             return link_stays_inside(self.root, path)
         return status.st_size <= LARGEST_FILE_BYTES
 
-    def _survey(self, tree: Tree, just_written: Collection[str] = ()) -> _Survey:
+    def _survey(
+        self, tree: Tree, just_written: Collection[str] = (), within: Collection[str] | None = None
+    ) -> _Survey:
         """Compare root with the tree, after giving back lost permissions and erasing what is unfit."""
         if self.root.is_symlink() or not self.root.is_dir():
             erase([self.root])
             self.root.mkdir()
-        scan, ahead = Scan(skipped=set(self.made()) - tree.keys()), [""]
+        skipped, is_entered = set(self.made()) - tree.keys(), _on_the_way_to(within)
+        scan, ahead = Scan(skipped=skipped), [""]
         while ahead:
-            folder = ahead.pop()
+            if not is_entered(folder := ahead.pop()):
+                skipped.add(folder)
+                continue
             if (mode := (self.root / folder).stat().st_mode) & 0o700 != 0o700:
                 (self.root / folder).chmod(mode & 0o777 | 0o700)
             ahead += scan.add(self.root, folder)
@@ -169,11 +189,12 @@ class Worktree:
                 (self.root / path).chmod(status.st_mode & 0o777 | 0o600)
         erase(self.root / path for path in scan.unfit)
         changed = changed_files(self.root, tree, scan, self.folder / "seen", just_written)
-        return _Survey(scan, set(changed), tree.keys() - scan.files.keys(), scan.files.keys() - tree.keys())
+        deleted = {path for path in tree if path not in scan.files and is_entered(path.rpartition("/")[0])}
+        return _Survey(scan, set(changed), deleted, {path for path in scan.files if path not in tree})
 
     def _erase_all_but(self, kept: set[str], scan: Scan) -> list[str]:
         """Returns the topmost paths erased, with "/" after a folder."""
-        needed = folders_of([*kept, *scan.skipped]) | {""}
+        needed = folders_of([*kept, *scan.skipped]) | {"", *scan.skipped}
         folders = [path for path in scan.folders if path not in needed and path.rpartition("/")[0] in needed]
         files = [path for path in scan.files.keys() - kept if path.rpartition("/")[0] in needed]
         erase(self.root / path for path in [*folders, *files])
@@ -194,3 +215,15 @@ class Worktree:
             if not (loaded := load(self.root / path)):
                 raise GitError(f"{printable(path)} changed while it was being committed")
             yield path, *loaded
+
+
+def _on_the_way_to(folders: Collection[str] | None) -> Callable[[str], bool]:
+    """Whether a folder is one of these or above one, in any spelling that a file system may take for it."""
+    if folders is None:
+        return lambda folder: True
+
+    def loosely(folder: str) -> str:
+        return unicodedata.normalize("NFD", folder).casefold()
+
+    wanted = {"", *map(loosely, (*folders, *folders_of(folders)))}
+    return cache(lambda folder: loosely(folder) in wanted)
