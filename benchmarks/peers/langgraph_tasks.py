@@ -1,6 +1,6 @@
 """The same task in LangGraph: eight instant steps, each checkpointed to SQLite before the next begins.
 
-Usage: langgraph_peer.py FILE TASKS SLOTS. Prints the seconds from the first task to the last.
+Usage: langgraph_tasks.py FILE TASKS SLOTS. Prints the seconds from the first task to the last.
 """
 
 import asyncio

@@ -1,0 +1,49 @@
+"""A workspace with a long past, made by really running tasks, and kept until the schema changes."""
+
+import hashlib
+import os
+import shutil
+import sys
+from functools import cache
+
+from benchmarks import workloads
+from benchmarks.figures import Bench
+from holdco.store.database import MIGRATIONS
+from holdco.workspace.layout import Workspace
+
+TASKS, DIRECTIONS = 50_000, 200
+SHARES = (1, 0.1)
+BATCH = 5000
+SLOTS = 64  # enough calls at once for each commit to serve many
+
+
+@cache
+def workspace(bench: Bench, share: float) -> Workspace:
+    """A copy, which the rows of one run share. Each leaves it with no task unfinished."""
+    kept = _kept(bench, bench.sized(TASKS, share), bench.sized(DIRECTIONS, share))
+    copy = Workspace(shutil.copytree(kept.root, bench.folder() / "copy"))
+    workloads.finish(copy)
+    os.sync()  # or writing the copy out would slow what is measured next
+    return copy
+
+
+def size_of(measured: Workspace) -> str:
+    entries, tasks = (workloads.count(measured, table) for table in ("journal", "tasks"))
+    return f"{entries:,} entries, {tasks:,} tasks"
+
+
+def _kept(bench: Bench, tasks: int, directions: int) -> Workspace:
+    schema = hashlib.sha256(b"".join(file.read_bytes() for file in MIGRATIONS)).hexdigest()[:12]
+    root = bench.stores / f"{tasks}-tasks-{schema}"
+    if not root.exists():
+        draft = root.with_suffix(".filling")
+        shutil.rmtree(draft, ignore_errors=True)
+        filling = workloads.create(draft, SLOTS, directions=directions)
+        for done in range(0, tasks, BATCH):
+            print(f"  (filling {root}: {done:,} tasks so far)", file=sys.stderr)
+            workloads.finish(workloads.queue(filling, min(BATCH, tasks - done), directions))
+        # A runtime that stays up keeps these up to date. These runs ended as soon as they were idle.
+        for catching_up in (("log", "--search", "task"), ("metrics",)):
+            workloads.timed(workloads.holdco(filling, *catching_up))
+        draft.rename(root)
+    return Workspace(root)

@@ -1,0 +1,38 @@
+"""A cockpit that is left alone, on the large store."""
+
+import time
+from collections.abc import Iterator
+
+from benchmarks import large_store, workloads
+from benchmarks.figures import Bench, Figure
+from benchmarks.streaming_server import serving
+from benchmarks.terminal import Terminal, cpu_seconds
+
+SETTLING_SECONDS = 6
+WATCHED_SECONDS = 60  # the screen is read again once a minute
+
+
+def measure(bench: Bench) -> Iterator[Figure]:
+    workspace = large_store.workspace(bench, 1)
+    with serving(seconds=0, events=10) as model:
+        workloads.configure(workspace, slots=3, model=model)
+        with Terminal(workloads.holdco(workspace)) as cockpit:
+            cockpit.seconds_until(workloads.DATA_IN_FRAME)
+            time.sleep(SETTLING_SECONDS)
+            seconds, cpu, chunks = (
+                bench.sized(WATCHED_SECONDS),
+                cpu_seconds(cockpit.process),
+                len(cockpit.drawn),
+            )
+            time.sleep(seconds)
+            yield Figure(
+                "processor", 100 * (cpu_seconds(cockpit.process) - cpu) / seconds, "% of core", ("<", 0.5)
+            )
+            written = sum(len(chunk) for _, chunk in cockpit.drawn[chunks:])
+            yield Figure("written to the terminal", written / seconds, "bytes/s", ("<", 100))
+            yield Figure("memory", cockpit.megabytes(), "MB", ("<", 80))
+
+            workloads.queue(workspace, 1)
+            cockpit.wait(lambda: not workloads.unfinished(workspace), "finished its task")
+            time.sleep(SETTLING_SECONDS)
+            yield Figure("memory, after a task through the SDK", cockpit.megabytes(), "MB", ("<", 150))
