@@ -1,4 +1,4 @@
-"""Writes reference.md from the commands, the settings schemas and the tools: python docs/make_reference.py"""
+"""Writes reference.md from the commands, keys, settings and tools: python docs/make_reference.py"""
 
 import inspect
 import json
@@ -11,6 +11,9 @@ import click
 from pydantic import BaseModel
 
 from holdco.cli.main import holdco
+from holdco.cockpit import keys
+from holdco.cockpit.keymap import Action, actions_of, name_of_screen
+from holdco.cockpit.remapping import every_screen
 from holdco.models import script
 from holdco.runtime.offers import TOOLS
 from holdco.workspace import case_schema, schema, workflow_schema
@@ -34,12 +37,17 @@ OPENING = """\
 
 Generated from the code by `python docs/make_reference.py`. Change the code, not this page.
 
-[Commands](#commands) · [Settings](#settings) · [Tools](#tools)"""
+[Commands](#commands) · [Keys](#keys) · [Settings](#settings) · [Tools](#tools)"""
 COMMANDS_OPENING = """\
 ## Commands
 
 Every command works with or without a running runtime, and first applies valid edits to the settings files.
 The exit status is 0 when done, 1 when refused or failed, and 2 for wrong usage. Errors go to stderr."""
+KEYS_OPENING = """\
+## Keys
+
+Each can be [remapped](keys.md#your-own-keys) by the name of its action: on every screen that has it, or on
+one as `SCREEN.ACTION`. The first screen is `board`."""
 TOOLS_OPENING = """\
 ## Tools
 
@@ -48,8 +56,8 @@ copy of the work folder. An executor also gets one tool for each action that it 
 
 
 def render() -> str:
-    parts = [OPENING, COMMANDS_OPENING, *command_sections(holdco, None), "## Settings"]
-    parts += [*settings_sections(), TOOLS_OPENING, *tool_sections()]
+    parts = [OPENING, COMMANDS_OPENING, *command_sections(holdco, None), KEYS_OPENING, *key_sections()]
+    parts += ["## Settings", *settings_sections(), TOOLS_OPENING, *tool_sections()]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
@@ -72,6 +80,26 @@ def option_row(parameter: click.Parameter, context: click.Context) -> tuple[str,
         return None
     default = f" By default, `{parameter.default}`." * (isinstance(parameter.default, str) and not record[1])
     return f"`{record[0]}`", (record[1] + default + " Repeatable." * parameter.multiple).strip()
+
+
+def key_sections() -> Iterator[str]:
+    """What every screen has is listed once."""
+    screens = {name_of_screen(each): actions_of(each) for each in every_screen()}
+    rows = {name: [*map(key_row, actions)] for name, actions in screens.items()}
+    shared = [
+        row for row in rows["board"] if all(row[:2] in [it[:2] for it in each] for each in rows.values())
+    ]
+    own = {
+        f"`{name}`": [row for row in each if row[:2] not in [it[:2] for it in shared]]
+        for name, each in rows.items()
+    }
+    for name, each in {"every screen": shared, **own}.items():
+        yield f"### Keys of {name}"
+        yield table(("Action", "Keys", "Does"), each)
+
+
+def key_row(action: Action) -> tuple[str, str, str]:
+    return f"`{action.name}`", " ".join(f"`{keys.written(each)}`" for each in action.keys), action.meaning
 
 
 def settings_sections() -> Iterator[str]:

@@ -120,7 +120,8 @@ class Actions:
 
         units = self._board.overview.units.values() if self._board.overview else ()
         if not (names := [unit.name for unit in units if unit.parent and is_open(unit)]):
-            raise Refusal("no_direction", "A task needs a direction. To open one, press v and then o.")
+            key = self._board.portfolio.key("v")
+            raise Refusal("no_direction", f"A task needs a direction. To open one, press {key} and then o.")
         selected = self.selection.unit
         offered = await self._read(routes_by_unit, [*names, HOLDING])
         first = selected.name if selected and selected.parent else ""

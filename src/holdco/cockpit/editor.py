@@ -63,7 +63,9 @@ async def _run(editor: str, file: Path) -> str | None:
         process = await asyncio.create_subprocess_exec(*shlex.split(editor), file)
     except (OSError, ValueError) as error:
         return getattr(error, "strerror", None) or str(error)
-    return f"it ended with status {status}" if (status := await process.wait()) else None
+    if (status := await process.wait()) < 0:
+        return "it was interrupted"
+    return f"it ended with status {status}" if status else None
 
 
 def _content(file: Path) -> bytes | None:

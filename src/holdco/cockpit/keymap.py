@@ -18,6 +18,9 @@ _NAMES = {
     **{"move(1)": "down", "move(-1)": "up", "page(1)": "page_down", "page(-1)": "page_up"},
     **{"jump(-1)": "first", "jump(1)": "last", "fold(True)": "unfold", "fold(False)": "fold"},
     **{"cycle(1)": "next_pane", "cycle(-1)": "previous_pane", "dismiss": "leave"},
+    **{"turn(1)": "next_page", "turn(-1)": "previous_page", "group(1)": "next_group"},
+    **{"group(-1)": "previous_group", "scroll_sides(1)": "sides_down", "scroll_sides(-1)": "sides_up"},
+    **{"steer('open')": "open_direction", "steer('reject')": "reject_idea", "steer('move')": "move_money"},
 }
 _MOVING = {each for key in keys.MOVING for each in key.actions.items()}
 

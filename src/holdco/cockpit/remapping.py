@@ -3,6 +3,7 @@
 import asyncio
 from importlib import import_module
 from pkgutil import walk_packages
+from typing import Any
 
 from textual import events
 from textual.screen import Screen
@@ -21,7 +22,7 @@ class Remapping:
         self._stamp: object = None
         self._read()
 
-    def of(self, screen: Screen[object]) -> Keymap:
+    def of(self, screen: Screen[Any]) -> Keymap:
         if (sort := type(screen)) not in self._keymaps:
             self._keymaps[sort] = Keymap(sort, self._wishes)
         return self._keymaps[sort]

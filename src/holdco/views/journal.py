@@ -86,14 +86,10 @@ async def entries(
     task: int | None = None,
     with_routine: bool = False,
     direction: str = "",
+    only_latest: bool = False,
 ) -> list[Entry]:
-    """Oldest first: the `limit` that follow `after`, or else the last `limit` (before `before`).
-
-    No index has a direction's entries, so its last ones are looked for among the latest only.
-    """
-    lowest = after or 0
-    if direction and after is None and before is None:
-        lowest = (await reader.rows("SELECT coalesce(max(seq), 0) FROM journal"))[0][0] - LATEST_ENTRIES
+    """Oldest first: the `limit` that follow `after`, or else the last `limit` (before `before`)."""
+    lowest = max(after or 0, await before_the_latest(reader) if only_latest else 0)
     hidden = [] if with_routine else [event.name.lower() for event in ROUTINE]
     rows = await reader.rows(
         f"{ENTRIES_QUERY} WHERE seq > ? AND seq < ? AND event NOT IN ({marks(hidden)})"
@@ -102,6 +98,11 @@ async def entries(
         *(lowest, before or 2**62, *hidden, *of_direction(direction), limit),
     )
     return sorted(map(Entry._make, rows))
+
+
+async def before_the_latest(reader: Reader) -> int:
+    """Where a scan may begin that is repeated at every commit."""
+    return int((await reader.rows("SELECT coalesce(max(seq), 0) FROM journal"))[0][0]) - LATEST_ENTRIES
 
 
 async def timezone(reader: Reader) -> str | None:

@@ -14,7 +14,7 @@ from holdco.names import HOLDING, direction_of, lineage
 from holdco.store.transaction import marks
 from holdco.views.cards import card_caps, open_cards, shown_by_lane
 from holdco.views.comparison import Trial, stages, trials
-from holdco.views.journal import OF_DIRECTION, of_direction
+from holdco.views.journal import OF_DIRECTION, before_the_latest, of_direction
 from holdco.views.portfolio import Balance, Status, Unit, all_units, funder, status
 from holdco.views.reading import Reader
 from holdco.views.tasks import UNFINISHED, TaskLine, in_slots, in_state, last_finished
@@ -112,6 +112,7 @@ async def tasks_of(reader: Reader, direction: str, limit: int) -> list[TaskLine]
 
 async def count_entries(reader: Reader, after: int, most: int, direction: str = "") -> int:
     """How many entries of the audit log follow this one, counting no further than `most`."""
+    after = max(after, await before_the_latest(reader)) if direction else after
     hidden = [event.name.lower() for event in ROUTINE]
     rows = await reader.rows(
         "SELECT count(*) FROM"

@@ -38,7 +38,7 @@ class Dialog(ModalScreen[None], inherit_bindings=False):
         self._is_acting = False
         self._heading = title
         self._objection = Static(id="objection")
-        self._keys = Static(hints(keys), id="keys")
+        self._keys = Static(self._hints(keys), id="keys")
 
     @property
     def overview(self) -> Overview:
@@ -125,7 +125,11 @@ class Dialog(ModalScreen[None], inherit_bindings=False):
             self.call_after_refresh(self._fit)
 
     def show_keys(self, keys: Sequence[Hint]) -> None:
-        self._keys.update(hints(keys))
+        self._keys.update(self._hints(keys))
+
+    def _hints(self, keys: Sequence[Hint]) -> Content:
+        keymap = self.cockpit.remapping.of(self)
+        return hints([(keymap.shown(key), meaning) for key, meaning in keys])
 
     def _fit(self) -> None:
         """A passage takes what the screen has left, so that the fields and keys are always in view."""

@@ -1,7 +1,7 @@
 """What a screen or a pane shows, its keys as they are mapped, and what the marks mean."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
@@ -31,6 +31,7 @@ class Help(Scrolling, Dialog):
         acting: Sequence[keys.Key] = (),
         looking: Sequence[keys.Key] = (),
         opening: Sequence[Block] = (),
+        first: Sequence[keys.Key] = (),
     ) -> None:
         """Of the screen in view. Whatever else it binds is listed too."""
         super().__init__(cockpit, "Help", [("j k", "scroll"), ("esc", "back")])
@@ -48,15 +49,24 @@ class Help(Scrolling, Dialog):
         about = screen.HELP or (sys.modules[type(screen).__module__].__doc__ or "").partition("\n")[0]
         blocks = [*opening] or [Paragraph(about)]
         groups = (
-            {"Act": acting, "Look": [*looking, *others, *moving]} if acting else {"Keys": [*others, *moving]}
+            {"Act": acting, "Look": [*looking, *others, *moving]}
+            if acting
+            else {"Keys": [*looking, *others, *moving]}
         )
+        shown = {key.shown: keymap.shown(key.shown, MOST_KEYS) for group in groups.values() for key in group}
+        columns = max(KEY_COLUMNS, *(len(each) + 1 for each in shown.values()))
+
+        def explained(group: Iterable[keys.Key]) -> list[Block]:
+            return [Paragraph(key.meaning, "", shown[key.shown], f"bold {ACCENT}", columns) for key in group]
+
+        blocks += explained({key.shown: key for key in first}.values())
         for heading, group in groups.items():
-            blocks += [Heading(heading), *(_told(cockpit, key) for key in group)]
+            blocks += [Heading(heading), *explained(key for key in group if key not in first)]
         marks = "  ".join(f"{mark} {state}" for state, (mark, _) in TASK_MARKS.items())
         blocks += [
             Heading("Marks"),
-            Paragraph(marks, label="Tasks", indent=KEY_COLUMNS),
-            Paragraph("● done  ◐ in hand  ○ to come", label="Steps", indent=KEY_COLUMNS),
+            Paragraph(marks, label="Tasks", indent=columns),
+            Paragraph("● done  ◐ in hand  ○ to come", label="Steps", indent=columns),
             Heading("Your own keys"),
             Paragraph(f"`Edit your own settings`, in the palette. This screen is `{keymap.screen}`.", MUTED),
         ]
@@ -71,10 +81,4 @@ def board_help(board: "Board") -> Help:
     pane, calls = board.current, [f"command('{name}')" for name in board.current.COMMANDS]
     own = [key for call in calls for key in (*keys.ACTING, *keys.LOOKING) if call in key.actions.values()]
     opening: list[Block] = [Heading(pane.TITLE), Paragraph(pane.HELP or "")]
-    opening += [_told(board.cockpit, key) for key in {key.shown: key for key in own}.values()]
-    return Help(board.cockpit, keys.ACTING, keys.LOOKING, opening)
-
-
-def _told(cockpit: "Cockpit", key: keys.Key) -> Paragraph:
-    shown = cockpit.remapping.of(cockpit.screen).shown(key.shown, MOST_KEYS)
-    return Paragraph(key.meaning, "", shown, f"bold {ACCENT}", max(KEY_COLUMNS, len(shown) + 1))
+    return Help(board.cockpit, keys.ACTING, keys.LOOKING, opening, own)

@@ -115,6 +115,7 @@ class AuditLog(Pane):
         async with self._paging():
             self.is_following = way > 0
             if self.is_following:
+                self.rows = () if self.scope else self.rows  # or there might be a gap after them
                 await self._follow()
             else:
                 self.show(await self._read(after=0), self._if_empty(), at=0)
@@ -128,7 +129,9 @@ class AuditLog(Pane):
         if self.is_following:
             return line(("following", MUTED))
         new = f"{MOST_COUNTED - 1}+" if self._new == MOST_COUNTED else self._new
-        return line((f"↓ {new} new · " if new else "", f"bold {WARNING}"), ("G follows", MUTED))
+        return line(
+            (f"↓ {new} new · " if new else "", f"bold {WARNING}"), (f"{self.key('G')} follows", MUTED)
+        )
 
     @asynccontextmanager
     async def _paging(self) -> AsyncIterator[None]:
@@ -140,8 +143,9 @@ class AuditLog(Pane):
             self.redraw()
 
     async def _follow(self) -> None:
-        newer = await self._read(after=self._seq(-1)) if self.rows else []
-        rows = [*self.rows, *newer][-WINDOW:] if self.rows and len(newer) < PAGE else await self._read()
+        latest = partial(self._read, only_latest=bool(self.scope))  # no index has a direction's entries
+        newer = await latest(after=self._seq(-1)) if self.rows else []
+        rows = [*self.rows, *newer][-WINDOW:] if self.rows and len(newer) < PAGE else await latest()
         self.show(rows, self._if_empty(), at=len(rows))
         self._seen, self._new = self._seq(-1) if rows else 0, 0
 
@@ -197,11 +201,15 @@ class AuditLog(Pane):
         assert isinstance(entry, Entry)
         return entry.seq
 
-    async def _read(self, before: int | None = None, after: int | None = None) -> list[Row[Subject]]:
+    async def _read(
+        self, before: int | None = None, after: int | None = None, only_latest: bool = False
+    ) -> list[Row[Subject]]:
         if self.search:
             page = await self._matches(self.search, PAGE, before, after)
         else:
-            page = await self.reader.read(entries, PAGE, before=before, after=after, direction=self.scope)
+            page = await self.reader.read(
+                entries, PAGE, before=before, after=after, direction=self.scope, only_latest=only_latest
+            )
         return [Row(entry.seq, entry, partial(self._draw_entry, entry, entry.sentence)) for entry in page]
 
     def _draw_entry(self, entry: Entry, sentence: str, width: int) -> Content:

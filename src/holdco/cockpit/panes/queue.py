@@ -14,6 +14,7 @@ from holdco.cockpit.wording import span
 from holdco.company.cards import Card
 from holdco.company.founder_queue import PACK, Lane, Place
 from holdco.names import HOLDING, direction_of
+from holdco.text import counted
 from holdco.views.background import BackgroundReader
 from holdco.views.cards import held_back
 from holdco.views.overview import MOST_CARDS, Overview
@@ -88,7 +89,7 @@ class FounderQueue(Pane):
         self.show_filtered(rows, advice, at=0 if had_only_the_count else None)
 
     def summary(self) -> Content:
-        elsewhere = f"{self._hidden:,} in other directions" if self._hidden else ""
+        elsewhere = f"{counted(self._hidden, 'card')} elsewhere" if self._hidden else ""
         return line((" · ".join(filter(None, [elsewhere, self._held_back])), WARNING))
 
 

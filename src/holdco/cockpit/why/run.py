@@ -31,7 +31,7 @@ class RunScreen(Scrolling, Screen[None], inherit_bindings=False):
     BINDINGS: ClassVar = [
         *keys.bind_keys(keys.MOVING),
         *keys.bind({"escape q ctrl+c": "dismiss", "tab l right": "turn(1)", "shift+tab h left": "turn(-1)"}),
-        *keys.bind({str(place + 1): f"show({place})" for place in range(len(PAGES))}),
+        *keys.bind({str(place + 1): f"show({place})" for place in range(len(PAGES))}, "Go to that page"),
         *keys.bind({"w": "why", "C": "make_case"}),
     ]
 
