@@ -74,6 +74,13 @@ async def test_held_and_pasted_keys_neither_resume_the_work_nor_run_on_from_what
         assert "Approved Q-001" in founder.screen
 
 
+async def test_keys_that_follow_the_one_that_quits_do_nothing(morning):
+    async with cockpit(morning.desk) as founder:
+        await founder.burst("q", "p")
+        await founder.app._task
+    assert morning.desk.read(status).state == "active"
+
+
 async def test_a_table_says_that_a_row_was_decided_elsewhere_and_decides_no_other(stage):
     scenes.table(stage, 3)
     async with cockpit(stage.desk) as founder:

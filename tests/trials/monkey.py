@@ -8,12 +8,13 @@ from textual import events
 from textual.geometry import Size
 from textual.widgets import Input, TextArea
 
+from holdco.company import lending
 from tests.cockpit.founder import Founder, key_event
 
 NASTY = "[@click=app.quit]x list[int] \x1b]0;title\x07 \u202egnp 日本語 🙂"
 WORDS = (
     *("25", "+1", "-1", "12,50", "$3", "calls=none", "1d", "2", "current", "direct", "total < 500"),
-    *("books", "letters", "guides", "T-0001", "T-0030", "Q-001", "price", "role:verifier", "signals.csv"),
+    *("books", "letters", "guides", "T-0001", "T-0030", "Q-001", "pricer", "role:verifier", "signals.csv"),
     *("Цена", "[b", "0" * 30, " "),
 )
 PASTES = ("a\ra\r", "y\ny\n", "rq\r\n" * 3, "", NASTY, "word " * 400, *WORDS)
@@ -25,9 +26,12 @@ class Monkey(Founder):
     def __init__(self, pilot, chance, tried):
         super().__init__(pilot)
         self._chance, self._tried = chance, tried
+        self._screen, self._stay = None, 0  # the longer in one dialog, the likelier to leave it
 
     async def step(self):
         """Returns what it did. Each step is at least one press, click, paste or resize."""
+        self._stay = self._stay + 1 if self.app.screen is self._screen and self.app.screen.is_modal else 0
+        self._screen = self.app.screen
         is_typing = isinstance(self.app.focused, Input | TextArea)
         is_palette = type(self.app.screen).__name__ == "Palette"
         weights = {
@@ -35,15 +39,16 @@ class Monkey(Founder):
             self._word: 25 * is_typing,
             self._confirm: 12 * self.app.screen.is_modal,
             self._palette_entry: 250 * is_palette,
-            self._open_palette: 6 * (not self.app.screen.is_modal),
+            self._open_palette: 10 * (not self.app.screen.is_modal),
             self._wander: 12 * (not self.app.screen.is_modal),
+            self._follow_hint: 20 * self.app.screen.is_modal,
             self._stray_key: 4,
             self._burst: 3,
             self._hold: 2,
             self._paste: 2,
             self._click: 5,
             self._resize: 3,
-            self._escape: 4,
+            self._escape: 4 + 2 * self._stay,
         }
         (move,) = self._chance.choices([*weights], [*weights.values()])
         self._tried["moves"][move.__name__.strip("_")] += 1
@@ -71,7 +76,7 @@ class Monkey(Founder):
         for key, active in screen.active_bindings.items():
             if not isinstance(active.node, Input | TextArea):
                 keys[active.binding.action].append(key)
-        subject = type(self.app.board.subject) if screen is self.app.board else None
+        subject = _sort_of(self.app.board.subject) if screen is self.app.board else None
         return self._chance.choice(keys[self._least_tried((type(screen), subject), sorted(keys))])
 
     async def _pressed(self, *keys):
@@ -94,14 +99,34 @@ class Monkey(Founder):
         return await self._pressed(":")
 
     async def _wander(self):
-        await self.burst(*(keys := [self._chance.choice("1223"), *"j" * self._chance.randrange(6)]))
-        return keys
+        """To a row of a sort that has had little attention."""
+        screen, board = self.app.screen, self.app.board
+        if screen is not board:
+            await self.burst(*(keys := ["g", *"j" * self._chance.randrange(8)]))
+            return keys
+        places = {
+            _sort_of(row.subject): (number, pane, row.key)
+            for number, pane in enumerate(board.panes, 1)
+            for row in pane.rows
+        }
+        number, pane, key = places[sort := self._least_tried("rows", [*places])]
+        pane.select_key(key)
+        await self.press(str(number))
+        return sort
+
+    async def _follow_hint(self):
+        """A key that the screen offers, which is how the deeper dialogs are found."""
+        shown = self.screen.lower() if self.app.screen.is_modal else ""
+        offered = [key for key in self.app.screen.active_bindings if f" {key} " in shown and key != "enter"]
+        return await self._pressed(self._least_tried(type(self.app.screen), offered or ["tab"]))
 
     async def _word(self):
         await self.type(word := self._chance.choice(WORDS))
         return word
 
     async def _palette_entry(self):
+        if self._chance.random() < 0.15:
+            await self.type(self._chance.choice(["pricer", "Pay", "letter", "Q-0"]))
         rows = self.app.screen.query_one("Rows")
         places = {re.sub(r"\d+", "", str(row.key)): place for place, row in enumerate(rows.rows)}
         if not places:
@@ -142,6 +167,17 @@ class Monkey(Founder):
         self.app._driver._size = size
         await self._send([events.Resize(size, size)])
         return tuple(size)
+
+
+def _sort_of(subject):
+    is_lent = getattr(subject, "wait", None) == lending.LENT
+    is_books = "books" in (getattr(subject, "unit", None), getattr(subject, "name", None))
+    return (
+        type(subject).__name__,
+        getattr(subject, "state", ""),
+        getattr(subject, "is_row", is_lent),
+        is_books,
+    )
 
 
 def nothing_tried():

@@ -8,12 +8,17 @@ runtime is live, so two runs differ: a failure prints the last input.
 
 import argparse
 import asyncio
+import gc
 import os
 import random
 import shutil
+import sqlite3
+import sys
 import time
+import traceback
 from collections import Counter, deque
-from contextlib import suppress
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from contextlib import closing, suppress
 from importlib import import_module
 from pathlib import Path
 from pkgutil import walk_packages
@@ -24,6 +29,7 @@ from textual.screen import Screen
 
 import holdco.cockpit
 from holdco.cockpit.app import Cockpit
+from holdco.company import conversations
 from holdco.runtime import sample_history
 from holdco.runtime.desk import Desk
 from holdco.runtime.host import Host
@@ -64,6 +70,8 @@ def make_demo(root, has_history=True):
     holding.direction("books", budget={"usd": 3}, capabilities=[*FILES, "pay"])
     for title in ("Pay one", "Pay two", "Choose a bank", "Pay three"):
         holding.add(title, "--route", "direct", to="books")
+    with Desk(workspace) as desk:
+        desk.act(conversations.send, "books", "What next?")
     return workspace
 
 
@@ -71,24 +79,24 @@ class Trial:
     def __init__(self, seed):
         self.presses = self.starts = self.decisions = 0
         self.reached, self.tried = Counter(), nothing_tried()
-        self._chance, self._delays = random.Random(seed), random.Random(-seed)
+        self._chance, self._delays = random.Random(seed), random.Random(f"{seed} delays")
         self._last = deque(maxlen=25)
 
     async def press(self, workspace, count):
         """The cockpit is started again whenever it ends."""
         goal = self.presses + count
         try:
-            with Desk(workspace) as desk:
+            with Desk(workspace) as desk, closing(sqlite3.connect(workspace.store)) as store:
                 while self.presses < goal:
-                    await self._visit(desk, min(goal, self.presses + PRESSES_PER_COCKPIT))
+                    await self._visit(desk, store, min(goal, self.presses + PRESSES_PER_COCKPIT))
         except BaseException as error:
             error.add_note("\n".join(["The last input:", *map(str, self._last)]))
             raise
 
-    async def _visit(self, desk, goal):
+    async def _visit(self, desk, store, goal):
         host = Host(desk.workspace, may_stay=True)
         app = Cockpit(desk, host)
-        witness = Witness(app, self._delays, self.reached)
+        witness = Witness(app, store, self._delays, self.reached)
         asyncio.get_running_loop().set_exception_handler(lambda _, fault: witness.faults.append(fault))
         self.starts += 1
         try:
@@ -103,6 +111,7 @@ class Trial:
                     assert not app.board.has_problem, monkey.screen
                     assert not (host.trouble or "").startswith("The runtime has stopped"), host.trouble
                 app.exit()
+                await asyncio.wait_for(app._task, 60)  # the test harness would not let it finish first
         finally:
             host.end(cut=True)
             assert await asyncio.to_thread(host.join, 60)
@@ -132,28 +141,52 @@ def keep_inside(folder, environ):
     environ.update(HOME=str(folder / "home"), VISUAL="true", EDITOR="true")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--presses", type=int, default=10_000)
-    asked, began = parser.parse_args(), time.monotonic()
-    trial = Trial(asked.seed)
+def play(seed, presses):
+    """In a process of its own, on one fresh demo after another."""
+    sys.setswitchinterval(0.0002)  # as the command has it
+    gc.set_threshold(20_000)
+    trial = Trial(seed)
     with TemporaryDirectory(prefix="holdco-keys-") as name:
         keep_inside(folder := Path(name).resolve(), os.environ)
         workspace = make_demo(folder / "demo")
         shutil.copytree(workspace.root, folder / "fresh", symlinks=True)
-        while left := asked.presses - trial.presses:
+        while left := presses - trial.presses:
             try:
                 asyncio.run(trial.press(workspace, min(left, PRESSES_PER_DEMO)))
             finally:
                 _wait_for_commands()
-            print(f"{trial.presses:,} presses, {time.monotonic() - began:.0f} s", flush=True)
+            print(f"Dice {seed}: {trial.presses:,} of {presses:,} presses", flush=True)
             shutil.rmtree(workspace.root)
             shutil.copytree(folder / "fresh", workspace.root, symlinks=True)
-    reached = +trial.reached
-    print(f"Seed {asked.seed}: no crash in {trial.starts} cockpits.")
-    print(f"{trial.decisions} cards were decided, each in its dialog.")
-    print("Input:", ", ".join(f"{move} {count:,}" for move, count in trial.tried["moves"].most_common()))
+    return trial
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--presses", type=int, default=10_000)
+    parser.add_argument("--jobs", type=int, default=1, help="processes that share the presses")
+    asked, began = parser.parse_args(), time.monotonic()
+    shares = [
+        (f"{asked.seed}.{job}", len(range(job, asked.presses, asked.jobs))) for job in range(asked.jobs)
+    ]
+    with ProcessPoolExecutor(asked.jobs, max_tasks_per_child=1) as pool:
+        jobs = [pool.submit(play, *share) for share in shares]
+        for job in as_completed(jobs):
+            if error := job.exception():
+                traceback.print_exception(error)
+    if any(job.exception() for job in jobs):
+        sys.exit(f"Seed {asked.seed} has failed.")
+    _report([job.result() for job in jobs], asked.seed, time.monotonic() - began)
+
+
+def _report(trials, seed, seconds):
+    presses, starts = sum(each.presses for each in trials), sum(each.starts for each in trials)
+    reached = sum((each.reached for each in trials), Counter())
+    moves = sum((each.tried["moves"] for each in trials), Counter())
+    print(f"Seed {seed}: no crash in {presses:,} presses, {starts} cockpits and {seconds:.0f} s.")
+    print(f"{sum(each.decisions for each in trials)} cards were decided, each in its dialog.")
+    print("Input:", ", ".join(f"{move} {count:,}" for move, count in moves.most_common()))
     print("Reached:", ", ".join(f"{each.__name__} {count}" for each, count in reached.most_common()))
     print("Not reached:", ", ".join(sorted(each.__name__ for each in every_screen() - {*reached})) or "none")
 

@@ -2,8 +2,6 @@
 
 import asyncio
 import re
-import sqlite3
-from contextlib import closing
 
 from textual import events
 from textual.widgets import Input
@@ -17,9 +15,9 @@ LEADS_OUTSIDE = re.compile(r"""(^|[\s='"])(/|~[^/])|\.\.""")
 
 
 class Witness:
-    def __init__(self, app, chance, reached):
+    def __init__(self, app, store, chance, reached):
         self.faults, self.decisions = [], 0
-        self._app, self._chance, self._reached = app, chance, reached
+        self._app, self._store, self._chance, self._reached = app, store, chance, reached
         self._decided = self._read_decided()
         self._opened_by = {}  # for each dialog, the stamp of the input that opened it
         self._handle, app.on_event = app.on_event, self._on_event
@@ -50,7 +48,7 @@ class Witness:
             self.faults.append(f"cards {sorted(strays)} were decided without their dialog")
 
     async def _dawdle(self):
-        if self._chance.random() < 0.06:
+        if self._chance.random() < 0.03:
             await asyncio.sleep(self._chance.choice([0, 0.005, 0.02, 0.08]))
 
     async def _on_event(self, event):
@@ -70,5 +68,4 @@ class Witness:
             self._opened_by.setdefault(each, event.time)
 
     def _read_decided(self):
-        with closing(sqlite3.connect(self._app.desk.workspace.store)) as store:
-            return {card for (card,) in store.execute(DECIDED)}
+        return {card for (card,) in self._store.execute(DECIDED)}

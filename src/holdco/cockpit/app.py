@@ -111,6 +111,8 @@ class Cockpit(App[None], inherit_bindings=False):
         await self.reader.close()
 
     async def on_event(self, event: events.Event) -> None:
+        if self.return_code is not None and isinstance(event, events.InputEvent | events.Paste):
+            return  # it was on its way when the cockpit was told to end
         is_new_key = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
         if is_new_key:
             self.presence.note_key()
