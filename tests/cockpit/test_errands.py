@@ -2,9 +2,10 @@
 
 import pytest
 
+from holdco.cockpit.app import Cockpit
 from holdco.cockpit.forms.errands import ERRANDS
 from holdco.refusal import Refusal
-from tests.cockpit.founder import cockpit
+from tests.cockpit.founder import Founder, cockpit
 
 
 def errand(command):
@@ -44,6 +45,25 @@ async def test_a_table_scrolls_sideways_and_opens_its_rows(stage):
         assert "euros" in founder.pane("PrintedTable")
         await founder.press("enter")
         await founder.sees("Readers")
+
+
+@pytest.mark.parametrize(
+    ("name", "command", "shown"),
+    [
+        ("table", "cards decided", "2 rows"),
+        ("report", "role verifier", "Source"),
+        ("form", "imp tasks", "File"),
+    ],
+)
+def test_screen(snap_compare, morning, name, command, shown):
+    async def press(pilot):
+        await (founder := Founder(pilot)).settle()
+        await founder.command(command)
+        await founder.sees(shown)
+        pilot.app.screen.styles.background = pilot.app.current_theme.background
+        await founder.settle()
+
+    assert snap_compare(Cockpit(morning.desk), terminal_size=(80, 24), run_before=press)
 
 
 def test_a_purge_needs_the_name_twice():

@@ -36,6 +36,10 @@ SMALL_SCREENS = {
     "cancel": ["2", ":", *"cancel", "enter"],
     "revise": ["1", "j", "j", "enter", "j", "j", "j", "j", "j", "R", *"Link the new page"],
     "palette": [":"],
+    "narrowed": [":", *"go to tools", "enter"],
+    "filtered": ["2", "/", *"waits", "enter"],
+    "found": [":", *"calc", "down"],
+    "help_of_a_screen": ["u", "?"],
     "help": ["?"],
 }
 

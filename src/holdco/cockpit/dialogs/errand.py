@@ -46,8 +46,7 @@ class ErrandDialog(QuestionsDialog):
             return
         self.refuse(None)
         if self._errand.is_previewed:
-            place = len(self._errand.command.split())
-            trial = [*words[:place], "--dry-run", *words[place:]]
+            trial = self._errand.trial(words)
             preview = Preview(self.cockpit, self._errand.title, trial, lambda: self._carry_out(words))
             await self.cockpit.push_screen(preview)
         else:

@@ -91,6 +91,8 @@ class Preview(Report):
         self._proceed = proceed
 
     def present(self, outcome: Outcome) -> list[Hint]:
+        if "--dry-run" not in self._words and outcome.printed:  # it refuses only for want of --yes
+            self.outcome = outcome = Outcome(True, outcome.printed, "")
         self.cockpit.keyboard.expect_reading()
         return [*[("y", "do it")] * outcome.has_succeeded, *super().present(outcome)]
 

@@ -45,7 +45,7 @@ class Errand:
     told: str = ""  # above the fields
     is_table: bool = False
     opens: str = ""  # the command that Enter gives a row's first word to
-    is_previewed: bool = False  # with --dry-run
+    is_previewed: bool = False
     repeats: str = ""  # the label of an answer that is typed again, to confirm what cannot be undone
 
     def fields(self, names: Mapping[str, str]) -> list[Field]:
@@ -63,6 +63,13 @@ class Errand:
         for each in self.asks:
             (options if each.option else arguments).extend(each.words(answers[each.label]))
         return [*self.command.split(), *options, *["--"] * bool(arguments), *arguments]
+
+    def trial(self, words: Sequence[str]) -> list[str]:
+        """One that wants --yes says without it what it would do, and refuses."""
+        if self.repeats:
+            return [each for each in words if each != "--yes"]
+        place = len(self.command.split())
+        return [*words[:place], "--dry-run", *words[place:]]
 
 
 def needed(label: str, hint: str, value: str = "", option: str = "") -> Asked:

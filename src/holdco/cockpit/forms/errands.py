@@ -43,7 +43,7 @@ ERRANDS = (
     Errand("Personal data: who read it, and why", "personal list", is_table=True),
     Errand("Personal data: purge it", "personal purge", [DIRECTION, more("--task T-0001")],
            "The text of tasks that read personal data, and of those told of it, is erased for good.",
-           repeats="Direction"),
+           is_previewed=True, repeats="Direction"),
     Errand("Servers and their tools", "server list", is_table=True),
     Errand("Servers: ask for their tools again", "server refresh", [optional("Server", "only this one")],
            "It starts them. No tool is called."),

@@ -80,7 +80,8 @@ class FounderQueue(Pane):
                 held = [each for each in await self.reader.read(held_back) if self.is_in_scope(each.unit)]
                 rows += _rows(held[:MOST_CARDS], overview)
         self.show_title("" if self.scope else _fullness(overview, self.app.size.width >= 2 * WIDE + 20))
-        self.set_class(len(rows) > ROWS_WHEN_SHORT, "long")
+        if not self.scope:  # or the portfolio would change its height as its selection moves
+            self.set_class(len(rows) > ROWS_WHEN_SHORT, "long")
         # A card that arrives in a queue which had only the count should be the one that a and r act on.
         had_only_the_count = self.fold_hint == "list" and self.place == 0
         advice = "Nothing needs you. Whatever only you may decide will wait here."
