@@ -46,7 +46,6 @@ OF_A_FORM = {
     "ideas.scout": "idea scout",
 }
 OF_A_LANDED_TASK = {"task push", "task pr"}  # joining_in.py
-OF_A_ROLE = {"role show"}  # jumps.py
 
 
 def catalogue(group=holdco, path=()):
@@ -68,7 +67,6 @@ def reached():
         *(name for errand in ERRANDS for name in (name_of(errand), errand.opens) if name),
         *(OF_A_FORM[move.form] for move in MOVES),
         *OF_A_LANDED_TASK,
-        *OF_A_ROLE,
     }
 
 

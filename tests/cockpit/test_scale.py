@@ -1,6 +1,11 @@
 """Cost is counted in SQLite's own steps, which do not depend on the machine's load."""
 
+from itertools import product
+
 from holdco.company import attention
+from holdco.views.paging import Edge
+from holdco.views.spend import by_day, spenders
+from holdco.views.task_board import COLUMNS, column
 from tests.cockpit.founder import cockpit
 
 COPIES = "WITH RECURSIVE copies(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < ?)"
@@ -30,4 +35,25 @@ async def test_a_long_history_and_a_long_backlog_cost_nothing_more(morning):
         copy_rows(morning, "tasks", "id IN (1, 2, 7)", times)
         copy_rows(morning, "journal", "seq BETWEEN 30 AND 50", times)
         costs.append(await steps_of_a_tour(morning))
+    assert 0 < costs[1] < costs[0] * 1.1
+
+
+def steps_of_the_views(stage):
+    steps = []
+    stage.desk.store.connection.set_progress_handler(lambda: steps.append(1), 10)
+    for name, direction in product(COLUMNS, (None, "site")):
+        if items := stage.desk.read(column, name, direction, Edge.LAST).items:
+            stage.desk.read(column, name, direction, items[0][0])
+    stage.desk.read(spenders)
+    stage.desk.read(by_day, "holding", 14)
+    stage.desk.store.connection.set_progress_handler(None, 0)
+    return len(steps)
+
+
+def test_the_board_and_spending_cost_little_more_in_a_store_ten_times_the_size(morning):
+    costs = []
+    for times in (500, 5000):
+        copy_rows(morning, "tasks", "id IN (1, 2, 7)", times)
+        copy_rows(morning, "journal", "seq BETWEEN 30 AND 35", times)
+        costs.append(steps_of_the_views(morning))
     assert 0 < costs[1] < costs[0] * 1.1

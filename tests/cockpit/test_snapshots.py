@@ -5,7 +5,7 @@ import pytest
 from holdco.cockpit.app import Cockpit
 from holdco.cockpit.describe import describe_entry
 from holdco.cockpit.panes import detail
-from holdco.company import units
+from holdco.company import memory, units
 from holdco.company.cards import Kind
 from holdco.runtime.desk import Desk
 from tests.cockpit import scenes
@@ -141,3 +141,36 @@ def test_no_directions(matches, tmp_path):
     holding.script()
     with Desk(holding.workspace, lambda: 0) as desk:
         assert matches(desk)
+
+
+VIEWS = {
+    "board": ["1", "B"],
+    "task": ["i", *"jjjjjjj"],
+    "cost": ["i", "j", "j"],
+    "stop": ["2", "j", "j", "enter", "s"],
+    "stopped": ["2", "j", "j", "enter", "t", *"Use metres", "enter", "s", "enter", "G"],
+    "resume": ["2", "j", "j", "enter", "s", "enter", "r"],
+    "unit": ["o"],
+    "role": ["o", "j"],
+    "memory": ["M", "j"],
+    "correct": ["M", "j", "e"],
+    "delete": ["M", "x"],
+    "spend": ["S"],
+}
+OTHER_SIZES = {"board": LARGE, "task": (60, 20), "spend": LARGE}
+
+
+@pytest.mark.parametrize(
+    ("name", "size"),
+    [*((name, SMALL) for name in VIEWS), *OTHER_SIZES.items()],
+    ids=lambda each: each if isinstance(each, str) else "{}x{}".format(*each),
+)
+def test_view(matches, morning, name, size):
+    morning.act(memory.add, "site", None, "Readers return to guides that give a source for each price.")
+    morning.act(memory.add, "site", "executor", "Use metric units.")
+    assert matches(morning.desk, VIEWS[name], size)
+
+
+@pytest.mark.parametrize("keys", ["B", "M", "Mn", "S"])
+def test_empty_view(matches, stage, keys):
+    assert matches(stage.desk, keys)

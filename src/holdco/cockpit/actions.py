@@ -95,9 +95,9 @@ class Actions:
 
         self._app.footer.say(await edit_user_settings(self._app))
 
-    async def show(self, screen: str) -> None:
+    async def show(self, screen: str, *subject: object) -> None:
         """`screen` is a module of the cockpit and a class in it, with a colon between."""
-        await self._app.push_screen(resolve_name(f"holdco.cockpit.{screen}")(self._app))
+        await self._app.push_screen(resolve_name(f"holdco.cockpit.{screen}")(self._app, *subject))
 
     async def budget(self, name: str | None = None) -> None:
         from holdco.cockpit.dialogs.budget import BudgetDialog
@@ -115,7 +115,7 @@ class Actions:
         await dialog.read()
         await self._app.push_screen(dialog)
 
-    async def new_task(self) -> None:
+    async def new_task(self, unit: str | None = None) -> None:
         from holdco.cockpit.dialogs.new_task import NewTaskDialog, routes_by_unit
 
         units = self._board.overview.units.values() if self._board.overview else ()
@@ -124,7 +124,7 @@ class Actions:
             raise Refusal("no_direction", f"A task needs a direction. To open one, press {key} and then o.")
         selected = self.selection.unit
         offered = await self._read(routes_by_unit, [*names, HOLDING])
-        first = selected.name if selected and selected.parent else ""
+        first = unit or (selected.name if selected and selected.parent else "")
         await self._app.push_screen(NewTaskDialog(self._app, offered, first))
 
     async def pause(self) -> None:
@@ -138,6 +138,18 @@ class Actions:
 
     async def watch_selected(self) -> None:
         await self.watch(self.selection.need_task().id)
+
+    async def open_task(self, task: int | None = None) -> None:
+        """A card or an entry stands for its task."""
+        if not (task := task or getattr(self._board.subject, "task", None)):
+            task = self.selection.need_task().id
+        await self.show("browsing.task:TaskScreen", task)
+
+    async def ask_about_task(self, form: str) -> None:
+        from holdco.cockpit.browsing import task_keys
+        from holdco.cockpit.dialogs.form import open_form
+
+        await open_form(self._app, getattr(task_keys, form), self.selection.need_task().id)
 
     async def read_detail(self) -> None:
         await self._board.action_detail()
@@ -169,12 +181,13 @@ class Actions:
         await self.filter()
 
     async def make_case(self) -> None:
+        from holdco.cockpit.dialogs.form import open_form
         from holdco.cockpit.evaluations import forms
 
         subject = self._board.subject
         if not (task := subject.id if isinstance(subject, Task) else getattr(subject, "task", None)):
             raise Refusal("no_selection", "Select a task first.")
-        await forms.open_form(self._app, forms.make_case, task)
+        await open_form(self._app, forms.make_case, task)
 
     async def portfolio(self) -> None:
         from holdco.cockpit.holding.screen import PortfolioScreen

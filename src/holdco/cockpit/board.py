@@ -186,7 +186,7 @@ class Board(Screen[None], inherit_bindings=False):
         await self.go_to(self.portfolio)
 
     async def show_task(self, task: Task) -> None:
-        await self.commands.watch(task.id)
+        await self.commands.open_task(task.id)
 
     async def show_card(self, card: Card) -> bool:
         """Whatever would hide it is lifted. False if it is not in the queue."""

@@ -27,6 +27,11 @@ def opens(screen: str) -> Run:
     return lambda do: do.show(screen)
 
 
+def opens_there(screen: str) -> Run:
+    """On the selected direction, if there is one."""
+    return lambda do: do.show(screen, do.selection.direction or None)
+
+
 # fmt: off
 OF_THE_SELECTION = (
     Offer("Add a task", Do.new_task, "task add", It.has_directions, "new_task", "new"),
@@ -38,6 +43,10 @@ OF_THE_SELECTION = (
     Offer("", lambda do: do.join_in("return"), "task return", It.is_task, "give_back"),
     Offer("", lambda do: do.join_in("revise"), "task revise", It.is_task, "revise"),
     Offer("Watch the output of {task}", Do.watch_selected, "transcript", It.is_task),
+    Offer("Open {task}: steps, attempts, diff and cost", Do.open_task, "task show", It.is_task, "open_task",
+          "open"),
+    Offer("Stop the run of {task}", lambda do: do.ask_about_task("stop"), "task stop", It.is_at_work),
+    Offer("Resume {task}", lambda do: do.ask_about_task("resume"), "task resume", It.is_stopped),
     Offer("Cancel task {task}", Do.cancel, "task cancel", It.is_unfinished),
     Offer("Make a case from {task}", Do.make_case, "case make", It.is_task, "make_case"),
     Offer("Ask the lead of {direction}", Do.converse, "ask", It.is_in_direction, "converse", "ask"),
@@ -65,6 +74,15 @@ OF_THE_SELECTION = (
 OF_THE_HOLDING = (
     Offer("Portfolio: compare the directions, and see the ideas", Do.portfolio,
           "portfolio, direction show, idea list, idea show", name="portfolio", hint="portfolio"),
+    Offer("Task board: every task, by state", opens_there("browsing.task_board:TaskBoard"), "task list",
+          name="task_board", hint="board"),
+    Offer("Organisation chart: roles, grants and autonomy",
+          opens_there("browsing.organisation:OrganisationScreen"), "role show", name="organisation"),
+    Offer("Memory: browse, search and correct it", opens("browsing.memory:MemoryScreen"),
+          "memory list, memory search, memory show, memory add, memory correct, memory delete",
+          name="memory"),
+    Offer("Spend over time, and runway", opens_there("browsing.spend:SpendScreen"), "portfolio",
+          name="spend"),
     Offer("Metrics: speed, quality and cost", opens("metrics.screen:MetricsScreen"), "metrics",
           name="metrics"),
     Offer("Autonomy of each role", opens("autonomy:AutonomyScreen"),

@@ -6,18 +6,19 @@ from holdco.amounts import Dimension, dollars
 from holdco.cockpit import trials
 from holdco.cockpit.calls import as_typed
 from holdco.cockpit.drawing import ACCENT, GOOD, MUTED, STRONG, WARNING
-from holdco.cockpit.widgets.paragraphs import Block, Heading, Paragraph, Verbatim
-from holdco.cockpit.wording import TASK_MARKS, UNIT_MARKS, moment, span, standing, tally
-from holdco.company.contracts import outputs_of
+from holdco.cockpit.widgets.markdown import Markdown
+from holdco.cockpit.widgets.paragraphs import BLANK, Block, Heading, Paragraph, Verbatim
+from holdco.cockpit.wording import TASK_MARKS, UNIT_MARKS, moment, progress, span, standing, tally
+from holdco.company.contracts import Step, outputs_of
 from holdco.company.periods import local_time
-from holdco.company.tasks import FINISHED
+from holdco.company.tasks import FINISHED, Task
 from holdco.names import action_label, card_label, run_label, task_label
-from holdco.text import cut_middle
+from holdco.text import cut_middle, one_line
 from holdco.views.journal import Entry
 from holdco.views.overview import Overview, UnitWork
 from holdco.views.portfolio import Balance, Unit
 from holdco.views.software import BranchFacts, Preparing
-from holdco.views.tasks import TaskDetail
+from holdco.views.tasks import TaskDetail, TaskLine
 
 LONGEST_TEXT = 20_000  # of anything but a card, which is never cut
 
@@ -25,14 +26,14 @@ LONGEST_TEXT = 20_000  # of anything but a card, which is never cut
 def describe_unit(unit: Unit, work: UnitWork, overview: Overview) -> list[Block]:
     now, zone = overview.now, overview.status.timezone
     blocks: list[Block] = [Paragraph(unit.title or unit.name, STRONG)]
-    blocks += _fields({unit.state.capitalize(): unit.reason}, UNIT_MARKS[unit.state][1])
+    blocks += fields({unit.state.capitalize(): unit.reason}, UNIT_MARKS[unit.state][1])
     if trial := overview.trials.get(unit.name):
         experiment = trial.experiment
         signal = f"{experiment.metric} {trials.source(trial)}: {trial.progress}, {trial.time_left}"
-        blocks += _fields({"Signal": signal, experiment.label: experiment.criterion(zone)})
+        blocks += fields({"Signal": signal, experiment.label: experiment.criterion(zone)})
     if not unit.parent and (sources := {each.source for each in overview.trials.values() if each.source}):
-        blocks += _fields({"Signals": f"from {', '.join(sorted(sources))}"})
-    blocks += _fields(
+        blocks += fields({"Signals": f"from {', '.join(sorted(sources))}"})
+    blocks += fields(
         {
             "Goal": unit.goal,
             "Stage": overview.stages.get(unit.name),
@@ -51,7 +52,7 @@ def describe_unit(unit: Unit, work: UnitWork, overview: Overview) -> list[Block]
         )
     renews = f", renews {moment(unit.renews_at, zone)}" if unit.renews_at else ""
     blocks.append(Heading(f"Budget per {unit.per}{renews}" if unit.per else "Budget"))
-    blocks += _fields({name: _balance(name, balance, unit) for name, balance in unit.budget.items()})
+    blocks += budget_fields(unit)
     if work.blocked:
         blocks.append(Heading("Stuck"))
         blocks += [_item("!", WARNING, f"{each.task.label} {each.waiting_on}") for each in work.blocked]
@@ -65,18 +66,49 @@ def describe_unit(unit: Unit, work: UnitWork, overview: Overview) -> list[Block]
     return blocks
 
 
+def budget_fields(unit: Unit) -> Iterator[Paragraph]:
+    return fields({name: _balance(name, balance, unit) for name, balance in unit.budget.items()})
+
+
+def summarise_task(found: TaskLine, preparing: Preparing | None, width: int) -> list[Block]:
+    """In two lines."""
+    task, room = found.task, max(20, width - 4)
+    facts = (progress(task).plain, standing(found, preparing), task.unit, dollars(found.usd_spent))
+    return [
+        Paragraph(one_line(task.title, room), STRONG, *TASK_MARKS[task.state], 2),
+        Paragraph(one_line(" · ".join(filter(None, facts)), room), MUTED, indent=2),
+    ]
+
+
+def step_mark(step: Step, task: Task) -> tuple[str, str]:
+    is_in_hand = step.number == task.step and task.state not in FINISHED
+    return ("●", GOOD) if step.done else ("◐", ACCENT) if is_in_hand else ("○", MUTED)
+
+
 def describe_task(
     detail: TaskDetail, zone: str | None, branch: BranchFacts | None, preparing: Preparing | None
 ) -> list[Block]:
-    task, contract = detail.line.task, detail.contract
-    blocks: list[Block] = [
+    task = detail.line.task
+    return [
         Paragraph(task.title, STRONG),
         _item(
             *TASK_MARKS[task.state], f"{standing(detail.line, preparing)} · {dollars(detail.line.usd_spent)}"
         ),
+        *describe_wait(detail.line),
+        *describe_work(detail, branch),
+        Heading("Contract"),
+        *describe_contract(detail, zone),
     ]
-    if detail.line.waiting_on:
-        blocks.append(Paragraph(cut_middle(detail.line.waiting_on, LONGEST_TEXT), WARNING, indent=2))
+
+
+def describe_wait(found: TaskLine) -> list[Block]:
+    return (
+        [Paragraph(cut_middle(found.waiting_on, LONGEST_TEXT), WARNING, indent=2)] if found.waiting_on else []
+    )
+
+
+def describe_work(detail: TaskDetail, branch: BranchFacts | None) -> list[Block]:
+    task, blocks = detail.line.task, list[Block]()
     if branch:
         blocks += [Heading("Branch"), *_branch(branch)]
     if detail.landed:
@@ -84,10 +116,8 @@ def describe_task(
     if detail.steps:
         blocks.append(Heading("Steps"))
     for step in detail.steps:
-        is_in_hand = step.number == task.step and task.state not in FINISHED
-        mark = ("●", GOOD) if step.done else ("◐", ACCENT) if is_in_hand else ("○", MUTED)
         attempts = f" ({step.attempts} attempts)" if step.attempts > 1 else ""
-        blocks.append(_item(*mark, f"{step.number}. {step.title}{attempts}"))
+        blocks.append(_item(*step_mark(step, task), f"{step.number}. {step.title}{attempts}"))
         blocks.append(Paragraph(cut_middle(step.criterion, LONGEST_TEXT), MUTED, indent=2))
     if detail.parts:
         blocks.append(Heading("Parts"))
@@ -104,9 +134,17 @@ def describe_task(
     for note in detail.notes:
         blocks.append(Paragraph(f"{note.kind}, step {note.step}, from {note.author}", MUTED))
         blocks.append(Verbatim(note.text))
+    return blocks
+
+
+def describe_contract(detail: TaskDetail, zone: str | None) -> list[Block]:
+    task, contract = detail.line.task, detail.contract
+    brief: list[Block] = (
+        [Markdown(cut_middle(contract.brief, LONGEST_TEXT)), BLANK] if contract.brief.strip() else []
+    )
     terms = {
-        "Brief": contract.brief,
         "Criteria": "\n".join(contract.criteria),
+        "Limits": "\n".join(contract.constraints),
         "Checks": "\n".join(contract.checks),
         "Writes": ", ".join(contract.write),
         "Protects": ", ".join(contract.protect),
@@ -120,11 +158,11 @@ def describe_task(
         "Added": moment(task.created_at, zone),
         "Finished": task.finished_at and moment(task.finished_at, zone),
     }
-    return [*blocks, Heading("Contract"), *_fields(terms)]
+    return [*brief, *fields(terms)]
 
 
 def describe_entry(entry: Entry, zone: str | None) -> list[Block]:
-    fields = {
+    facts = {
         "When": f"{local_time(entry.at, zone):%Y-%m-%d %H:%M:%S %Z}",
         "Actor": entry.actor,
         "Grant": entry.unit,
@@ -141,13 +179,13 @@ def describe_entry(entry: Entry, zone: str | None) -> list[Block]:
     }
     hashes = {"Goal": entry.goal, "Inputs": entry.inputs, "Text": entry.text_hash, "Entry": entry.hash}
     sentence = Paragraph(cut_middle(entry.sentence, LONGEST_TEXT), STRONG)
-    return [sentence, *_fields(fields), Heading("Hashes"), *_fields(hashes, MUTED)]
+    return [sentence, *fields(facts), Heading("Hashes"), *fields(hashes, MUTED)]
 
 
 def _branch(branch: BranchFacts) -> Iterator[Paragraph]:
     yield Paragraph((branch.landed_as or branch.name) + ("" if branch.landed else " (once it lands)"))
     is_behind = branch.pushed != branch.landed
-    yield from _fields(
+    yield from fields(
         {
             "In": branch.repo,
             "From": f"{branch.target} at {branch.origin:.8}",
@@ -172,8 +210,8 @@ def _balance(dimension: Dimension, balance: Balance, unit: Unit) -> str:
     return ", ".join([f"{show(balance.limit - balance.committed)} left of {show(balance.limit)}", *parts])
 
 
-def _fields(fields: Mapping[str, object], style: str = "") -> Iterator[Paragraph]:
-    for label, value in fields.items():
+def fields(values: Mapping[str, object], style: str = "") -> Iterator[Paragraph]:
+    for label, value in values.items():
         if value:
             yield Paragraph(cut_middle(str(value), LONGEST_TEXT), style, str(label), indent=10)
 

@@ -55,6 +55,4 @@ async def _show_card(cockpit: "Cockpit", card: Card) -> None:
 
 
 async def _show_role(cockpit: "Cockpit", role: FoundRole) -> None:
-    from holdco.cockpit.dialogs.report import RoleReport
-
-    await cockpit.push_screen(RoleReport(cockpit, role.name, role.direction, role.path))
+    await cockpit.board.commands.show("browsing.organisation:OrganisationScreen", role.direction, role.name)

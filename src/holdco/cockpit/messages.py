@@ -2,9 +2,14 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from holdco.cockpit.drawing import ACCENT, BAD, MUTED, STRONG
+from textual.content import Content
+
+from holdco.cockpit.drawing import ACCENT, BAD, MUTED, STRONG, WARNING
+from holdco.cockpit.widgets.markdown import Markdown
 from holdco.cockpit.widgets.paragraphs import Block, Paragraph, Verbatim
+from holdco.company.runs import FOUNDER_SAYS
 from holdco.text import counted
 from holdco.transcript import Message, Reply, Said, ToolResult
 
@@ -12,8 +17,21 @@ BRIEFING_LINES, OUTPUT_LINES = 2, 8
 CHARACTERS_A_LINE = 200
 
 
+@dataclass(frozen=True, slots=True)
+class Indented:
+    """A model's words keep out of the margin, so that they cannot pose as a heading or a mark there."""
+
+    text: Markdown
+
+    def lines(self, width: int) -> list[Content]:
+        return [each.pad_left(2) for each in self.text.lines(max(2, width - 2))]
+
+
 def message_blocks(message: Message, is_whole: bool) -> Iterator[Block]:
     match message:
+        case Said() if message.text.startswith(FOUNDER_SAYS):
+            yield Paragraph("Your note", STRONG, "»", WARNING, 2)
+            yield Verbatim(message.text.removeprefix(FOUNDER_SAYS).strip())
         case Said():
             yield from _quote(message.text, is_whole, BRIEFING_LINES, MUTED)
         case ToolResult():
@@ -21,7 +39,7 @@ def message_blocks(message: Message, is_whole: bool) -> Iterator[Block]:
             yield from _quote(message.text, is_whole, OUTPUT_LINES, BAD if message.is_error else MUTED)
         case Reply():
             if message.text:
-                yield Paragraph(message.text, indent=2)
+                yield Indented(Markdown(message.text))
             for call in message.calls:
                 yield Paragraph(call.name, STRONG, "→", ACCENT, 2)
                 for name, value in call.input.items():

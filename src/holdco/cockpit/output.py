@@ -4,90 +4,72 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
-from textual.screen import Screen
 
-from holdco.amounts import dollars
 from holdco.cockpit import keys
-from holdco.cockpit.drawing import ACCENT, BAD, MUTED, STRONG, WARNING, line
-from holdco.cockpit.footer import Footer
+from holdco.cockpit.browsing import task_keys
+from holdco.cockpit.browsing.task_keys import TaskKeys
+from holdco.cockpit.browsing.viewer import LEAVING, Viewer
+from holdco.cockpit.describe import summarise_task
+from holdco.cockpit.drawing import ACCENT, MUTED, WARNING, line
+from holdco.cockpit.keys import Key
 from holdco.cockpit.messages import message_blocks
-from holdco.cockpit.panes.pane import unreadable
 from holdco.cockpit.widgets.document import Document
 from holdco.cockpit.widgets.paragraphs import BLANK, Block, Heading, Paragraph
 from holdco.cockpit.widgets.scrolling import Scrolling
-from holdco.cockpit.wording import TASK_MARKS, progress, standing
-from holdco.company.tasks import AT_WORK
-from holdco.names import task_label
-from holdco.text import one_line
+from holdco.cockpit.wording import TASK_MARKS
+from holdco.company.tasks import AT_WORK, FINISHED
+from holdco.names import run_label, task_label
 from holdco.views.software import preparing
-from holdco.views.tasks import TaskLine, Transcript, task_detail, transcripts
+from holdco.views.tasks import TaskLine, Transcript, task_line, transcripts
 
 if TYPE_CHECKING:
     from holdco.cockpit.app import Cockpit
 
 MOST_RUNS = 30
 STREAM_SECONDS = 0.1
+LOOKING = (
+    Key("z", "Show briefs and tool results in full, or shortened", {"z": "toggle_whole"}),
+    Key("i", "Open the task: its steps, attempts, diff and cost", {"i": "command('open_task')"}),
+)
 
 
-class Output(Scrolling, Screen[None], inherit_bindings=False):
-    BINDINGS: ClassVar = [
-        *keys.bind_keys(keys.MOVING),
-        *keys.bind({"escape q ctrl+c": "dismiss", "z": "toggle_whole", "C": "make_case", "w": "why"}),
-    ]
+class Output(TaskKeys, Scrolling, Viewer):
+    BINDINGS: ClassVar = keys.bind_keys((*task_keys.KEYS, *LOOKING))
+    ACTING, LOOKING = task_keys.KEYS, (*LOOKING, *LEAVING)
 
     def __init__(self, cockpit: "Cockpit", task: int) -> None:
-        super().__init__()
-        self._cockpit = cockpit
+        super().__init__(cockpit)
         self._task_id = task
         self._task_line: TaskLine | None = None
         self._runs: list[Transcript] = []
         self._stored: list[Block] = []
         self._streaming = ""
         self._is_whole = False
-        self._summary, self.footer = Document(id="summary"), Footer()
         self.document = Document(follows=True, id="output")
         self.document.border_title = line(f"Output of {task_label(task)}")
 
     def compose(self) -> ComposeResult:
-        yield from (self._summary, self.document, self.footer)
+        yield from (self.summary, self.document, self.footer)
 
     async def on_mount(self) -> None:
-        await self.reload()
-        if self._cockpit.host:
+        if self.cockpit.host:
             self.set_interval(STREAM_SECONDS, self._stream)
 
-    async def reload(self) -> None:
-        reader = self._cockpit.reader
-        try:
-            task_line = (await reader.read(task_detail, self._task_id)).line
-            doing = (await reader.read(preparing, task_line.task.direction)).get(self._task_id)
-            latest = await reader.read(transcripts, self._task_id, 1)
-            if latest and self._runs and latest[0].run.id == self._runs[-1].run.id:
-                self._runs[-1:] = latest
-            else:
-                self._runs = await reader.read(transcripts, self._task_id, MOST_RUNS)
-        except Exception as error:
-            self._summary.show([Paragraph(unreadable(error), BAD)])
-            return
-        self._task_line, task = task_line, task_line.task
-        facts = (progress(task).plain, standing(task_line, doing), task.unit, dollars(task_line.usd_spent))
-        title = Paragraph(
-            one_line(task.title, max(20, self.app.size.width - 4)), STRONG, *TASK_MARKS[task.state], 2
-        )
-        self._summary.show([title, Paragraph(" · ".join(filter(None, facts)), MUTED, indent=2)])
+    async def read(self) -> None:
+        found = await self.reader.read(task_line, self._task_id)
+        doing = (await self.reader.read(preparing, found.task.direction)).get(self._task_id)
+        latest = await self.reader.read(transcripts, self._task_id, 1)
+        if latest and self._runs and latest[0].run.id == self._runs[-1].run.id:
+            self._runs[-1:] = latest
+        else:
+            self._runs = await self.reader.read(transcripts, self._task_id, MOST_RUNS)
+        self._task_line, self.chosen = found, found.task
+        self.summary.show(summarise_task(found, doing, self.app.size.width))
         self._lay_out()
 
     def action_toggle_whole(self) -> None:
         self._is_whole = not self._is_whole
         self._lay_out()
-
-    async def action_make_case(self) -> None:
-        from holdco.cockpit.evaluations import forms
-
-        await forms.open_form(self._cockpit, forms.make_case, self._task_id)
-
-    async def action_why(self) -> None:
-        await self._cockpit.board.commands.trace(task_label(self._task_id))
 
     def _stream(self) -> None:
         # Text that has stopped streaming stays until the reload that brings its stored form.
@@ -95,7 +77,8 @@ class Output(Scrolling, Screen[None], inherit_bindings=False):
             self._show()
 
     def _in_flight(self) -> str:
-        return self._cockpit.host.live_output(self._task_id) if self._cockpit.host else ""
+        is_at_work = self.chosen and self.chosen.state in AT_WORK
+        return self.cockpit.host.live_output(self._task_id) if self.cockpit.host and is_at_work else ""
 
     def _lay_out(self) -> None:
         self._stored = [Paragraph(f"Only the last {MOST_RUNS} runs are shown.", MUTED)] * (
@@ -104,27 +87,34 @@ class Output(Scrolling, Screen[None], inherit_bindings=False):
         for transcript in self._runs:
             run = transcript.run
             step = f" step {run.step}" * bool(run.step) + f", attempt {run.attempt}" * (run.attempt > 1)
-            self._stored.append(Heading(f"{run.role} · {run.duty}{step}", f"bold {ACCENT}"))
+            self._stored.append(
+                Heading(f"{run_label(run.id)} {run.role} · {run.duty}{step}", f"bold {ACCENT}")
+            )
             for message in transcript.messages:
                 self._stored += message_blocks(message, self._is_whole)
             self._stored.append(BLANK)
         whole = ("z", "shorten" if self._is_whole else "in full")
-        self.footer.show([("esc", "back"), ("j k", "scroll"), ("G", "follow"), whole, ("w", "why")])
+        self.show_keys([*self.task_hints, ("i", "task"), whole, ("G", "follow")])
         self._show()
 
     def _show(self) -> None:
         self._streaming = self._in_flight()
-        self.document.show([*self._stored[:-1], *self._present()])
+        self.document.show([*self._stored[:-1], *self._present(), *self._unheard()])
+
+    def _unheard(self) -> Iterator[Block]:
+        run, task = self._runs[-1].run if self._runs else None, self.chosen
+        if run and run.unheard_from and task and task.run == run.id and task.state not in FINISHED:
+            yield Paragraph("Your note waits for its next turn.", WARNING, "»", WARNING, 2)
 
     def _present(self) -> Iterator[Block]:
         if self._streaming:
             yield Paragraph(self._streaming, label="▶", label_style=ACCENT, indent=2)
-        elif task_line := self._task_line:
-            host, task = self._cockpit.host, task_line.task
-            if task.state not in AT_WORK or task_line.waiting_on:
+        elif found := self._task_line:
+            host, task = self.cockpit.host, found.task
+            if task.state not in AT_WORK or found.waiting_on:
                 yield from [BLANK] * bool(self._stored)
-                text = task_line.waiting_on or f"{task.label} is {task.state}."
-                yield Paragraph(text, WARNING * bool(task_line.waiting_on), *TASK_MARKS[task.state], 2)
+                text = found.waiting_on or f"{task.label} is {task.state}."
+                yield Paragraph(text, WARNING * bool(found.waiting_on), *TASK_MARKS[task.state], 2)
             elif host:
                 yield Paragraph("At work…", MUTED, "▶", ACCENT, 2)
             else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from holdco.cockpit.panes.pane import Subject
 from holdco.cockpit.wording import is_open
 from holdco.company.cards import Card
-from holdco.company.tasks import FINISHED, Task
+from holdco.company.tasks import AT_WORK, FINISHED, STOPPED, Task
 from holdco.company.units import UnitState
 from holdco.names import HOLDING, direction_of
 from holdco.refusal import Refusal
@@ -51,6 +51,12 @@ class Selection:
 
     def is_unfinished(self) -> bool:
         return bool(self.task and self.task.state not in FINISHED)
+
+    def is_at_work(self) -> bool:
+        return bool(self.task and self.task.state in AT_WORK)
+
+    def is_stopped(self) -> bool:
+        return bool(self.task and self.task.wait == STOPPED)
 
     def is_open(self) -> bool:
         return bool(self.unit and is_open(self.unit))

@@ -29,10 +29,15 @@ def stop(tx: Tx, task_id: int) -> Task:
     return tasks.block(tx, task, STOPPED, f"You stopped it. It waits for `holdco task resume {task.label}`")
 
 
-def resume(tx: Tx, task_id: int, note: str = "") -> Task:
-    """The same run goes on, with its transcript and its files, and no attempt is spent."""
+def stopped(tx: Tx, task_id: int) -> Task:
     if (task := tasks.get(tx, task_id)).wait != STOPPED:
         raise Refusal("not_stopped", f"{task.label} has not been stopped: it is {task.state}.")
+    return task
+
+
+def resume(tx: Tx, task_id: int, note: str = "") -> Task:
+    """The same run goes on, with its transcript and its files, and no attempt is spent."""
+    task = stopped(tx, task_id)
     if note.strip():
         follow_ups.send_note(tx, task.id, note)
     tasks.note(tx, task, Event.RUN_RESUMED, run=task.run)

@@ -5,6 +5,7 @@ import json
 from holdco.company import memory_index
 from holdco.company.memory import AMONG, SELECT, Memory, unknown
 from holdco.company.memory_index import Scope
+from holdco.views.paging import Edge, Key, Order, Window, window
 from holdco.views.reading import Reader
 
 # A unit covers its teams and its roles. The holding's is only its own, since everything lies inside it.
@@ -19,6 +20,15 @@ async def memories(
     """Newest first."""
     rows = await reader.rows(f"{SELECT} WHERE {_WITHIN} ORDER BY id DESC LIMIT ?3", unit, role, limit)
     return [Memory._make(row) for row in rows]
+
+
+async def memories_around(
+    reader: Reader, unit: str | None, role: str | None, around: Key | Edge
+) -> Window[Memory]:
+    """Newest first."""
+    return await window(
+        reader, f"{SELECT} WHERE {_WITHIN}", (unit, role), Order(("id",), True), around, Memory._make
+    )
 
 
 async def matching(

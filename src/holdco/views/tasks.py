@@ -84,12 +84,16 @@ async def of_milestones(reader: Reader, direction: str) -> list[TaskLine]:
     return await _lines(reader, f"{condition} AND milestone != ''", arguments, "ORDER BY tasks.id")
 
 
-async def task_detail(reader: Reader, task_id: int) -> TaskDetail:
+async def task_line(reader: Reader, task_id: int) -> TaskLine:
     if not (lines := await _lines(reader, "tasks.id = ?", [task_id], "")):
         raise Refusal("unknown_task", f"There is no task {task_label(task_id)}.")
-    task = lines[0].task
+    return lines[0]
+
+
+async def task_detail(reader: Reader, task_id: int) -> TaskDetail:
+    task = (line := await task_line(reader, task_id)).task
     return TaskDetail(
-        lines[0],
+        line,
         Contract.from_json(await artifact(reader, task.unit, task.contract)),
         [Step._make(row) for row in await reader.rows(STEPS_QUERY, task.id)],
         [Note._make(row) for row in await reader.rows(notes.QUERY, task.direction, task.id)],

@@ -1,5 +1,6 @@
 """Any form. A refusal leaves every answer in place, and so does leaving it and coming back."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
@@ -138,3 +139,12 @@ def _control(field: Field, drafted: str | None) -> Control:
     with one.prevent(LineField.Changed):
         one.value = " ".join(text.split())
     return one
+
+
+async def open_form(cockpit: "Cockpit", build: Callable[..., Form], *subject: object) -> None:
+    try:
+        form = await cockpit.consult(build, *subject)
+    except Refusal as refusal:
+        cockpit.footer.refuse(refusal.sentence)
+    else:
+        await cockpit.push_screen(FormDialog(cockpit, form, {}))

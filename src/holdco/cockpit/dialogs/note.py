@@ -28,7 +28,7 @@ class NoteDialog(Dialog):
 
     def compose_body(self) -> ComposeResult:
         if isinstance(self._to, int):
-            outcome = "It reaches the task's next run, and those of its parts."
+            outcome = "Its run reads it at its next turn. So do later runs, and those of its parts."
         else:
             outcome = f"It is kept as a decision, and reaches later runs in {self._to} until you revoke it."
         yield Passage([Paragraph(outcome)])

@@ -60,25 +60,6 @@ class Report(Scrolling, Dialog):
             self.cockpit.footer.say(f"{self._heading}: {one_line(outcome.printed, 120)}")
 
 
-class RoleReport(Report):
-    BINDINGS: ClassVar = keys.bind({"e": "edit"})
-
-    def __init__(self, cockpit: "Cockpit", name: str, unit: str, path: str | None) -> None:
-        super().__init__(cockpit, f"Role {name}", ["role", "show", "--", name, *filter(None, [unit])])
-        self._path = path
-
-    def present(self, outcome: Outcome) -> list[Hint]:
-        return [*[("e", "edit")] * bool(self._path), *super().present(outcome)]
-
-    async def action_edit(self) -> None:
-        if not self._path:
-            self.refuse("It has no file of its own. One under roles/ with its name takes its place.")
-            return
-        self.action_leave()
-        commands = self.cockpit.board.commands
-        await commands.attempt(partial(commands.edit_file, self._path))
-
-
 class Preview(Report):
     """Only `y` confirms it, so the Enter that asked for it cannot."""
 

@@ -1,10 +1,8 @@
 """Making a case, and beginning or cancelling an evaluation."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from holdco.amounts import Dimension
-from holdco.cockpit.dialogs.form import FormDialog
 from holdco.cockpit.drawing import MUTED, STRONG
 from holdco.cockpit.forms.form import Answers, Field, Form, usd_of
 from holdco.cockpit.widgets.paragraphs import Paragraph
@@ -16,19 +14,7 @@ from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.text import counted, listed
 
-if TYPE_CHECKING:
-    from holdco.cockpit.app import Cockpit
-
 CHAIN = "the whole chain"
-
-
-async def open_form(cockpit: "Cockpit", build: Callable[..., Form], *subject: object) -> None:
-    try:
-        form = await cockpit.consult(build, *subject)
-    except Refusal as refusal:
-        cockpit.footer.refuse(refusal.sentence)
-    else:
-        await cockpit.push_screen(FormDialog(cockpit, form, {}))
 
 
 def make_case_of_run(tx: Tx, run_id: int) -> Form:

@@ -86,9 +86,10 @@ class EvaluationsScreen(Screen[None], inherit_bindings=False):
         await self.action_move(way * len(self._rows.rows))
 
     async def action_form(self, name: str, *subject: int) -> None:
+        from holdco.cockpit.dialogs.form import open_form
         from holdco.cockpit.evaluations import forms
 
-        await forms.open_form(self._cockpit, getattr(forms, name), *subject)
+        await open_form(self._cockpit, getattr(forms, name), *subject)
 
     async def action_cancel(self) -> None:
         if (row := self._rows.selected) and not row.subject.is_over:

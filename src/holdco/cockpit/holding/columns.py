@@ -51,7 +51,11 @@ def _gauge(each: Compared) -> Part:
 def _runway(each: Compared) -> Part:
     if _is_closed(each) or each.figures.usd_limit is None:
         return NOTHING
-    if (days := each.figures.runway_days) is None:
+    return runway(each.figures.runway_days)
+
+
+def runway(days: float | None) -> Part:
+    if days is None:
         return NO_DATA
     told = (
         "<1d"

@@ -28,7 +28,7 @@ MOST_FILTERED = 300
 class Slots(Pane):
     TITLE, FILTER_TITLE = "Slots", "Filter the slots"
     HELP = "Blocked tasks with their reasons, tasks at work, the next in the queue, and free slots."
-    COMMANDS = ("note", "why", "new_task", "edit", "filter", "pause", "budget")
+    COMMANDS = ("open_task", "note", "why", "task_board", "new_task", "edit", "filter", "pause", "budget")
 
     def __init__(self, reader: BackgroundReader) -> None:
         super().__init__(2, reader)

@@ -162,10 +162,11 @@ class ChainScreen(Screen[None], inherit_bindings=False):
             await self._cockpit.push_screen(phrase_question(self._cockpit, self._handoffs))
 
     async def action_make_case(self) -> None:
+        from holdco.cockpit.dialogs.form import open_form
         from holdco.cockpit.evaluations import forms
 
         if self._chain and self._chain.task:
-            await forms.open_form(self._cockpit, forms.make_case, self._chain.task)
+            await open_form(self._cockpit, forms.make_case, self._chain.task)
 
     @property
     def _is_reading(self) -> bool:

@@ -76,9 +76,10 @@ class RunScreen(Scrolling, Screen[None], inherit_bindings=False):
             self.document.show([*caveat, *_blocks(record, PAGES[page])] or [nothing], from_top=is_another)
 
     async def action_make_case(self) -> None:
+        from holdco.cockpit.dialogs.form import open_form
         from holdco.cockpit.evaluations import forms
 
-        await forms.open_form(self._cockpit, forms.make_case_of_run, self.run_id)
+        await open_form(self._cockpit, forms.make_case_of_run, self.run_id)
 
     async def action_why(self) -> None:
         from holdco.cockpit.why.chain import ChainScreen  # which opens this screen in its turn

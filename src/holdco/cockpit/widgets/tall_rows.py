@@ -56,7 +56,7 @@ class TallRows(Rows[Subject]):
     def _draw_whole(self, place: int, width: int) -> list[Content]:
         wrapped = self._beneath(self.rows[place].subject, max(2, width - INDENT - 1))
         beneath = [fit(each.pad_left(INDENT - 1), width - 1) for each in wrapped]
-        if place == self.place:
+        if place == self.place and (self.is_current or self.ALWAYS_MARKS_SELECTION):
             beneath = [line(("▌", ACCENT), each).stylize_before("on $panel") for each in beneath]
         else:
             beneath = [each.pad_left(1) for each in beneath]

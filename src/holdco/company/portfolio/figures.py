@@ -14,9 +14,10 @@ _LEFT_WITH_TEAMS = (
     "coalesce((SELECT sum(max(0, cap - spent - reserved - delegated)) FROM budgets WHERE dimension = 'usd'"
     " AND unit > lives.direction || '/' AND unit < lives.direction || '0'), 0)"
 )
+REMAINING = f"cap - spent - reserved - delegated + {_LEFT_WITH_TEAMS}"
 # ?1 is the present moment, and ?2 a direction, or NULL for all.
 QUERY = f"""
-SELECT lives.direction, cap, cap - spent - reserved - delegated + {_LEFT_WITH_TEAMS}, {_TOTAL.format("")},
+SELECT lives.direction, cap, {REMAINING}, {_TOTAL.format("")},
     {_TOTAL.format(f"AND at < ?1 - {RECENT_DAYS * DAY}")}, min(?1 - opened_at, {RECENT_DAYS * DAY}),
     count(id) FILTER (WHERE state = 'done'), count(id) FILTER (WHERE state = 'done' AND round = 0),
     count(id) FILTER (WHERE state = 'cancelled' AND started_at IS NOT NULL)
@@ -43,7 +44,13 @@ class Figures(NamedTuple):
 
     @property
     def runway_days(self) -> float | None:
-        """At its recent pace, where less than a day counts as one. None with no limit, or no pace."""
-        if self.usd_remaining is None or not (recent := self.usd_spent - self.usd_spent_before):
-            return None
-        return max(0, self.usd_remaining) / recent * max(1, self.recent_milliseconds / DAY)
+        return runway_days(
+            self.usd_remaining, self.usd_spent - self.usd_spent_before, self.recent_milliseconds
+        )
+
+
+def runway_days(usd_remaining: int | None, usd_recent: int, age_milliseconds: int) -> float | None:
+    """At the recent pace, where less than a day counts as one. None with no limit, or no pace."""
+    if usd_remaining is None or not usd_recent:
+        return None
+    return max(0, usd_remaining) / usd_recent * max(1, min(age_milliseconds / DAY, RECENT_DAYS))

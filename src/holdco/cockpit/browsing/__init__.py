@@ -1,0 +1,1 @@
+"""The views beyond the first screen: tasks, the organisation, memory and spending."""
