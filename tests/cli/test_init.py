@@ -65,6 +65,7 @@ def test_a_template_with_an_inbox_says_where_files_go_and_which_action_it_added(
         (["--model", "no-such-model"], "--price is needed"),
         (["--provider", "openai"], "--base-url is needed"),
         ([*LOCAL, "--price", "2"], "such as 2/10"),
+        (["--provider", "script", "--model", "small"], "--model is for a real model"),
         (["--budget", "-3"], "not an amount"),
         (["--template", "studo"], "Did you mean studio?"),
         (["--base-url", "http://me:hunter2@127.0.0.1"], "no password"),
@@ -77,8 +78,16 @@ def test_a_bad_option_is_explained_and_nothing_is_written(tmp_path, options, sai
     assert not list(tmp_path.iterdir())
 
 
-def test_a_template_that_cannot_be_opened_leaves_no_workspace(tmp_path):
+def test_a_script_that_is_already_there_is_kept(tmp_path):
+    fresh = Holding(tmp_path)
+    own = fresh.put("rehearsal.toml", "# Mine\n")
+    fresh.cli("init", "--provider", "script")
+    assert (settings(tmp_path)["models"]["default"]["path"], own.read_text()) == (own.name, "# Mine\n")
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "script"])
+def test_a_template_that_cannot_be_opened_leaves_no_workspace(tmp_path, provider):
     fresh = Holding(tmp_path)
     fresh.put("templates/mine/direction.toml", {"goal": "Sell", "lead": "nobody"})
-    assert "nobody" in fresh.cli("init", "--template", "mine", status=1)
+    assert "nobody" in fresh.cli("init", "--provider", provider, "--template", "mine", status=1)
     assert [each.name for each in tmp_path.iterdir()] == ["templates"]

@@ -18,7 +18,7 @@ from holdco.cli.output import say, section
 from holdco.cli.workspaces import folder_argument
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
-from holdco.text import one_line, printable
+from holdco.text import listed, one_line, printable
 from holdco.workspace import starters
 from holdco.workspace.layout import HOLDING_FILE, Workspace, direction_file
 from holdco.workspace.revisions import Data
@@ -27,7 +27,7 @@ from holdco.workspace.starters import DIRECTION, Choices
 
 Answer = TypeVar("Answer")
 
-PROVIDERS = ("anthropic", "openai")
+PROVIDERS = ("anthropic", "openai", "script")
 THIS_MACHINE = ("127.0.0.1", "localhost", "::1")
 NO_TEMPLATE = "none"
 
@@ -67,7 +67,11 @@ class Interview:
 @folder_argument
 @click.option("--goal", help="What the holding is for.")
 @click.option("--budget", metavar="USD", help="All that it may spend; 20 by default. `main` gets half.")
-@click.option("--provider", metavar="NAME", help="anthropic (the default), or openai: any compatible server.")
+@click.option(
+    "--provider",
+    metavar="NAME",
+    help="anthropic (the default); openai: any compatible server; or script: the tutorial's replies.",
+)
 @click.option("--base-url", metavar="URL", help="The server's address, such as http://127.0.0.1:11434/v1.")
 @click.option("--model", metavar="ID", help="The provider's id for the model.")
 @click.option("--price", metavar="IN/OUT", help="Dollars per million tokens, such as 2/10; or 0.")
@@ -88,13 +92,15 @@ def init(folder: Path | None, name: str | None, yes: bool, **flags: Any) -> None
     model = _model(interview, usual["models"]["default"])
     choices = Choices(name and _text(name), goal, usd, model, _template(interview, folder))
     written = starters.create(folder, choices)
-    brought = _open_from_template(folder, choices, usd) if choices.template else Brought()
+    brought = _open_from_template(folder, choices, usd, written) if choices.template else Brought()
     say(
         *[""] * interview.can_ask,
-        f"Created {' and '.join(map(str, written))}"
+        f"Created {listed([*map(str, written)])}"
         + (f", and opened {DIRECTION} from {choices.template}." if choices.template else "."),
         f"It may spend ${usd:,} in all, of which {DIRECTION} has ${starters.share_of(usd):,}.",
     )
+    if "path" in model:
+        say(f"Replies come from {model['path']}, which knows only the tutorial's tasks. Costs are simulated.")
     section(f"{DIRECTION} does not get these until {HOLDING_FILE} has them", brought.lacks)
     section(f"Actions added to {HOLDING_FILE} and its mandate", brought.actions)
     section("Type next", _next_commands(folder, model, brought.inboxes))
@@ -106,9 +112,10 @@ def init(folder: Path | None, name: str | None, yes: bool, **flags: Any) -> None
 
 
 def _model(interview: Interview, usual: Data) -> Data:
-    provider = interview.answer(
-        "provider", "Provider: anthropic, or openai for a local or compatible server", "anthropic", _provider
-    )
+    question = "Provider: anthropic, openai for a local or compatible server, or script for the tutorial"
+    provider = interview.answer("provider", question, "anthropic", _provider)
+    if provider == starters.SCRIPTED["provider"]:
+        return _scripted(interview)
     if provider == usual["provider"]:
         where = "Address of the server (Enter for Anthropic's own)"
         address = interview.answer("base_url", where, "", lambda typed: typed and _address(typed))
@@ -131,6 +138,15 @@ def _model(interview: Interview, usual: Data) -> Data:
         question = "Its price in dollars per million tokens, as IN/OUT such as 2/10, or 0 if it is free"
         model["price"] = interview.answer("price", question, offered, _price)
     return model
+
+
+def _scripted(interview: Interview) -> Data:
+    for flag in ("base_url", "model", "key_env"):
+        if interview.flags[flag] is not None:
+            raise click.UsageError(f"--{flag.replace('_', '-')} is for a real model, and not for a script.")
+    return starters.SCRIPTED | {
+        "price": replace(interview, can_ask=False).answer("price", "", "2/10", _price)
+    }
 
 
 def _has_known_price(model: Data) -> bool:
@@ -161,7 +177,7 @@ def _template(interview: Interview, folder: Path) -> str | None:
     )
 
 
-def _open_from_template(folder: Path, choices: Choices, usd: float) -> Brought:
+def _open_from_template(folder: Path, choices: Choices, usd: float, written: list[Path]) -> Brought:
     """A refusal leaves no workspace."""
     from holdco.company import settings
     from holdco.company.founding import open_as_founder
@@ -176,7 +192,8 @@ def _open_from_template(folder: Path, choices: Choices, usd: float) -> Brought:
         triggers = desk.act(settings.current).direction(DIRECTION).triggers.values()
     except Refusal:
         shutil.rmtree(workspace.state)
-        (folder / HOLDING_FILE).unlink()
+        for file in written:
+            file.unlink()
         raise
     finally:
         desk.close()
@@ -192,13 +209,14 @@ def _open_from_template(folder: Path, choices: Choices, usd: float) -> Brought:
 
 def _next_commands(folder: Path, model: Data, inboxes: Sequence[str]) -> list[str]:
     """With no comments after them, which zsh would take for arguments."""
-    usual = None if "base_url" in model else HOSTED_KEY_VARIABLES[model["provider"]]
+    usual = None if "base_url" in model else HOSTED_KEY_VARIABLES.get(model["provider"])
     variable = model.get("api_key_env", usual)
+    title = "Write faq.md" if "path" in model else "Your first task"
     return [
         f"cd {shlex.quote(str(folder))}" if folder.resolve() != Path.cwd() else "",
         f"export {variable}=your-key" if variable and not os.environ.get(variable) else "",
         "holdco doctor",
-        *(_filling(inboxes[0]) if inboxes else [f'holdco task add {DIRECTION} "Your first task"']),
+        *(_filling(inboxes[0]) if inboxes else [f'holdco task add {DIRECTION} "{title}"']),
         "holdco",
     ]
 
@@ -225,7 +243,7 @@ def _price(typed: str) -> Data:
 
 def _provider(typed: str) -> str:
     if typed.lower() not in PROVIDERS:
-        raise Refusal("bad_answer", "Write anthropic, or openai for Ollama, llama.cpp, vLLM or a gateway.")
+        raise Refusal("bad_answer", "Write anthropic, script, or openai for Ollama, llama.cpp or a gateway.")
     return typed.lower()
 
 

@@ -13,6 +13,7 @@ from holdco.workspace.revisions import Data, patched, replace_file
 
 BLANK = Path(__file__).parent / "blank"
 DIRECTION = "main"
+SCRIPTED: Data = {"provider": "script", "path": "rehearsal.toml"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def share_of(usd: float) -> float:
 
 
 def create(folder: Path, choices: Choices = Choices()) -> list[Path]:
-    """With a template, it writes only holding.toml: the direction is then opened as any other is."""
+    """With a template, it writes no direction: that is then opened as any other is."""
     from holdco.workspace.schema import HoldingFile
     from holdco.workspace.validation import validate
 
@@ -56,6 +57,9 @@ def create(folder: Path, choices: Choices = Choices()) -> list[Path]:
         holding["mandate"]["budget"]["usd"], direction["budget"]["usd"] = choices.usd, share_of(choices.usd)
     validate(HoldingFile, holding, HOLDING_FILE)
     files = {HOLDING_FILE: holding} | ({} if choices.template else {direction_file(DIRECTION): direction})
+    # A script of the founder's own is kept.
+    if (script := holding["models"]["default"].get("path")) and not (folder / script).exists():
+        files[script] = blank(script)
     for path, data in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         replace_file(folder / path, patched((BLANK / path).read_text("utf-8"), data))
