@@ -1,24 +1,19 @@
 import re
 import runpy
-import tomllib
-from pathlib import Path
 
 import click
 import pytest
-import tomlkit
 from click.testing import CliRunner
 
 from holdco.cli.main import holdco
 from holdco.workspace import starters
+from tests.support.manual import FENCED, PAGES, ROOT, blocks, name_of, save
 
-ROOT = Path(__file__).parents[1]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 GENERATOR = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
 
 
 def each_of(pages):
-    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+    return pytest.mark.parametrize("page", pages, ids=name_of)
 
 
 def prose(page):
@@ -26,19 +21,7 @@ def prose(page):
 
 
 def examples(page):
-    """Each TOML block whose first line is a comment that names a workspace file."""
-    return [
-        (named[1], text)
-        for language, text in FENCED.findall(page.read_text("utf-8"))
-        if language == "toml" and (named := re.match(r"# (\S+\.toml)\n", text))
-    ]
-
-
-def overlaid(under, over):
-    return under | {
-        key: overlaid(under[key], value) if isinstance(under.get(key), dict) else value
-        for key, value in over.items()
-    }
+    return [block for block in blocks(page) if block.file]
 
 
 def test_the_reference_is_what_the_code_gives():
@@ -49,11 +32,8 @@ def test_the_reference_is_what_the_code_gives():
 @each_of([page for page in PAGES if examples(page)])
 def test_the_examples_of_a_page_are_valid_in_a_new_workspace(page, tmp_path):
     starters.create(tmp_path)
-    for name, text in examples(page):
-        file = tmp_path / name
-        file.parent.mkdir(parents=True, exist_ok=True)
-        before = tomllib.loads(file.read_text("utf-8")) if file.exists() else {}
-        file.write_text(tomlkit.dumps(overlaid(before, tomllib.loads(text))), "utf-8")
+    for block in examples(page):
+        save(tmp_path / block.file, block.text)
     result = CliRunner().invoke(holdco, ["-w", str(tmp_path), "check"])
     assert result.exit_code == 0, result.output
 
@@ -75,9 +55,8 @@ def test_every_relative_link_leads_somewhere(page):
 @each_of(PAGES)
 def test_every_command_and_option_that_is_shown_exists(page):
     shown = re.findall(r"`holdco ([^`]+)`", prose(page))
-    for language, text in FENCED.findall(page.read_text("utf-8")):
-        if language == "sh":
-            shown += re.findall(r"\bholdco ([^#>&|\n]*)", text.replace("\\\n", " "))
+    for block in blocks(page):
+        shown += re.findall(r"\bholdco ([^#>&|)\n]*)", "\n".join(block.commands))
     for line in shown:
         words, command = re.sub(r"^-w \S+|\"[^\"]*\"|'[^']*'", "", line).split(), holdco
         while words and isinstance(command, click.Group) and words[0].isalpha() and words[0].islower():
@@ -95,6 +74,7 @@ def test_every_test_that_is_named_exists(page):
     assert not [path for path in re.findall(r"`(tests/[\w/.]*)`", prose(page)) if not (ROOT / path).exists()]
 
 
-def test_the_readme_links_to_every_page():
-    readme = (ROOT / "README.md").read_text("utf-8")
-    assert not [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme]
+def test_the_index_links_to_every_page():
+    index = ROOT / "docs/README.md"
+    linked = {index.parent / link for link in re.findall(r"\]\(([^)#]+)", prose(index))}
+    assert not set(ROOT.glob("docs/**/*.md")) - linked - {index}
