@@ -18,9 +18,11 @@ BASE_URL = "https://api.anthropic.com"
 class AnthropicProvider(ServedProvider):
     def _open(self, key: str) -> None:
         seconds = self.endpoint.connect_seconds
+        base_url = self.endpoint.address(BASE_URL).removesuffix("/v1")
+        self._url = f"{base_url}/v1/messages"
         self._client = anthropic.AsyncAnthropic(
             api_key=key or NO_KEY,
-            base_url=self.endpoint.address(BASE_URL).removesuffix("/v1"),  # the SDK adds it
+            base_url=base_url,
             max_retries=0,
             timeout=anthropic.Timeout(None, connect=seconds, pool=seconds),
             open_telemetry=False,
@@ -34,11 +36,14 @@ class AnthropicProvider(ServedProvider):
     async def _exchange(self, request: Request, on_text: Callable[[str], None]) -> Draft:
         conversation = Conversation(request, self.model)
         arriving = Arriving(on_text)
-        stream = await self._client.messages.create(
-            **conversation.body(),
+        # Not `messages.create`, which walks the whole request in Python before it encodes it.
+        stream = await self._client.post(
+            self._url,
+            content=conversation.body(),
+            options={"headers": self._unsent_headers},
+            cast_to=object,
             stream=True,
-            extra_headers=self._unsent_headers,
-            extra_body=self.model.extra_body,
+            stream_cls=anthropic.AsyncStream[object],
         )
         async with stream:
             events = anthropic.AsyncStream.raw_events(stream.response)

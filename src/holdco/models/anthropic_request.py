@@ -2,10 +2,9 @@
 
 import hashlib
 import json
-from typing import Any
 
 from holdco.models.port import Request
-from holdco.models.wire import Block, Prompt, alternating, is_content, portable_id, sendable, tools_for
+from holdco.models.wire import Block, Prompt, alternating, is_content, portable_id, tools_for, well_formed
 from holdco.transcript import Reply, ToolResult
 from holdco.workspace.model_schema import Model
 
@@ -30,7 +29,7 @@ class Conversation:
         self._system = [{"type": "text", "text": request.system}] if request.system.strip() else []
         self._tools = tools_for(request.tools, model)
         self._messages: list[Block] = []
-        self._digest = hashlib.sha256(json.dumps([self._system, self._tools], sort_keys=True).encode())
+        self._digest, self._digested = hashlib.sha256(), 0
         for turn in alternating(request.messages, model):
             if isinstance(turn, Prompt):
                 said = [{"type": "text", "text": text} for text in turn.said]
@@ -38,23 +37,35 @@ class Conversation:
             else:
                 self._add_assistant(turn)
 
-    def body(self) -> dict[str, Any]:
-        body = {"model": self._model.name, "system": self._system, "tools": self._tools}
-        sent = sendable({**body, "messages": self._messages})
+    def body(self) -> bytes:
+        model, messages = self._model, list(self._messages)
         # The cache is searched only 20 blocks back from a mark, so the last call's mark is repeated.
-        marked = [message["content"] for message in sent["messages"][-1:-4:-2]]
-        for blocks in filter(None, [sent.get("system") or sent.get("tools"), *marked]):
-            blocks[-1]["cache_control"] = {"type": "ephemeral"}
-        if self._model.effort:
-            sent["output_config"] = {"effort": self._model.effort}
-        return {**sent, "max_tokens": self._model.max_output_tokens}
+        for place in range(len(messages))[-1:-4:-2]:
+            messages[place] = messages[place] | {"content": _marked(messages[place]["content"])}
+        body = {
+            "model": model.name,
+            "system": _marked(self._system),
+            "tools": self._tools if self._system else _marked(self._tools),
+            "messages": messages,
+            "output_config": model.effort and {"effort": model.effort},
+            "max_tokens": model.max_output_tokens,
+            "stream": True,
+        }
+        filled = {name: value for name, value in body.items() if value} | (model.extra_body or {})
+        return well_formed(json.dumps(filled, ensure_ascii=False, separators=(",", ":"))).encode()
 
     def bind(self, blocks: list[Block]) -> list[Block]:
-        binding = self._binding(blocks)
-        return [{**block, "bound_to": binding} if block["type"] in _THINKING else block for block in blocks]
+        return [
+            {**block, "bound_to": self._binding(blocks)} if block["type"] in _THINKING else block
+            for block in blocks
+        ]
 
     def _binding(self, blocks: list[Block]) -> str:
-        digest = self._digest.copy()
+        """What came before is digested only now, since most replies have no thinking."""
+        before = [[self._system, self._tools], *(message["content"] for message in self._messages)]
+        for part in before[self._digested :]:
+            self._digest.update(json.dumps(part, sort_keys=True).encode())
+        self._digested, digest = len(before), self._digest.copy()
         digest.update(json.dumps(self._bare(blocks), sort_keys=True).encode())
         return digest.hexdigest()[:32]
 
@@ -73,13 +84,16 @@ class Conversation:
 
     def _add(self, role: str, blocks: list[Block]) -> None:
         self._messages.append({"role": role, "content": blocks})
-        self._digest.update(json.dumps(blocks, sort_keys=True).encode())
 
     @staticmethod
     def _bare(blocks: list[Block]) -> list[Block]:
         return [
             {name: block[name] for name in ("type", *BLOCK_FIELDS.get(block["type"], ()))} for block in blocks
         ]
+
+
+def _marked(blocks: list[Block]) -> list[Block]:
+    return blocks and [*blocks[:-1], blocks[-1] | {"cache_control": {"type": "ephemeral"}}]
 
 
 def _result(result: ToolResult) -> Block:

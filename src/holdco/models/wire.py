@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 
@@ -54,7 +55,7 @@ def tools_for(tools: Sequence[Block], model: Model) -> list[Block]:
 
     Such limits are left out for any server at a base_url. They are still checked when a call arrives.
     """
-    return [_without_large_limits(tool) if model.base_url else tool for tool in tools]
+    return list(_for_a_grammar(json.dumps(tools)) if model.base_url else tools)
 
 
 def is_content(block: Block) -> bool:
@@ -80,6 +81,11 @@ def sendable(body: dict[str, Any]) -> dict[str, Any]:
 
 def believable(counts: Sequence[object]) -> bool:
     return all(type(count) is int and 0 <= count < 2**32 for count in counts)
+
+
+@lru_cache(maxsize=64)
+def _for_a_grammar(tools: str) -> tuple[Block, ...]:
+    return tuple(map(_without_large_limits, json.loads(tools)))
 
 
 def _without_large_limits(schema: Any) -> Any:
