@@ -83,3 +83,15 @@ def test_kill_9_of_the_shells_child_leaves_no_runtime(tmp_path):
     with hosting(holding) as (cockpit, _):
         cockpit.process.kill()
         eventually(lambda: not is_held(holding.workspace, "runtime"))
+
+
+def test_a_hang_up_ends_the_editor_and_not_the_runtime(tmp_path, monkeypatch):
+    monkeypatch.setenv("VISUAL", "sh -c 'echo in the editor; exec sleep 60'")
+    holding = working(tmp_path, 600)
+    with hosting(holding) as (cockpit, runtime):
+        cockpit.terminal.write(b"1ge")
+        cockpit.sees("in the editor")
+        cockpit.terminal.close()
+        assert cockpit.process.wait(30) == 0
+        eventually(lambda: holding.events("left_running"))
+        assert "sleep" not in [each.name() for each in runtime.children()]

@@ -19,6 +19,10 @@ class Holdco(click.Group):
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
+        except click.ClickException as error:
+            # Click repeats arguments and file names as they are.
+            error.message = printable(error.message)  # type: ignore[misc]
+            raise
         except Refusal as refusal:
             problem = refusal.sentence
         except sqlite3.Error as error:

@@ -208,6 +208,11 @@ class Actions:
         else:
             self._app.exit()
 
+    async def leave_running(self) -> None:
+        from holdco.cockpit.dialogs.confirming import leave_running
+
+        leave_running(self._app)
+
     async def switch_selected(self, verb: str) -> None:
         await self.switch(verb, self.selection.need_open_unit().name)
 

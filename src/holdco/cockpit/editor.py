@@ -44,7 +44,8 @@ async def edit_user_settings(cockpit: "Cockpit") -> str:
 async def _edit(cockpit: "Cockpit", file: Path) -> None:
     editor = os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip() or "vi"
     # Ctrl-C in the editor reaches the cockpit too. A handler, unlike SIG_IGN, is not inherited.
-    before = {each: signal.signal(each, lambda *_: None) for each in (signal.SIGINT, signal.SIGQUIT)}
+    theirs = (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP)
+    before = {each: signal.signal(each, lambda *_: None) for each in theirs}
     try:
         with cockpit.batch_update(), cockpit.suspend():  # drawing while suspended would never return
             failure = await _run(editor, file)

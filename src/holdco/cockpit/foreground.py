@@ -45,6 +45,9 @@ def _wait_for(child: int, line: socket.socket) -> NoReturn:
     def pass_on(number: int, _: object) -> None:
         with suppress(ProcessLookupError):
             os.kill(child, PASSED_ON[signal.Signals(number)])
+        if number == signal.SIGHUP and os.getsid(0) == os.getpid():  # no shell is there to tell an editor
+            signal.signal(signal.SIGHUP, signal.SIG_IGN)
+            os.killpg(0, signal.SIGHUP)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the child by itself
     for number in PASSED_ON:

@@ -1,10 +1,12 @@
 """Dialogs that only ask whether the founder means it."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 
 from holdco.cockpit.dialogs.dialog import Dialog
+from holdco.cockpit.dialogs.premises import task_stands
 from holdco.cockpit.drawing import STRONG
 from holdco.cockpit.keys import bind
 from holdco.cockpit.launch import FINISH_SECONDS
@@ -12,6 +14,7 @@ from holdco.cockpit.widgets.document import Passage
 from holdco.cockpit.widgets.paragraphs import BLANK, Paragraph
 from holdco.company import halting
 from holdco.company.tasks import Task
+from holdco.refusal import Refusal
 from holdco.text import counted
 
 if TYPE_CHECKING:
@@ -27,18 +30,30 @@ class CancelDialog(Dialog):
         super().__init__(cockpit, f"Cancel {task.label}", [("y", "cancel the task"), ("esc", "keep it")])
         self.add_class("reject")
         self._doomed = task
+        self.premise = task_stands(task)
 
     def compose_body(self) -> ComposeResult:
         outcome = "Its work stops now, and nothing of it lands. A call in flight is cut and charged in full."
         yield Passage([Paragraph(self._doomed.title, STRONG), BLANK, Paragraph(outcome)])
 
     async def confirm(self) -> str:
-        await self.cockpit.act(halting.cancel, self._doomed.id)
+        await self.act(halting.cancel, self._doomed.id)
         return f"Cancelled {self._doomed.label}."
 
 
+def leave_running(cockpit: "Cockpit") -> None:
+    host = cockpit.host
+    if host and host.is_hosting:
+        if not host.can_stay:
+            raise Refusal("cannot_stay", "The demo's runtime ends with its cockpit.")
+        host.stay("the founder left it running")
+    cockpit.exit()
+
+
 class QuitDialog(Dialog):
-    BINDINGS: ClassVar = bind({"q y ctrl+c": "confirm", "b": "background", "n": "leave"})
+    """It does not take q, which may still be held."""
+
+    BINDINGS: ClassVar = bind({"y": "confirm", "b": "background", "n": "leave"})
 
     def __init__(self, cockpit: "Cockpit", at_work: int) -> None:
         self._can_stay = bool(cockpit.host and cockpit.host.can_stay)
@@ -60,9 +75,8 @@ class QuitDialog(Dialog):
         yield Passage([Paragraph(lead, STRONG), BLANK, Paragraph(outcome), *offer])
 
     def action_background(self) -> None:
-        if (host := self.cockpit.host) and host.can_stay:
-            host.stay("the founder left it running")
-            self.cockpit.exit()
+        with suppress(Refusal):  # then it was not offered
+            leave_running(self.cockpit)
 
     async def confirm(self) -> None:
         self.cockpit.exit()
