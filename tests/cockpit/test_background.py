@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
-from holdco.runtime.lock import is_held
+from holdco.runtime.lock import ATTACHED, is_held
 from tests.cockpit.test_launch import LOGIN, call_in_flight, session, working
 from tests.support.holding import eventually
 from tests.support.messages_server import cooperative, held
@@ -28,6 +28,11 @@ def hosting(holding, first=LOGIN):
                 runtime.kill()
 
 
+def set_flow(process, flow):
+    with open(process.terminal(), "wb", opener=lambda path, _: os.open(path, os.O_NOCTTY)) as device:
+        termios.tcflow(device, flow)
+
+
 def has_screen(holding):
     return holding.json("status")["runtime_has_screen"]
 
@@ -38,16 +43,19 @@ def test_a_stall_then_a_hang_up_cuts_no_call_and_the_next_cockpit_attaches(holdi
     holding.add()
     with hosting(holding) as (cockpit, runtime):
         assert f"kill {runtime.pid}" in holding.cli("shutdown", status=1)
-        with open(runtime.terminal(), "wb", opener=lambda path, _: os.open(path, os.O_NOCTTY)) as device:
-            termios.tcflow(device, termios.TCOOFF)
+        set_flow(runtime, termios.TCOOFF)
         cockpit.terminal.write(b"z" * 40 + b"p")
         eventually(lambda: holding.json("status")["state"] == "paused")  # the stall has not blocked its loop
+        set_flow(runtime, termios.TCOON)
+        cockpit.sees("‖ paused")
+        set_flow(runtime, termios.TCOOFF)
         holding.cli("resume")
         cockpit.terminal.close()
         assert cockpit.process.wait(30) == 0
         eventually(lambda: not has_screen(holding))
         with session(holding) as second:
             second.sees("runtime elsewhere, attached")
+            eventually(lambda: is_held(holding.workspace, ATTACHED))
             server.release()
             eventually(lambda: second.read() and holding.states() == ["done"])
             second.terminal.close()

@@ -1,5 +1,6 @@
 """A runtime on its own thread, for a cockpit: a stalled terminal must not stall the work."""
 
+import asyncio
 import threading
 from typing import TYPE_CHECKING
 
@@ -74,16 +75,14 @@ class Host:
         return not self._thread.is_alive()
 
     def _serve(self) -> None:
-        import asyncio
-
-        from holdco.runtime.dispatcher import Runtime
-
         with share_lock(self._workspace, ATTACHED):
             while not (lock := try_lock(self._workspace)):
                 if self._ending.wait(TAKE_OVER_SECONDS):
                     return
         with lock:
             try:
+                from holdco.runtime.dispatcher import Runtime  # which an attached cockpit does without
+
                 self._runtime = Runtime(self._workspace, has_screen=True)
                 if not self._ending.is_set():
                     asyncio.run(self._runtime.run())
