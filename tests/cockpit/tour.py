@@ -3,11 +3,12 @@
 import time
 
 from rich.cells import cell_len
+from textual.widgets import Input, TextArea
 
 from tests.support.outside_text import RAW
 
 # They would end the tour, or change what it is meant to look at.
-AVOIDED = ("quit", "back", "leave", "pause", "take", "edit")
+AVOIDED = ("quit", "back", "leave", "pause", "take", "edit", "confirm")
 MOVING = ("move", "page", "jump", "pane", "cycle", "fold")
 
 
@@ -47,7 +48,7 @@ class Tour:
         start, depth = self.app.screen, len(self.app.screen_stack)
         await self.press(key)
         opened = self.app.screen
-        if opened is not start and not opened.is_modal and type(opened) not in self.visited:
+        if opened is not start and type(opened) not in self.visited:
             self.visited.add(type(opened))
             for each in self._keys():
                 if self.app.screen is opened:
@@ -59,6 +60,7 @@ class Tour:
         """One for each action. Those that move come last, so that the rest act on the first row."""
         keys = {}
         for key, active in self.app.screen.active_bindings.items():
-            if not any(word in active.binding.action for word in (*AVOIDED, *but)):
+            is_avoided = any(word in active.binding.action for word in (*AVOIDED, *but))
+            if not is_avoided and not isinstance(active.node, Input | TextArea):
                 keys.setdefault(active.binding.action, key)
         return [keys[action] for action in sorted(keys, key=lambda each: each.startswith(MOVING))]

@@ -17,7 +17,7 @@ RAW = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069
 def awkward_holding(root):
     """T-0001 is done, T-0002 waits on Q-001 to publish, T-0003 on the question Q-002."""
     holding = Holding(root)
-    action = World(holding).action(description=AWKWARD)
+    action = World(holding).action(description=AWKWARD, params={"page": "file", "note": "string"})
     holding.mandate(actions={"publish": action}, top={"name": AWKWARD}, goals=[AWKWARD])
     holding.direction(title=AWKWARD, goal=AWKWARD, capabilities=[*FILES, "publish"])
     small = f"# {AWKWARD}\n\n| {AWKWARD} |\n|-|\n| \r{AWKWARD} |\n"
@@ -31,7 +31,7 @@ def awkward_holding(root):
     )
     holding.add(AWKWARD, "--criterion", AWKWARD, "--brief", holding.put("brief.txt", small * 100))
     holding.run()
-    publishing = [write("page.md", MEGABYTE), call("publish", page="page.md")]
+    publishing = [write("page.md", MEGABYTE), call("publish", page="page.md", note=AWKWARD)]
     for turns in (publishing, [{"text": MEGABYTE} | question]):
         holding.script(run("execute", *turns))
         holding.add(AWKWARD, "--route", "direct")

@@ -1,8 +1,10 @@
 """`holdco card ...`"""
 
+import re
 import sqlite3
 from contextlib import suppress
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 import click
@@ -14,7 +16,7 @@ from holdco.company import attention, working_hours
 from holdco.company.cards import Card
 from holdco.names import card_label, card_number, task_label
 from holdco.runtime.desk import Desk
-from holdco.text import decode, listed
+from holdco.text import decode, listed, printable
 from holdco.views.attention import time_by_card
 from holdco.views.card_costs import Cost
 from holdco.views.card_tables import table_summary
@@ -85,12 +87,20 @@ def list_cards(waiting: bool, with_decided: bool, as_json: bool) -> None:
 
 @card.command()
 @card_argument
+@click.option(
+    "--save",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Copy its files, such as pictures, to this folder.",
+)
 @json_option
-def show(card_id: str, as_json: bool) -> None:
+def show(card_id: str, folder: Path | None, as_json: bool) -> None:
     """All that a card would approve."""
     desk = open_desk()
     detail = desk.read(card_detail, card_number(card_id))
     row, body = detail.card, detail.body
+    if folder:
+        _save_files(detail, folder)
     if as_json:
         print_json(_detail_as_data(detail))
         return
@@ -233,7 +243,17 @@ def _files(detail: CardDetail) -> list[dict[str, Any]]:
 def _print_files(detail: CardDetail) -> None:
     for file in _files(detail):
         heading = f"{file['name']} ({file['bytes']:,} bytes, sha256 {file['sha256'][:16]})"
-        section("File", [heading, "(not text)" if file["text"] is None else file["text"]])
+        other = f"(not text: `holdco card show {detail.card.label} --save FOLDER` makes a copy)"
+        section("File", [heading, other if file["text"] is None else file["text"]])
+
+
+def _save_files(detail: CardDetail, folder: Path) -> None:
+    """A role chose their names, so each begins with its hash and can replace nothing else."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in (file for each in (detail, *detail.rows) for file in each.files.items()):
+        plain_name = re.sub(r"[^\w.]+", "-", name)[-50:]
+        (copy := folder / f"{sha256(content).hexdigest()[:12]}-{plain_name}").write_bytes(content)
+        click.echo(printable(f"Wrote {copy}"), err=True)
 
 
 def _detail_as_data(detail: CardDetail) -> dict[str, Any]:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from textual.content import Content
 
+from holdco.cockpit.cells import drawable
 from holdco.cockpit.drawing import FAINT, WARNING, line
-from holdco.text import printable
+from holdco.cockpit.widgets.paragraphs import wrapped
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,8 +17,8 @@ class Marked:
 
     def lines(self, width: int) -> list[Content]:
         before, match, after = (
-            printable(each).expandtabs(4) for each in (self.before, self.match, self.after)
+            drawable(each).expandtabs(4) for each in (self.before, self.match, self.after)
         )
         marked = Content.styled(f"»{match}«" if match else "", f"bold reverse {WARNING}")
         text = Content.assemble(Content(before), marked, Content(after.rstrip("\n")))
-        return [line(("│ ", FAINT), each) for each in text.wrap(max(2, width - 2))]
+        return [line(("│ ", FAINT), each) for each in wrapped(text, width - 2)]
