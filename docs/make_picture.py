@@ -39,7 +39,7 @@ async def photograph(desk: Desk, host: Host) -> None:
         while not ((card := app.board.queue.card) and card.kind == Kind.ACTION):
             await pilot.press("j")
         await save(pilot, "cockpit")
-        await pilot.press("w")
+        await pilot.press("w", "z")
         await save(pilot, "why")
         await pilot.press("escape", "v")
         await save(pilot, "portfolio")
