@@ -127,3 +127,10 @@ def test_a_terminal_that_cannot_show_a_picture_is_given_its_path(monkeypatch, va
 
 def test_a_line_leaves_room_for_vowel_signs_that_some_terminals_give_a_cell():
     assert shown(Verbatim("कि" * 6), 8) == ["│ " + "कि" * 3, "┆ " + "कि" * 3]
+
+
+def test_lines_broken_to_fit_an_editor_are_joined_and_short_ones_are_not():
+    assert shown(Markdown("long " * 14 + "line\nends\nDear you"), 90) == [
+        "long " * 14 + "line ends",
+        "Dear you",
+    ]

@@ -41,7 +41,7 @@ class Tour:
         text = self.founder.screen
         assert not RAW.search(text), ascii(text)
         assert {*map(cell_len, text.split("\n"))} == {self.app.size.width}, text
-        if "odd[/]" in text:
+        if "odd\\x9b[/]" in text:
             self.showed_awkward_text.add(type(self.app.screen).__name__)
 
     async def _try(self, key):

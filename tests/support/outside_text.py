@@ -8,7 +8,9 @@ from tests.support.holding import FILES, Holding, accept, call, plan, reject, re
 
 MARKUP = "[/][@click=app.quit]x[/][link=a]&#x202e;&#27;"
 CONTROLS = "\x1b]0;t\x07\x1b[2J\x9b1m\x08\u202e\u2066"
-AWKWARD = f"odd{MARKUP}{CONTROLS}漢👩\u200d💻"
+AWKWARD = (
+    f"odd\x9b[/]{CONTROLS}{MARKUP}漢👩\u200d💻"  # the worst comes first, as a narrow column cuts the rest
+)
 MEGABYTE = AWKWARD + "wide 漢字 **[_`" * 35_000 + "x" * 500_000 + "END"
 # What a terminal acts on. Tab and line feed are layout, and CSV ends its lines with both of \r\n.
 RAW = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)")

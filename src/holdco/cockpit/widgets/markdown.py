@@ -24,6 +24,8 @@ LONGEST_DOCUMENT, LONGEST_PARAGRAPH, MOST_TOKENS = 60_000, 4000, 10_000
 NARROWEST = 12
 
 _EMPHASIS = {"strong": STRONG, "em": "italic", "s": "strike"}
+# A line that was broken to fit an editor is joined to the next. A short one was meant to end.
+_FILLED_LINE = re.compile(r"^(.{60,}[^ \n\\|])\n", re.MULTILINE)
 _HEADING = re.compile(r" {0,3}#{1,6} ")
 _MARKED = re.compile(
     r"(?P<code>`[^`]+`)|(?P<strong>\*\*[^*]+\*\*)|(?P<link>https?://[^\s)>]+)"
@@ -140,7 +142,7 @@ def _inline(node: "Node") -> Content:
     text = node.children[0].content if node.children else ""
     if len(text) > LONGEST_PARAGRAPH:
         return Content(text)
-    return Content.assemble(*_pieces(text))
+    return Content.assemble(*_pieces(_FILLED_LINE.sub(r"\1 ", text)))
 
 
 def _pieces(text: str) -> Iterator[tuple[str, str]]:
