@@ -2,7 +2,6 @@
 
 import pytest
 
-from holdco.cockpit.dialogs import form
 from holdco.company import cards, gate, moves, rulings, settings, tasks, units
 from holdco.company.portfolio import evidence, ideas, inquiries, lives, verdicts
 from holdco.company.portfolio.experiments import Terms
@@ -98,15 +97,14 @@ async def test_an_idea_is_rejected_with_a_reason_and_does_not_come_back(stage):
         assert "It comes back only with a source" in prose(founder)
 
 
-async def test_scouting_is_in_the_palette_of_the_first_screen_and_a_held_enter_starts_nothing(
-    stage, monkeypatch
-):
-    monkeypatch.setattr(form, "REPEAT_SECONDS", 3600)
+async def test_scouting_is_in_the_palette_of_the_first_screen_and_a_held_enter_starts_nothing(stage):
     async with cockpit(stage.desk) as founder:
-        await founder.command("scout")
-        await founder.press("enter", "enter")
+        await founder.press(":")
+        await founder.type("scout")
+        await founder.hold("enter")
         assert not stage.act(inquiries.unfinished, "holding", "scouting")
-        await founder.burst(*"Trades", "enter")
+        await founder.type("Trades")
+        await founder.press("enter")
         assert "T-0001 scouts for ideas" in founder.screen
         assert stage.act(tasks.get, 1).title == "Scout for ideas"
 
