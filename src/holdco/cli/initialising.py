@@ -99,10 +99,11 @@ def init(folder: Path | None, name: str | None, yes: bool, **flags: Any) -> None
         + (f", and opened {DIRECTION} from {choices.template}." if choices.template else "."),
         f"It may spend ${usd:,} in all, of which {DIRECTION} has ${starters.share_of(usd):,}.",
     )
-    if "path" in model:
-        say(f"Replies come from {model['path']}, which knows only the tutorial's tasks. Costs are simulated.")
     section(f"{DIRECTION} does not get these until {HOLDING_FILE} has them", brought.lacks)
     section(f"Actions added to {HOLDING_FILE} and its mandate", brought.actions)
+    if "path" in model:  # the tutorial says what to type next
+        say(f"Replies come from {model['path']}, which knows only the tutorial's tasks. Costs are simulated.")
+        return
     section("Type next", _next_commands(folder, model, brought.inboxes))
     say(
         "",
@@ -209,14 +210,13 @@ def _open_from_template(folder: Path, choices: Choices, usd: float, written: lis
 
 def _next_commands(folder: Path, model: Data, inboxes: Sequence[str]) -> list[str]:
     """With no comments after them, which zsh would take for arguments."""
-    usual = None if "base_url" in model else HOSTED_KEY_VARIABLES.get(model["provider"])
+    usual = None if "base_url" in model else HOSTED_KEY_VARIABLES[model["provider"]]
     variable = model.get("api_key_env", usual)
-    title = "Write faq.md" if "path" in model else "Your first task"
     return [
         f"cd {shlex.quote(str(folder))}" if folder.resolve() != Path.cwd() else "",
         f"export {variable}=your-key" if variable and not os.environ.get(variable) else "",
         "holdco doctor",
-        *(_filling(inboxes[0]) if inboxes else [f'holdco task add {DIRECTION} "{title}"']),
+        *(_filling(inboxes[0]) if inboxes else [f'holdco task add {DIRECTION} "Your first task"']),
         "holdco",
     ]
 
