@@ -22,6 +22,7 @@ LEFT_OUT = {
     r"pip (install|wheel)|^\. \.venv/": "It installs",
     r"^holdco( -w \S+)? *(#.*)?$|^holdco ask main +#": "It needs a terminal",
     r"^llama-server|^holdco (server|notify test|collector run)|^holdco source show": "It needs your server",
+    r"^ssh |^holdco -w acme shutdown": "It is typed on another machine: see tests/trials/ssh.py",
     r"python -m (tests|benchmarks)|pytest -s tests/": "It is a long trial or a benchmark",
     r"holdco demo|whole-letter": "The demo takes too long to play again: see tests/cli/test_demo.py",
     r"T-0042 .*#|Q-012|^holdco eval$": "It names a task or a card that its page does not make",
@@ -29,6 +30,8 @@ LEFT_OUT = {
     r"--design T-|direction propose|^holdco ask main --accept": "It acts on what a model has written",
     r"^cp ~/invoices": "Reading them takes a model: see tests/workspace/templates/test_document_intake.py",
 }
+# A page that shows any other program fails before it runs, since that could reach outside the test.
+HARMLESS = re.compile(r"(nohup )?holdco |(cd|ls|cat|export|\$EDITOR) |git .* log ")
 FROM_NOTHING = {"/README.md", *(f"how-to/{name}.md" for name in ("real-model", "local-model", "repository"))}
 
 
@@ -114,8 +117,19 @@ def is_left_out(command):
     return any(re.search(pattern, command) for pattern in LEFT_OUT)
 
 
-def has_commands_to_run(page):
-    return any(not is_left_out(command) for block in blocks(page) for command in block.commands)
+def commands_to_run(page):
+    return [
+        command
+        for block in blocks(page)
+        for command in block.commands
+        if command and not is_left_out(command)
+    ]
+
+
+def checked_blocks(page):
+    parts = [part for command in commands_to_run(page) for part in command.split(" && ")]
+    assert not [part for part in parts if not HARMLESS.match(part)], "Add each to LEFT_OUT or to HARMLESS"
+    return blocks(page)
 
 
 def respond(body):
@@ -145,7 +159,7 @@ def reading(tmp_path_factory):
 def after_the_tutorial(reading, tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     with reading(home) as reader:
-        for block in blocks(ROOT / "docs/tutorial.md"):
+        for block in checked_blocks(ROOT / "docs/tutorial.md"):
             reader.follow(block, is_left_out)
     return home
 
@@ -162,11 +176,11 @@ def test_the_tutorial_ends_with_one_bet_closed_and_its_money_back(reading, after
     [
         pytest.param(page, id=name, marks=[needs_sandbox] * (name == "how-to/repository.md"))
         for page in PAGES
-        if (name := name_of(page)) != "tutorial.md" and has_commands_to_run(page)
+        if (name := name_of(page)) != "tutorial.md" and commands_to_run(page)
     ],
 )
 def test_the_commands_of_a_page_do_what_it_says(page, reading, request, tmp_path):
-    steps = [*GIVEN.get(name_of(page), []), *blocks(page)]
+    steps = [*GIVEN.get(name_of(page), []), *checked_blocks(page)]
     if name_of(page) not in FROM_NOTHING:
         shutil.copytree(
             request.getfixturevalue("after_the_tutorial") / "acme", tmp_path / "acme", symlinks=True
