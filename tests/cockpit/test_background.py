@@ -102,4 +102,4 @@ def test_a_hang_up_ends_the_editor_and_not_the_runtime(tmp_path, monkeypatch):
         cockpit.terminal.close()
         assert cockpit.process.wait(30) == 0
         eventually(lambda: holding.events("left_running"))
-        assert "sleep" not in [each.name() for each in runtime.children()]
+        assert holding.json("status")["runtime_pid"] == runtime.pid
