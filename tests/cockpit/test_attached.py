@@ -24,7 +24,9 @@ async def test_an_attached_cockpit_says_so_shows_the_reply_masked_and_takes_over
             await founder.sees("Attached to the runtime in the background")
             await founder.sees("1 of 3 in use")
             assert "runtime elsewhere, attached" in founder.screen
-            await founder.press("2", "enter")
+            await founder.app.presence.open_digest()
+            await founder.until(lambda: "Digest" in founder.screen and "Attached to" in founder.screen)
+            await founder.press("escape", "2", "enter")
             await founder.sees("It is [secret]. It is [secret].")
             assert "dummy" not in founder.screen
             await founder.until(lambda: is_held(holding.workspace, ATTACHED))

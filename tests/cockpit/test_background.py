@@ -54,7 +54,7 @@ def test_a_stall_then_a_hang_up_cuts_no_call_and_the_next_cockpit_attaches(holdi
         assert cockpit.process.wait(30) == 0
         eventually(lambda: not has_screen(holding))
         with session(holding) as second:
-            second.sees("runtime elsewhere, attached")
+            eventually(lambda: "attached" in second.read().lower())  # in the header, or the digest
             eventually(lambda: is_held(holding.workspace, ATTACHED))
             server.release()
             eventually(lambda: second.read() and holding.states() == ["done"])

@@ -124,10 +124,11 @@ def trial(folder, server, stack):
 
     def open_cockpit(login):
         login.run(opening)
-        login.sees("runtime here")
         runtime = psutil.Process(eventually(lambda: holding.json("status")["runtime_pid"]))
         stack.enter_context(suppress(psutil.NoSuchProcess))
         stack.callback(runtime.kill)
+        login.press("Escape")  # a digest, if there is one
+        login.sees("runtime here")
         return runtime
 
     with Login(folder / "first", ssh, environment) as login:
@@ -137,8 +138,9 @@ def trial(folder, server, stack):
 
     with Login(folder / "second", ssh, environment) as login:
         login.run(opening)
-        login.sees("runtime elsewhere, attached")
+        login.sees("Attached to the runtime in the background")
         login.press("Escape")  # the digest
+        login.sees("runtime elsewhere, attached")
         login.press("p")
         login.sees("paused")
         eventually(lambda: not holding.json("status")["usd"]["reserved"])
@@ -153,7 +155,7 @@ def trial(folder, server, stack):
         runtime = open_cockpit(login)
         login.sees("in use")
         eventually(lambda: holding.json("status")["usd"]["reserved"])
-        login.press("Escape", "q")
+        login.press("q")
         login.sees("leave it running")
         login.press("b")
         login.sees("goes on in the background")

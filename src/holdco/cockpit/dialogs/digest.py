@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from holdco.cockpit import keys
 from holdco.cockpit.dialogs.dialog import Dialog
 from holdco.cockpit.drawing import ACCENT, BAD, MUTED, STRONG
+from holdco.cockpit.header import attachment
 from holdco.cockpit.panes.pane import unreadable
 from holdco.cockpit.widgets.document import Passage
 from holdco.cockpit.widgets.paragraphs import Block, Heading, Paragraph
@@ -50,6 +51,9 @@ class DigestDialog(Scrolling, Dialog):
             Paragraph(counts, STRONG),
             *map(Paragraph, rest),
         ]
+        host, overview = self.cockpit.host, self.cockpit.board.overview
+        if host and not host.is_hosting and overview and overview.status.runtime_pid:
+            blocks.append(Paragraph(attachment(overview.status), ACCENT))  # it hides the header and footer
         for heading, lines in digest_wording.sections(found):
             blocks.append(Heading(heading))
             blocks += [Paragraph(words, "", label, ACCENT, max(7, len(label) + 1)) for label, words in lines]
