@@ -114,6 +114,16 @@ async def test_the_chart_opens_on_a_role_with_its_grant_and_level(morning):
         assert "▸ site" in founder.selected
 
 
+async def test_a_chart_of_more_days_than_fit_leaves_none_out(stage):
+    stage.ship("Long ago", usd=1)
+    stage.wait(80 * 24 * 60)
+    async with cockpit(stage.desk) as founder:
+        await founder.press("escape", "S")
+        assert "Nothing was spent" in founder.screen
+        await founder.press("3")
+        assert "$1.12┤" in founder.screen and "A column is the 7 days" in founder.screen
+
+
 async def test_memory_is_added_searched_corrected_and_deleted(stage):
     stage.act(memory.add, "site", None, "Readers like tiling guides")
     async with cockpit(stage.desk) as founder:

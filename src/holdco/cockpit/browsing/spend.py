@@ -1,8 +1,10 @@
 """Spending over time, and how long the money will last, for the holding and each direction."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
+from math import ceil
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.content import Content
@@ -15,7 +17,7 @@ from holdco.cockpit.drawing import MUTED, STRONG, WARNING, Part, line, spread
 from holdco.cockpit.header import SCRIPTED_IN_SHORT
 from holdco.cockpit.holding.columns import LONGEST_RUNWAY_DAYS, runway
 from holdco.cockpit.keys import Key
-from holdco.cockpit.metrics.charts import Bars, Columns, Point
+from holdco.cockpit.metrics.charts import NARROWEST_COLUMN, Bars, Columns, Point
 from holdco.cockpit.widgets.paragraphs import BLANK, Block, Heading, Paragraph
 from holdco.cockpit.widgets.rows import Row, Rows
 from holdco.cockpit.wording import moment, round_dollars
@@ -27,6 +29,7 @@ from holdco.views.spend import Spender, by_day, spenders
 if TYPE_CHECKING:
     from holdco.cockpit.app import Cockpit
 
+AXIS_SLACK = 3  # its rule, and the further decimals of a smaller sum
 SPANS = (14, 30, 90)  # days
 ACTING = (Key("b", "Change the budget", {"b": "command('budget')"}),)
 LOOKING = (
@@ -37,6 +40,23 @@ LOOKING = (
     ),
     Key("Enter", "Read the days on the whole screen", {"enter": "zoom"}),
 )
+
+
+@dataclass(frozen=True, slots=True)
+class Totals:
+    """Days are added together until all of them fit."""
+
+    days: tuple[Point, ...]
+    height: int
+
+    def lines(self, width: int) -> list[Content]:
+        axis = len(dollars(round(sum(each.value or 0 for each in self.days)))) + AXIS_SLACK
+        size = ceil(len(self.days) / max(1, (width - axis) // NARROWEST_COLUMN))
+        groups = [self.days[max(0, end - size) : end] for end in range(len(self.days), 0, -size)]
+        sums = {group[-1].label: round(sum(each.value or 0 for each in group)) for group in reversed(groups)}
+        points = tuple(Point(label, usd, dollars(usd), "") for label, usd in sums.items())
+        note = Paragraph(f"A column is the {size} days up to its date.", MUTED).lines(width) * (size > 1)
+        return [*Columns(points, lambda usd: round_dollars(round(usd)), self.height).lines(width), *note]
 
 
 class SpendScreen(Browser):
@@ -117,7 +137,7 @@ def _tell(spender: Spender, days: Mapping[date, int], height: int, zone: str | N
         ]
     points = tuple(Point(day.isoformat(), usd, dollars(usd), "") for day, usd in days.items())
     newest_first = tuple(each._replace(label=each.label[5:]) for each in reversed(points))
-    chart = Columns(points, lambda usd: round_dollars(round(usd)), height)
+    chart = Totals(points, height)
     return [*fields(facts), BLANK, chart, BLANK, Heading("By day"), Bars(newest_first)]
 
 

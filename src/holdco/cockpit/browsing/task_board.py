@@ -29,7 +29,7 @@ from holdco.views.tasks import task_line
 if TYPE_CHECKING:
     from holdco.cockpit.app import Cockpit
 
-NARROWEST_COLUMN = 20
+NARROWEST_COLUMN, ROOMY_COLUMN, WIDE_SCREEN = 20, 23, 100
 FIRST_LOOKED_AT = ("Blocked", "At work", "Queued", "Backlog", "Done", "Cancelled")
 
 ACTING = (*task_keys.KEYS, Key("n", "Add a task", {"n": "command('new_task')"}))
@@ -178,7 +178,10 @@ class TaskBoard(TaskKeys, Viewer):
 
     def _arrange(self) -> None:
         """As many columns as fit, sliding only as far as the current one needs."""
-        fitting = max(1, min(len(COLUMNS), self.app.size.width // NARROWEST_COLUMN))
+        width = self.app.size.width
+        fitting = max(
+            1, min(len(COLUMNS), width // (NARROWEST_COLUMN if width < WIDE_SCREEN else ROOMY_COLUMN))
+        )
         place = [*self._columns.values()].index(self._current)
         first = max(place - fitting + 1, min(self._first_in_view or 1, place, len(COLUMNS) - fitting))
         self._first_in_view = first
