@@ -5,7 +5,7 @@ import pty
 import termios
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Self, TypeVar
 
@@ -14,7 +14,7 @@ import psutil
 Found = TypeVar("Found")
 
 LINES, COLUMNS = 40, 140
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 60
 
 
 class Terminal:
@@ -33,8 +33,7 @@ class Terminal:
         return self
 
     def __exit__(self, *raised: object) -> None:
-        with suppress(psutil.NoSuchProcess):
-            self.process.kill()
+        list(self._of_each(psutil.Process.kill))
         self.process.wait()
         self._reader.join()
         os.close(self._ours)
@@ -61,13 +60,23 @@ class Terminal:
         return found
 
     def megabytes(self) -> float:
-        return float(self.process.memory_info().rss / 1e6)
+        """All that its largest process has resident, and what each other one has to itself."""
+        largest, *others = sorted(self._of_each(psutil.Process.memory_full_info), reverse=True)
+        return float(largest.rss + sum(other.uss for other in others)) / 1e6
+
+    def cpu_seconds(self) -> float:
+        """With that of the children that have ended."""
+        return float(sum(sum(times[:4]) for times in self._of_each(psutil.Process.cpu_times)))
+
+    def handles(self) -> int:
+        return sum(self._of_each(lambda process: process.num_fds() + process.num_threads()))
+
+    def _of_each(self, ask: Callable[[psutil.Process], Found]) -> Iterator[Found]:
+        for process in (self.process, *self.process.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                yield ask(process)
 
     def _read(self) -> None:
         with suppress(OSError):  # how Linux says that the other side has closed
             while chunk := os.read(self._ours, 65536):
                 self.drawn.append((time.perf_counter(), chunk))
-
-
-def cpu_seconds(process: psutil.Process) -> float:
-    return float(sum(process.cpu_times()[:2]))

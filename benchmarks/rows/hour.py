@@ -9,7 +9,7 @@ from typing import NamedTuple
 from benchmarks import workloads
 from benchmarks.figures import Bench, Figure
 from benchmarks.streaming_server import serving
-from benchmarks.terminal import Terminal, cpu_seconds
+from benchmarks.terminal import Terminal
 from holdco.runtime.desk import Desk
 
 TASKS_PER_SECOND = 2
@@ -38,12 +38,12 @@ def measure(bench: Bench) -> Iterator[Figure]:
                     time.sleep(max(0, began + seconds - time.monotonic()))
                 cockpit.drawn.clear()
                 done = workloads.count(workspace, "tasks WHERE state = 'done'")
-                handles = cockpit.process.num_fds() + cockpit.process.num_threads()
+                handles = cockpit.handles()
                 samples.append(Sample(cockpit.megabytes(), handles, done, workloads.store_bytes(workspace)))
                 if sample % 5 == 0:
                     label = f"memory after {seconds / 60:.3g} minutes and {done:,} tasks"
                     yield Figure(label, samples[-1].megabytes, "MB")
-            yield Figure("processor", 100 * cpu_seconds(cockpit.process) / seconds, "% of core")
+            yield Figure("processor", 100 * cockpit.cpu_seconds() / seconds, "% of core")
     workloads.require_clean_work(workspace)
     yield from _trends(samples, added=seconds * TASKS_PER_SECOND)
 

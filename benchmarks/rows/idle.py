@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from benchmarks import large_store, workloads
 from benchmarks.figures import Bench, Figure
 from benchmarks.streaming_server import serving
-from benchmarks.terminal import Terminal, cpu_seconds
+from benchmarks.terminal import Terminal
 
 SETTLING_SECONDS = 6
 WATCHED_SECONDS = 60  # the screen is read again once a minute
@@ -21,13 +21,11 @@ def measure(bench: Bench) -> Iterator[Figure]:
             time.sleep(SETTLING_SECONDS)
             seconds, cpu, chunks = (
                 bench.sized(WATCHED_SECONDS),
-                cpu_seconds(cockpit.process),
+                cockpit.cpu_seconds(),
                 len(cockpit.drawn),
             )
             time.sleep(seconds)
-            yield Figure(
-                "processor", 100 * (cpu_seconds(cockpit.process) - cpu) / seconds, "% of core", ("<", 0.5)
-            )
+            yield Figure("processor", 100 * (cockpit.cpu_seconds() - cpu) / seconds, "% of core", ("<", 0.5))
             written = sum(len(chunk) for _, chunk in cockpit.drawn[chunks:])
             yield Figure("written to the terminal", written / seconds, "bytes/s", ("<", 100))
             yield Figure("memory", cockpit.megabytes(), "MB", ("<", 80))
