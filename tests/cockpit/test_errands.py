@@ -48,14 +48,18 @@ async def test_a_table_scrolls_sideways_and_opens_its_rows(stage):
 
 
 @pytest.mark.parametrize(
-    ("name", "command", "shown"),
+    ("command", "shown"),
     [
-        ("table", "cards decided", "2 rows"),
-        ("report", "role verifier", "Source"),
-        ("form", "imp tasks", "File"),
+        ("cards decided", "reversible"),
+        ("role scribe", "Write plainly"),
+        ("imp tasks", "File"),
     ],
+    ids=["table", "report", "form"],
 )
-def test_screen(snap_compare, morning, name, command, shown):
+def test_screen(snap_compare, morning, command, shown):
+    morning.holding.put("roles/scribe.toml", 'duty = "execute"\ninstructions = "Write plainly."\n')
+    morning.desk.tidy()
+
     async def press(pilot):
         await (founder := Founder(pilot)).settle()
         await founder.command(command)

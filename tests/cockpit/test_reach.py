@@ -14,7 +14,6 @@ ONLY_IN_A_SHELL = {
     "init": "there is no workspace to open a cockpit on yet",
     "restore": "likewise",
     "demo": "it opens a cockpit",
-    "run": "the cockpit hosts the runtime itself",
     "completion": "it sets up a shell",
     "schema": "it sets up an editor, once",
     "service": "it sets up the machine, once",

@@ -102,7 +102,7 @@ OF_THE_HOLDING = (
     Offer("Edit your own settings and keys", Do.edit_own_settings),
     Offer("Help", Do.help, name="help"),
     Offer("Quit", Do.quit, name="quit"),
-    Offer("Quit, and leave the work running in the background", Do.leave_running),
+    Offer("Quit, and leave the work running in the background", Do.leave_running, "run"),
 )
 # fmt: on
 OFFERS = (*OF_THE_SELECTION, *OF_THE_HOLDING)

@@ -78,5 +78,7 @@ ERRANDS = (
     Errand("Verify the audit log's hash chain", "log verify"),
     Errand("Notifications: send a test", "notify test",
            told="A message goes to every channel under [notify]."),
+    Errand("Shutdown of a runtime that has no screen", "shutdown",
+           told="This cockpit then takes the work over, and quitting it ends the work."),
 )
 # fmt: on
