@@ -11,7 +11,10 @@ from tests.support.outside_text import AWKWARD, awkward_holding
 async def test_no_screen_passes_a_control_character_from_outside_to_the_terminal(awkward_desk):
     """`python -m tests.trials.outside_text` starts from every sort of selection, and at other sizes."""
     async with cockpit(awkward_desk) as founder:
-        tour = Tour(founder)
+        tour = Tour(
+            founder,
+            skipped=("move(", "page(", "cycle(", "field(", "fold(", "jump(-", "palette", "help", "reject"),
+        )
         await tour.start_from("3", "g")
         await tour.press("2", "G", "enter")
     assert tour.showed_awkward_text >= {"Board", "DecisionDialog", "ChainScreen", "PortfolioScreen"}

@@ -13,8 +13,9 @@ MOVING = ("move", "page", "jump", "pane", "cycle", "fold")
 
 
 class Tour:
-    def __init__(self, founder):
-        self.founder, self.app = founder, founder.app
+    def __init__(self, founder, skipped=()):
+        """`skipped` are words in the names of actions to leave out."""
+        self.founder, self.app, self._avoided = founder, founder.app, (*AVOIDED, *skipped)
         self.showed_awkward_text = set()
         self.visited = set()
         self.waits = []  # seconds from a key to its picture, with the screen and the key
@@ -60,7 +61,7 @@ class Tour:
         """One for each action. Those that move come last, so that the rest act on the first row."""
         keys = {}
         for key, active in self.app.screen.active_bindings.items():
-            is_avoided = any(word in active.binding.action for word in (*AVOIDED, *but))
+            is_avoided = any(word in active.binding.action for word in (*self._avoided, *but))
             if not is_avoided and not isinstance(active.node, Input | TextArea):
                 keys.setdefault(active.binding.action, key)
         return [keys[action] for action in sorted(keys, key=lambda each: each.startswith(MOVING))]
