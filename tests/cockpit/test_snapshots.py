@@ -10,7 +10,7 @@ from holdco.company.cards import Kind
 from holdco.runtime.desk import Desk
 from tests.cockpit import scenes
 from tests.cockpit.founder import Founder
-from tests.support.holding import Holding
+from tests.support.holding import Holding, result, run, write
 
 SMALL, LARGE = (80, 24), (140, 40)
 both_sizes = pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "140x40"])
@@ -169,6 +169,25 @@ def test_view(matches, morning, name, size):
     morning.act(memory.add, "site", None, "Readers return to guides that give a source for each price.")
     morning.act(memory.add, "site", "executor", "Use metric units.")
     assert matches(morning.desk, VIEWS[name], size)
+
+
+def test_view_of_a_diff(snap_compare, tmp_path):
+    async def look(pilot):
+        await Founder(pilot).settle()
+        await Founder(pilot).press("escape", "B", "enter", "j")
+        await Founder(pilot).sees("Saw, $12")
+
+    holding = Holding(tmp_path / "acme")
+    holding.script(run("execute", write("tools.md", "# Tools\n\n- Saw, $12\n"), result()))
+    holding.add("Starter tool list")
+    holding.run()
+    with Desk(holding.workspace) as desk:
+        assert snap_compare(Cockpit(desk), terminal_size=SMALL, run_before=look)
+
+
+def test_empty_view_of_a_task(matches, stage):
+    stage.add("Tiling guide", brief="Write for **beginners**:\n\n- what to buy\n- what it costs")
+    assert matches(stage.desk, ["B", "enter"])
 
 
 @pytest.mark.parametrize("keys", ["B", "M", "Mn", "S"])

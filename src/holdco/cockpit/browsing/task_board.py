@@ -50,8 +50,9 @@ class TaskColumn(Paged[Task]):
     when_empty = "None."
 
     def heading(self, task: Task, width: int) -> Content:
-        end = progress(task, 4) if task.state in AT_WORK and width > NARROWEST_COLUMN else ""
-        return spread(line(TASK_MARKS[task.state], (f" {task.label} {task.unit}", MUTED)), end, width)
+        name = line(TASK_MARKS[task.state], (f" {task.label} {task.unit}", MUTED))
+        steps = progress(task, 4) if task.state in AT_WORK else Content()
+        return spread(name, steps, width) if name.cell_length + steps.cell_length < width else name
 
     def _beneath(self, task: Task, width: int) -> list[Content]:
         first, *rest = wrapped(line(task.title), width)
