@@ -12,6 +12,7 @@ from holdco.store.database import MIGRATIONS
 from holdco.workspace.layout import Workspace
 
 TASKS, DIRECTIONS = 50_000, 200
+FEWEST_DIRECTIONS = 8  # at any scale, enough to start folded and to move among
 SHARES = (1, 0.1)
 BATCH = 5000
 SLOTS = 64  # enough calls at once for each commit to serve many
@@ -20,7 +21,7 @@ SLOTS = 64  # enough calls at once for each commit to serve many
 @cache
 def workspace(bench: Bench, share: float) -> Workspace:
     """A copy, which the rows of one run share. Each leaves it with no task unfinished."""
-    kept = _kept(bench, bench.sized(TASKS, share), bench.sized(DIRECTIONS, share))
+    kept = _kept(bench, bench.sized(TASKS, share), max(FEWEST_DIRECTIONS, bench.sized(DIRECTIONS, share)))
     copy = Workspace(shutil.copytree(kept.root, bench.folder() / "copy"))
     workloads.finish(copy)
     os.sync()  # or writing the copy out would slow what is measured next
