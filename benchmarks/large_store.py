@@ -38,9 +38,10 @@ def _kept(bench: Bench, tasks: int, directions: int) -> Workspace:
     root = bench.stores / f"{tasks}-tasks-{schema}"
     if not root.exists():
         draft = root.with_suffix(".filling")
-        shutil.rmtree(draft, ignore_errors=True)
-        filling = workloads.create(draft, SLOTS, directions=directions)
-        for done in range(0, tasks, BATCH):
+        if not (filling := Workspace(draft)).store.exists():  # or else it goes on where it was interrupted
+            workloads.create(draft, SLOTS, directions=directions)
+        workloads.finish(filling)
+        for done in range(workloads.count(filling, "tasks"), tasks, BATCH):
             print(f"  (filling {root}: {done:,} tasks so far)", file=sys.stderr)
             workloads.finish(workloads.queue(filling, min(BATCH, tasks - done), directions))
         # A runtime that stays up keeps these up to date. These runs ended as soon as they were idle.

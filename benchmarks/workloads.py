@@ -64,7 +64,7 @@ def create(root: Path, slots: int = 3, model: str = SCRIPTED, directions: int = 
     """The directions are d0, d1 and so on."""
     for number in range(directions):
         folder = root / "directions" / f"d{number}"
-        folder.mkdir(parents=True)
+        folder.mkdir(parents=True, exist_ok=True)
         (folder / "direction.toml").write_text(DIRECTION)
     (root / "script.toml").write_text(SCRIPT)
     workspace = Workspace(root)

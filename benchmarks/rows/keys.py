@@ -43,7 +43,11 @@ def _under_load(workspace: Workspace, tasks: int) -> Iterator[Figure]:
         cockpit.press(ESCAPE)  # from the digest, if there is news
         time.sleep(1)
         shown = _press(cockpit, "1j", b"")[1]
+        ((before,),) = workloads.select(workspace, "SELECT max(seq) FROM journal")
         workloads.queue(workspace, tasks)
+        # Loading the provider, which happens once, is no part of the load.
+        calls = f"journal WHERE seq > {before} AND event = 'call_reserved'"
+        cockpit.wait(lambda: workloads.count(workspace, calls), "began a call")
         began, waits, keys = time.perf_counter(), [], itertools.cycle(KEYS)
         while workloads.unfinished(workspace):
             time.sleep(random.uniform(0.05, 0.15))  # out of step with the screen's own rhythm
@@ -51,6 +55,8 @@ def _under_load(workspace: Workspace, tasks: int) -> Iterator[Figure]:
             waits.append(1000 * seconds)
         rate = tasks / (time.perf_counter() - began)
     workloads.require_clean_work(workspace)
+    if len(waits) < 2:
+        raise SystemExit("The load was over too soon to time any keys. Raise --scale.")
     yield Figure("  the load, as it was carried", rate, "tasks/s")
     yield Figure(f"  median of {len(waits)} keys", median(waits), "ms")
     yield Figure("  95% of them", quantiles(waits, n=20, method="inclusive")[-1], "ms", ("<", 50))
