@@ -24,10 +24,10 @@ LEFT_OUT = {
     r"^llama-server|^holdco (server|notify test|collector run)|^holdco source show": "It needs your server",
     r"^ssh |^holdco -w acme shutdown": "It is typed on another machine: see tests/trials/ssh.py",
     r"python -m (tests|benchmarks)|pytest -s tests/": "It is a long trial or a benchmark",
-    r"holdco demo|whole-letter": "The demo takes too long to play again: see tests/cli/test_demo.py",
-    r"T-0042 .*#|Q-012|^holdco eval$": "It names a task or a card that its page does not make",
+    r"holdco demo|^holdco eval$|whole-letter": "The demo is slow to play again: see tests/cli/test_demo.py",
     r"--trials 10": "Twenty trials take too long: see tests/runtime/evaluating/test_trials.py",
     r"--design T-|direction propose|^holdco ask main --accept": "It acts on what a model has written",
+    r"purge clinic --task": "It needs a task that has read personal data",
     r"^cp ~/invoices": "Reading them takes a model: see tests/workspace/templates/test_document_intake.py",
 }
 # A page that shows any other program fails before it runs, since that could reach outside the test.
@@ -92,7 +92,6 @@ GIVEN = {
     ],
     "cards.md": CARDS,
     "checks.md": [sh("echo 'We mend taps.' > interview.txt")],
-    "evaluations.md": [sh("holdco case make T-0001")],
     "files.md": [sh(r"printf 'direction,title\nmain,Tile\n' > tasks.csv", "echo '# Tile' > TASK.md")],
     "journal.md": [opened("site")],
     "leads.md": [scripted(run("answer", call("submit_answer", answer="It waits for a slot.")))],
