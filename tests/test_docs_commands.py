@@ -19,7 +19,7 @@ from tests.support.messages_server import MessagesServer
 from tests.support.sandbox import needs_sandbox
 
 LEFT_OUT = {
-    r"pip (install|wheel)|^\. \.venv/": "It installs",
+    r"pipx? (install|wheel)|^\. \.venv/": "It installs",
     r"^holdco( -w \S+)? *(#.*)?$|^holdco ask main +#": "It needs a terminal",
     r"^llama-server|^holdco (server|notify test|collector run)|^holdco source show": "It needs your server",
     r"^ssh |^holdco -w acme shutdown": "It is typed on another machine: see tests/trials/ssh.py",
