@@ -18,12 +18,18 @@ BATCH = 5000
 SLOTS = 64  # enough calls at once for each commit to serve many
 
 
-@cache
-def workspace(bench: Bench, share: float) -> Workspace:
+def workspace(bench: Bench, share: float, slots: int = 3, model: str = workloads.SCRIPTED) -> Workspace:
     """A copy, which the rows of one run share. Each leaves it with no task unfinished."""
+    copy = _copy(bench, share)
+    workloads.configure(copy, slots, model)
+    workloads.finish(copy)  # which signs off for a cockpit that was killed
+    return copy
+
+
+@cache
+def _copy(bench: Bench, share: float) -> Workspace:
     kept = _kept(bench, bench.sized(TASKS, share), max(FEWEST_DIRECTIONS, bench.sized(DIRECTIONS, share)))
     copy = Workspace(shutil.copytree(kept.root, bench.folder() / "copy"))
-    workloads.finish(copy)
     os.sync()  # or writing the copy out would slow what is measured next
     return copy
 

@@ -14,6 +14,7 @@ import psutil
 Found = TypeVar("Found")
 
 LINES, COLUMNS = 40, 140
+ESCAPE = "\x1b"
 PATIENCE_SECONDS = 60
 
 

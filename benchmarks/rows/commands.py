@@ -24,5 +24,6 @@ def measure(bench: Bench) -> Iterator[Figure]:
         for name, words in commands.items():
             command = partial(workloads.timed, workloads.holdco(workspace, *words))
             command()  # warms the caches
-            yield Figure(f"{size}: {name}", *bench.medians(command), "s", ("<", 0.4))
+            (seconds,) = bench.medians(command)
+            yield Figure(f"{size}: {name}", seconds, "s", ("<", 0.4))
         workloads.finish(workspace)

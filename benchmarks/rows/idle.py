@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from benchmarks import large_store, workloads
 from benchmarks.figures import Bench, Figure
 from benchmarks.streaming_server import serving
-from benchmarks.terminal import Terminal
+from benchmarks.terminal import ESCAPE, Terminal
 
 SETTLING_SECONDS = 6
 WATCHED_SECONDS = 60  # the screen is read again once a minute
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
-    workspace = large_store.workspace(bench, 1)
     with serving(seconds=0, events=10) as model:
-        workloads.configure(workspace, slots=3, model=model)
+        workspace = large_store.workspace(bench, 1, model=model)
         with Terminal(workloads.holdco(workspace)) as cockpit:
             cockpit.seconds_until(workloads.DATA_IN_FRAME)
+            cockpit.press(ESCAPE)  # from the digest, if there is news
             time.sleep(SETTLING_SECONDS)
             seconds, cpu, chunks = (
                 bench.sized(WATCHED_SECONDS),

@@ -11,11 +11,10 @@ from benchmarks import large_store, workloads
 from benchmarks.figures import Bench, Figure
 from benchmarks.rows import sdk
 from benchmarks.streaming_server import serving
-from benchmarks.terminal import Terminal
+from benchmarks.terminal import ESCAPE, Terminal
 from holdco.workspace.layout import Workspace
 
 INSTANT_SLOTS, INSTANT_TASKS = 32, 2000
-ESCAPE = "\x1b"
 KEYS = "jjjjjkkkkk"
 # The detail's title names the selected direction, and is the last thing that a key changes.
 TITLE = re.compile(r"(d\d+) · active".encode())
@@ -29,11 +28,10 @@ def measure(bench: Bench) -> Iterator[Figure]:
             "streamed calls": (streamed, sdk_slots, sdk_slots * 2),
         }
         for share, (name, (model, slots, tasks)) in itertools.product(large_store.SHARES, loads.items()):
-            workspace = large_store.workspace(bench, share)
+            workspace = large_store.workspace(bench, share, slots, model)
             yield Figure(
                 f"{name} in {slots} slots, on a store of", workloads.count(workspace, "journal"), "entries"
             )
-            workloads.configure(workspace, slots, model)
             yield from _under_load(workspace, tasks)
 
 
