@@ -5,13 +5,13 @@ the wide one.
 """
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from holdco.addresses import host_pattern
+from holdco.text import folded
 
 READ, WRITE, RUN = "read_file", "write_file", "run_command"
 FETCH, SEARCH = "fetch_page", "search"
@@ -63,7 +63,7 @@ class Capability:
         if self.name == FETCH:  # an excluded host takes its subdomains with it
             return any(fnmatchcase(argument, each) for each in (self.pattern, f"*.{self.pattern}"))
         parts = [argument, *_SHELL_OPERATORS.split(argument)] if self.name == RUN else [argument]
-        return any(fnmatchcase(_folded(" ".join(part.split())), _folded(self.pattern)) for part in parts)
+        return any(fnmatchcase(folded(" ".join(part.split())), folded(self.pattern)) for part in parts)
 
     def contains(self, other: "Capability") -> bool:
         """True only where that is certain."""
@@ -173,7 +173,7 @@ def path_glob(text: str) -> str:
         raise ValueError(f"{text!r} has more than 8 stars")
     if "[" in glob:
         try:
-            _regex("/" + glob), _regex(_folded(glob))
+            _regex("/" + glob), _regex(folded(glob))
         except re.error as error:
             raise ValueError(f"{text!r} has a set in [ ] that cannot be read: {error.msg}") from None
     return "**" if glob == "." else glob + "**" if glob.endswith("/") else glob
@@ -188,8 +188,8 @@ def glob_covers(glob: str, path: str) -> bool:
 
 def glob_touches(glob: str, path: str) -> bool:
     """The wide reading: as in .gitignore, in any letter case, and the named folder itself too."""
-    expression, folded = _regex(_folded(glob)), _folded(path)
-    return bool(expression.search(folded)) or folded == _folded(glob).removesuffix("/**")
+    expression, plain = _regex(folded(glob)), folded(path)
+    return bool(expression.search(plain)) or plain == folded(glob).removesuffix("/**")
 
 
 def _is_one_level(glob: str) -> bool:
@@ -203,10 +203,6 @@ def _regex(glob: str) -> re.Pattern[str]:
     expression, _ = GitIgnoreSpecPattern.pattern_to_regex("\\" + glob if glob.startswith("#") else glob)
     expression = expression or "^" + re.escape(glob.lstrip("/")) + "$"
     return re.compile(re.sub(r"(?<!\\)\$", r"\\Z", expression), re.DOTALL)  # `$` would let a newline follow
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
 
 
 def _everything(name: str) -> str:

@@ -56,10 +56,16 @@ def read_past_moment(typed: str, now: int, zone: str | None) -> int:
     return now - round(seconds * 1000)
 
 
+def duration_seconds(text: str) -> float:
+    """Not a number if it cannot be read. A bare number, or 10:30, has no one meaning."""
+    from pytimeparse2 import parse
+
+    seconds = parse(text) if any(map(str.isalpha, text)) else None
+    return seconds if isinstance(seconds, int | float) else float("nan")
+
+
 def _seconds_away(typed: str, now: int, zone: str | None, is_ahead: bool) -> float:
     """Not a number if it cannot be read."""
-    from pytimeparse2 import parse as parse_duration
-
     text, place = typed.strip(), ZoneInfo(zone) if zone else None
     try:
         moment = datetime.fromisoformat(text)
@@ -68,6 +74,4 @@ def _seconds_away(typed: str, now: int, zone: str | None, is_ahead: bool) -> flo
         seconds = moment.replace(tzinfo=moment.tzinfo or place).timestamp() - now / 1000
         return seconds if is_ahead else -seconds
     except (ValueError, OverflowError):
-        # A bare number, or 10:30, has no one meaning.
-        duration = parse_duration(text) if any(map(str.isalpha, text)) else None
-        return duration if isinstance(duration, int | float) else float("nan")
+        return duration_seconds(text)

@@ -85,10 +85,15 @@ def encoding_of(raw: bytes) -> str:
     return detect(words, include_encodings=likely)["encoding"] or "utf-8"
 
 
+def folded(name: str) -> str:
+    """As a disk that ignores letter case compares names."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
 def as_meant(text: str) -> str:
     """For comparing names and numbers: without case, spacing, invisible marks or kinds of dash."""
-    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
-    seen = (each for each in folded if not each.isspace() and unicodedata.category(each) != "Cf")
+    plain = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+    seen = (each for each in plain if not each.isspace() and unicodedata.category(each) != "Cf")
     return "".join("-" if unicodedata.category(each) == "Pd" or each == "\u2212" else each for each in seen)
 
 

@@ -53,7 +53,7 @@ def ask(tx: Tx, task_id: int, diff: str | None, changed: Mapping[str, bytes]) ->
         kind = Kind.MANUAL if method.is_manual else kind
         approved = "The workflow goes on, with your note."
         if method.files_tasks:
-            whole = tasks.get(tx, [task.id, *tasks.ancestors(tx, task)][-1])
+            whole = tasks.whole_of(tx, task)
             count = counted(len(shown[method.files_tasks]), "task")
             approved += f" When {whole.label} lands, {whole.unit} gets the {count} shown."
         rejected = f"{task.label} is cancelled."

@@ -86,8 +86,8 @@ def proceed(
     if record.state == ActionState.APPROVED:
         return _start(tx, task, run, record)
     if record.state in (ActionState.ASKED, ActionState.UNKNOWN):
-        card = cards.latest(tx, record.topic)
-        assert card and card.state == "open"
+        card = cards.open_on(tx, record.topic)
+        assert card
         cards.wait_for(tx, task, card)
         return Held.PARKED
     outcome = tx.artifact(task.unit, record.outcome or "").decode()

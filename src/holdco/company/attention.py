@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from holdco.company.periods import day_of
+from holdco.company.periods import day_of, zone_of
 from holdco.store.transaction import Tx, marks
 
 LONGEST_READING_MILLISECONDS = 5 * 60_000
@@ -18,7 +18,7 @@ def note_visit(tx: Tx, seen_seq: int | None = None) -> None:
 
 
 def add_time(tx: Tx, milliseconds_by_card: Mapping[int, int]) -> None:
-    day = day_of(tx.now, tx.value("SELECT timezone FROM holding"))
+    day = day_of(tx.now, zone_of(tx))
     tx.run_each(
         "INSERT INTO card_times VALUES (?, ?, ?)"
         " ON CONFLICT DO UPDATE SET milliseconds = milliseconds + excluded.milliseconds",

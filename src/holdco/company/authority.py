@@ -6,7 +6,7 @@ from holdco.company.cards import Body, Kind
 from holdco.company.reservations import Held
 from holdco.company.settings import Settings
 from holdco.names import HOLDING, direction_of, is_temporary, lineage
-from holdco.refusal import Refusal, nearest
+from holdco.refusal import Refusal, mistake, nearest
 from holdco.store.transaction import Tx
 from holdco.text import quoted
 from holdco.transcript import ToolResult
@@ -83,7 +83,7 @@ def grant(tx: Tx, capability: str, holders: list[str]) -> None:
 def check_grantable(now: Settings, wanted: Capability) -> None:
     known = [*BUILT_IN, *now.holding.actions]
     if wanted.name not in known:
-        raise Refusal("bad_tool_call", f"There is no capability {wanted.name}.{nearest(wanted.name, known)}")
+        raise mistake(f"There is no capability {wanted.name}.{nearest(wanted.name, known)}")
     for barred in parse_all(now.holding.mandate.exclusions):
         named = barred.name == wanted.name and wanted.pattern is not None and barred.excludes(wanted.pattern)
         if named or barred.contains(wanted):

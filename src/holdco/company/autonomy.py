@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
-from holdco.amounts import Dimension, dollars
+from holdco.amounts import LARGEST_FIGURE, Dimension, dollars
 from holdco.company import levels, settings, track_records
 from holdco.company.action_records import Record
 from holdco.company.ledger import Book
@@ -19,7 +19,6 @@ from holdco.text import counted, one_line
 from holdco.workspace.action_schema import Action
 from holdco.workspace.conditions import Condition
 
-LARGEST_USD = 10**12
 DAYS_ADDED_UP = {"day": 1, "week": 7, "month": 30, None: 30}  # by how often the holding's budget renews
 
 
@@ -121,7 +120,7 @@ def _usd(action: Action, arguments: dict[str, Any]) -> int:
     if not action.amount:
         return 0
     figure = arguments.get(action.amount)
-    size = min(abs(figure), LARGEST_USD) if isinstance(figure, int | float) else LARGEST_USD
+    size = min(abs(figure), LARGEST_FIGURE) if isinstance(figure, int | float) else LARGEST_FIGURE
     return round(size * 1_000_000)
 
 

@@ -86,7 +86,7 @@ def hold(tx: Tx, task_id: int, predicament: str, facts: str, remedy: str = "") -
     basis = [predicament, terms_of(settings.current(tx), task.direction)]
     earlier = cards.latest(tx, topic)
     is_same = earlier and cards.body_of(tx, earlier).terms["basis"] == basis
-    if earlier and is_same and earlier.state == "rejected" and _is_still_waited_for(tx, topic):
+    if earlier and is_same and earlier.state == "rejected" and tasks.any_wait_for(tx, topic):
         tasks.block(tx, task, topic, f"{title}. `holdco direction resume {task.direction}` looks again")
         return
     body = Body(
@@ -107,7 +107,3 @@ def look_again(tx: Tx, direction: str, reason: str, forgets: bool = True) -> Non
         unshipped.try_again(tx, direction, reason)
     cards.withdraw(tx, WAIT + direction, reason)
     tasks.wake(tx, WAIT + direction)
-
-
-def _is_still_waited_for(tx: Tx, topic: str) -> bool:
-    return bool(tx.value("SELECT 1 FROM tasks WHERE wait = ?", topic))

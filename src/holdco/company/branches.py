@@ -36,7 +36,7 @@ class Branch(NamedTuple):
 
 def of(tx: Tx, task_id: int) -> Branch | None:
     """A part is on the branch of the task that it is part of."""
-    row = tx.row(QUERY, [task_id, *tasks.ancestors(tx, tasks.get(tx, task_id))][-1])
+    row = tx.row(QUERY, tasks.whole_of(tx, tasks.get(tx, task_id)).id)
     return Branch._make(row) if row else None
 
 

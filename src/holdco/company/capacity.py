@@ -9,7 +9,7 @@ from holdco.company.tasks import STARVED, Task
 from holdco.company.units import Halt
 from holdco.company.working_hours import timetable
 from holdco.names import HOLDING, lineage
-from holdco.store.transaction import Row
+from holdco.store.transaction import Row, Tx
 
 QUERIES = (
     "SELECT timezone FROM holding",
@@ -59,6 +59,10 @@ class Capacity:
         self._halts = {row[0]: Halt(*row) for row in halts}
         for row in at_work:
             self.take(*row)
+
+    @classmethod
+    def read(cls, tx: Tx) -> "Capacity":
+        return cls(tx.now, [tx.rows(query) for query in QUERIES])
 
     def take(self, task: int, direction: str, kind: str, uses: str) -> None:
         if kind == MESSAGE:

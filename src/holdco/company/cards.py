@@ -120,6 +120,11 @@ def latest(tx: Tx, topic: str) -> Card | None:
     return Card._make(row) if row else None
 
 
+def open_on(tx: Tx, topic: str) -> Card | None:
+    card = latest(tx, topic)
+    return card if card and card.state == "open" else None
+
+
 def all_open(tx: Tx) -> list[Card]:
     return [Card._make(row) for row in tx.rows("SELECT * FROM cards WHERE state = 'open'")]
 
@@ -147,7 +152,7 @@ def raise_card(
     """There is one open card per topic: a second call returns the first."""
     if default_at is not None and not (card_class == "reversible" and body.recommendation):
         raise Refusal("no_default", "Only a reversible card with a recommendation can have a default.")
-    if (earlier := latest(tx, topic)) and earlier.state == "open":
+    if earlier := open_on(tx, topic):
         return earlier
     title, shown = one_line(tx.clean(title), 120), tx.put_json(unit, asdict(body))
     lane, sheet = lane or LANES.get(kind, Lane.DECISION), topic
@@ -207,7 +212,7 @@ def hand_to_founder(tx: Tx, card: Card) -> None:
 
 
 def withdraw(tx: Tx, topic: str, reason: str) -> None:
-    if (card := latest(tx, topic)) and card.state == "open":
+    if card := open_on(tx, topic):
         tx.update("cards", card.id, {"state": "withdrawn"})
         record(tx, Event.CARD_WITHDRAWN, card.unit, task=card.task, card=card.id, text=reason)
         if card.kind == Kind.VERSION:
@@ -216,5 +221,5 @@ def withdraw(tx: Tx, topic: str, reason: str) -> None:
 
 
 def withdraw_if_unneeded(tx: Tx, topic: str) -> None:
-    if not tx.value("SELECT 1 FROM tasks WHERE wait = ?", topic):
+    if not tasks.any_wait_for(tx, topic):
         withdraw(tx, topic, "nothing waits for it any more")

@@ -29,6 +29,10 @@ def task_account(task: int) -> str:
     return f"task:{task}"
 
 
+def day_account(day: str, direction: str) -> str:
+    return f"day:{day}:{direction}"
+
+
 def task_limit(rules: Rules, contract: Contract) -> int:
     """A task's ceiling before any raise. Only the founder may set one above the usual."""
     usual = round(rules.usd_per_task * Dimension.USD.scale)
@@ -46,7 +50,7 @@ def over(tx: Tx, settings: Settings, task: Task, role: str) -> list[Ceiling]:
             Ceiling(task_account(each.id), task_limit(rules, tasks.contract_of(tx, each)), each.label, False)
             for each in whole
         ),
-        Ceiling(f"day:{day}:{task.direction}", _micros(rules.usd_per_day), task.direction, True),
+        Ceiling(day_account(day, task.direction), _micros(rules.usd_per_day), task.direction, True),
         of_role(settings, day, task.direction, role),
     ]
 
@@ -57,8 +61,12 @@ def of_role(settings: Settings, day: str, direction: str, role: str) -> Ceiling:
     return Ceiling(f"role:{day}:{direction}:{role}", limit, f"The role {role}", True)
 
 
+def tally(tx: Tx, account: str) -> Tally:
+    return Tally._make(_stored(tx, account)[1:])
+
+
 def tallies(tx: Tx, accounts: list[str]) -> dict[str, Tally]:
-    return {account: Tally._make(_stored(tx, account)[1:]) for account in accounts}
+    return {account: tally(tx, account) for account in accounts}
 
 
 def count(tx: Tx, accounts: list[str], *, spent: int = 0, reserved: int = 0, extra: int = 0) -> None:

@@ -25,9 +25,7 @@ def extend(tx: Tx, trigger: Trigger, task: int, link: Link | None) -> None:
 
 def link_of(tx: Tx, task: Task) -> Link | None:
     """A part of a task is in that task's chain."""
-    while task.parent:
-        task = tasks.get(tx, task.parent)
-    row = tx.row("SELECT * FROM firings WHERE task = ?", task.id)
+    row = tx.row("SELECT * FROM firings WHERE task = ?", tasks.whole_of(tx, task).id)
     return _link(row) if row else None
 
 

@@ -2,6 +2,7 @@
 
 from holdco.company import cards, roadmaps, tasks, units
 from holdco.company.cards import Card
+from holdco.company.periods import DAY
 from holdco.company.roadmaps import Lead, Milestone
 from holdco.company.tasks import State, Task
 from holdco.names import FOUNDER, RUNTIME
@@ -9,7 +10,7 @@ from holdco.refusal import Refusal, nearest
 from holdco.store.transaction import Tx, marks
 
 # How long work waits for a lead that has not had its turn, or has done nothing about a rejection.
-PATIENCE_MILLISECONDS = 86_400_000
+PATIENCE_MILLISECONDS = DAY
 
 _BEHIND = """
 WITH RECURSIVE behind (task) AS (
@@ -22,7 +23,7 @@ WITH RECURSIVE behind (task) AS (
 def after_steering(tx: Tx, steering: Task) -> None:
     """The lead has seen the next checkpoint's work accepted, and has neither reported it nor filed more."""
     lead = roadmaps.lead_of(tx, steering.direction)
-    if not lead or not lead.has_approved_roadmap or _open(tx, roadmaps.topic(lead.direction)):
+    if not lead or not lead.has_approved_roadmap or cards.open_on(tx, roadmaps.topic(lead.direction)):
         return
     checkpoint = next((each for each in lead.milestones if each.is_checkpoint and not each.is_passed), None)
     if not checkpoint or checkpoint.is_reached or _has_work(tx, lead, checkpoint):
@@ -38,7 +39,7 @@ def hold(tx: Tx, task: Task, lead: Lead, checkpoint: Milestone) -> None:
     due_at = None if checkpoint.is_reached else _card_due_at(tx, task, lead, checkpoint)
     if due_at is not None and due_at <= tx.now:
         roadmaps.reach(tx, lead, RUNTIME, [checkpoint.title])
-    if card := _open(tx, topic):
+    if card := cards.open_on(tx, topic):
         cards.wait_for(tx, task, card)
         return
     number = lead.milestones.index(checkpoint) + 1
@@ -54,7 +55,7 @@ def declare(tx: Tx, direction: str, named: str) -> Card:
     lead = roadmaps.lead_of(tx, direction)
     if not lead or not lead.basis or not lead.has_approved_roadmap:
         raise Refusal("no_roadmap", f"{direction} has no approved roadmap.")
-    if units.state_of(tx, direction) in (units.UnitState.CLOSING, units.UnitState.CLOSED):
+    if units.is_closed(tx, direction):
         raise Refusal("closed", f"{direction} is closed.")
     by_title = {each.title: each for each in lead.milestones}
     by_number = {str(number): each for number, each in enumerate(lead.milestones, start=1)}
@@ -66,7 +67,7 @@ def declare(tx: Tx, direction: str, named: str) -> Card:
     if milestone.is_passed:
         raise Refusal("decided", f"You have already accepted {milestone.title}.")
     roadmaps.reach(tx, lead, FOUNDER, [milestone.title])
-    card = _open(tx, roadmaps.checkpoint_topic(direction, milestone.title))
+    card = cards.open_on(tx, roadmaps.checkpoint_topic(direction, milestone.title))
     assert card
     return card
 
@@ -102,8 +103,3 @@ def _rejected_at(tx: Tx, lead: Lead, checkpoint: Milestone) -> int:
     if not card or card.state != "rejected":
         return 0
     return tx.value("SELECT decided_at FROM decisions WHERE card = ?", card.id) or card.created_at
-
-
-def _open(tx: Tx, topic: str) -> Card | None:
-    card = cards.latest(tx, topic)
-    return card if card and card.state == "open" else None

@@ -24,32 +24,16 @@ SCRIPTS = (".py", ".sh", ".bash", ".js", ".mjs", ".ts", ".rb", ".pl", ".php")
 # Tool names that an action cannot take.
 RESERVED_NAMES = (
     *BUILT_IN,
-    *("edit_file", "delete_file", "list_files", "search_files", "read_attachment"),
-    *(
-        "git_diff",
-        "git_log",
-        "git_blame",
-        "read_output",
-        "read_task",
-        "submit_answer",
-        "read_personal_data",
-        "read_source",
-    ),
-    "ask_for_manual_action",
-    "make_forecast",
-    "submit_marks",
-    *("ask_founder", "request_authority", "load_skill", "search_memory", "create_role", "create_team"),
-    *("submit_plan", "submit_result", "submit_verdict", "submit_assignments", "submit_decisions"),
-    *("submit_ruling", "submit_summary", "open_direction", "reject_idea", "design_organisation"),
-    *(
-        "propose_version",
-        "propose_change",
-        "decide_gate",
-        "decide_review",
-        "decide_roadmap",
-        "move_money",
-        "pause_direction",
-    ),
+    *("ask_for_manual_action", "ask_founder", "create_role", "create_team"),
+    *("decide_gate", "decide_review", "decide_roadmap", "delete_file"),
+    *("design_organisation", "edit_file", "git_blame", "git_diff"),
+    *("git_log", "list_files", "load_skill", "make_forecast"),
+    *("move_money", "open_direction", "pause_direction", "propose_change"),
+    *("propose_version", "read_attachment", "read_output", "read_personal_data"),
+    *("read_source", "read_task", "reject_idea", "request_authority"),
+    *("search_files", "search_memory", "submit_answer", "submit_assignments"),
+    *("submit_decisions", "submit_marks", "submit_plan", "submit_result"),
+    *("submit_ruling", "submit_summary", "submit_verdict"),
 )
 
 

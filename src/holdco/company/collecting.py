@@ -49,7 +49,7 @@ class Round:
 def apply(tx: Tx, now: Settings) -> None:
     """A collector that is new or changed, or has a new direction to serve, is due at once."""
     known = {Errand._make(row) for row in tx.rows("SELECT collector, direction, terms FROM collections")}
-    closed = set(tx.column("SELECT name FROM units WHERE state IN ('closing', 'closed')"))
+    closed = units.all_closed(tx)
     wanted = {
         Errand(name, direction, terms)
         for name, collector in now.holding.collectors.items()

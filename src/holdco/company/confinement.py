@@ -41,7 +41,7 @@ def allows_unconfined(tx: Tx, task_id: int, is_check: bool, reason: str, remedy:
 
 
 def waits_for_sandbox(tx: Tx) -> bool:
-    return bool(tx.value("SELECT 1 FROM tasks WHERE wait = ?", TOPIC))
+    return tasks.any_wait_for(tx, TOPIC)
 
 
 def sandbox_found(tx: Tx) -> None:

@@ -158,9 +158,7 @@ class Contract:
     write: list[str] = field(default_factory=list)
     protect: list[str] = field(default_factory=list)
     attachments: dict[str, str] = field(default_factory=dict)  # name to artifact
-    originals: dict[str, str] = field(
-        default_factory=dict
-    )  # the same, for the bytes of those that are documents
+    originals: dict[str, str] = field(default_factory=dict)  # the same, for the bytes of documents
     usd_limit: int | None = None
     return_to: int | None = None  # the step that a rejected review goes back to, in place of a corrective one
 

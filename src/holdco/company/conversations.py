@@ -12,7 +12,7 @@ from holdco.company.events import Event
 from holdco.company.intake import Origin
 from holdco.company.reservations import Held
 from holdco.company.tasks import Task
-from holdco.names import HOLDING, task_label
+from holdco.names import HOLDING, direction_of, task_label
 from holdco.refusal import Refusal, mistake
 from holdco.store.transaction import Row, Tx
 from holdco.text import counted, one_line
@@ -57,7 +57,7 @@ class Answer:
 
 def find(tx: Tx, typed: str) -> str:
     if "/" in (unit := units.find(tx, typed)):
-        raise Refusal("not_a_direction", f"{unit} is a team. Ask the lead of {unit.partition('/')[0]}.")
+        raise Refusal("not_a_direction", f"{unit} is a team. Ask the lead of {direction_of(unit)}.")
     return unit
 
 

@@ -74,7 +74,7 @@ def approve(tx: Tx, card_id: int, note: str = "", option: str | None = None, con
         case Kind.UNKNOWN_OUTCOME:
             _settle_unknown(tx, actions.get(tx, body.terms["action"]), option)
         case Kind.QUESTION:
-            if card.topic == recovery.RESTORE_TOPIC:
+            if card.topic == cards.RESTORE_TOPIC:
                 recovery.book_spending_since_backup(tx, note)
             else:
                 questions.keep_answer(tx, card)
@@ -125,7 +125,7 @@ def reject(tx: Tx, card_id: int, note: str = "") -> None:
     card = open_card(tx, card_id, note)
     card = _close(tx, card, Event.CARD_REJECTED, tx.actor, note, None)
     step_records.take_verdict(tx, card)
-    if card.kind == Kind.QUESTION and card.topic != recovery.RESTORE_TOPIC:
+    if card.kind == Kind.QUESTION and card.topic != cards.RESTORE_TOPIC:
         questions.keep_answer(tx, card)
     if card.kind == Kind.OPENING:
         escalations.reject_opening(tx, card)

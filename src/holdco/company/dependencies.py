@@ -62,5 +62,5 @@ def _tell_those_behind_a_checkpoint(tx: Tx, finished: Task) -> None:
         return
     prefix = f"checkpoint:{finished.direction}:"
     for topic in tx.column("SELECT DISTINCT wait FROM tasks WHERE wait > ?1 AND wait < ?1 || '~'", prefix):
-        if not ((card := cards.latest(tx, topic)) and card.state == "open"):
+        if not cards.open_on(tx, topic):
             tasks.wake(tx, topic)

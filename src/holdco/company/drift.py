@@ -5,7 +5,7 @@ from datetime import date
 from statistics import median
 
 from holdco.company import signals
-from holdco.company.periods import day_of
+from holdco.company.periods import day_of, zone_of
 from holdco.company.signals import Signal
 from holdco.store.transaction import Tx
 from holdco.text import figure
@@ -71,7 +71,7 @@ def _is_current(tx: Tx, signal: Signal) -> bool:
     """Of many values that arrive together, in whatever order, only one is."""
     if signal != signals.latest_before(tx, signal.direction, signal.metric, tx.head.seq + 1):
         return False
-    added_on = day_of(signal.added_at, tx.value("SELECT timezone FROM holding"))
+    added_on = day_of(signal.added_at, zone_of(tx))
     return (date.fromisoformat(added_on) - date.fromisoformat(signal.date)).days <= OLDEST_NEWS_DAYS
 
 

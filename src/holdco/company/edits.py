@@ -119,9 +119,8 @@ def _forget(tx: Tx, path: str) -> None:
 def _read_edit(tx: Tx, workspace: Workspace, path: str) -> list[Edit]:
     coherence.check_path(path)
     text = read_text(workspace.root / path, path)
-    text_hash, last_revision = tx.rows("SELECT text_hash, revision FROM settings_files WHERE path = ?", path)[
-        0
-    ]
+    last_read = "SELECT text_hash, revision FROM settings_files WHERE path = ?"
+    text_hash, last_revision = tx.rows(last_read, path)[0]
     if _hash(text) == text_hash:
         return []
     if not text.strip() and organisation.in_force(tx, path):

@@ -55,7 +55,7 @@ def wait_for_budget(tx: Tx, task: Task, account: Account, missing: int) -> None:
     card = None
     if settings.current(tx).grant(account.unit).when_exhausted != "stop":
         card = _budget_card(tx, account, missing, topic)
-    elif not tx.value("SELECT 1 FROM tasks WHERE wait = ?", topic):
+    elif not tasks.any_wait_for(tx, topic):
         record(tx, Event.UNIT_RAN_OUT, account.unit, task=task.id, text=sentence)
     way_out = f"see {card.label}" if card else f"raise it with `holdco budget set {account.unit}`"
     tasks.block(tx, task, topic, f"{sentence}: {way_out}")

@@ -230,7 +230,7 @@ def stop_for_overrun(tx: Tx, held: Reservation, used: Amounts, **figures: int) -
     record(
         tx, Event.CALL_OVERRAN, held.unit, task=held.task, model=held.model_label, text=facts, figures=figures
     )
-    if units.state_of(tx, held.unit) in (units.UnitState.CLOSING, units.UnitState.CLOSED):
+    if units.is_closed(tx, held.unit):
         return
     units.stop(tx, held.unit, "a call cost more than was reserved")
     body = Body(

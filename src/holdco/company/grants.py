@@ -7,10 +7,11 @@ from holdco.amounts import LARGEST_FIGURE, Dimension
 from holdco.company import cards, organisation, settings, tasks, units
 from holdco.company.events import Event, record
 from holdco.company.ledger import Book
-from holdco.company.periods import next_period
+from holdco.company.periods import next_period, zone_of
 from holdco.names import HOLDING, direction_of, lineage
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
+from holdco.workspace.differences import Keys
 
 Limits = Mapping[Dimension, int | None]
 
@@ -21,7 +22,7 @@ def set_budget(tx: Tx, unit: str, limits: Limits, per: str | None = None) -> Non
 
 
 def set_budgets(tx: Tx, wanted: Mapping[str, Limits], per: str | None = None) -> None:
-    changes: dict[tuple[str, organisation.Keys], object] = {}
+    changes: dict[tuple[str, Keys], object] = {}
     for unit, limits in wanted.items():
         path, keys = settings.place_of(unit)
         for dimension, limit in limits.items():
@@ -68,7 +69,7 @@ def renew_due(tx: Tx) -> None:
         for dimension in Dimension:
             _renew(tx, book, unit, dimension)
         book.save()
-        renews_at = next_period(per, tx.now, tx.value("SELECT timezone FROM holding"))
+        renews_at = next_period(per, tx.now, zone_of(tx))
         tx.run("UPDATE units SET renews_at = ? WHERE name = ?", renews_at, unit)
     if due:
         tasks.wake(tx, tasks.MONEY_WAIT + "*")

@@ -64,13 +64,13 @@ def close(tx: Tx, typed: str, reason: str = "") -> str:
         closings.begin(tx, unit, reason)
     inside = units.subtree(tx, unit)
     for name in inside:
-        if units.state_of(tx, name) not in (UnitState.CLOSING, UnitState.CLOSED):
+        if not units.is_closed(tx, name):
             units.move(tx, name, UnitState.CLOSING, Event.UNIT_CLOSING)
     unfinished = tasks.where(
         tx,
         "state IN ('backlog', 'queued', 'active', 'review', 'blocked') AND direction = ?"
         f" AND unit IN ({marks(inside)})",
-        *(unit.partition("/")[0], *inside),
+        *(direction_of(unit), *inside),
     )
     endings.cancel(
         tx, [task for task in unfinished if not landings.is_landing(tx, task)], f"{unit} was closed"

@@ -137,7 +137,7 @@ def finish_unchanged(tx: Tx, task: Task) -> None:
 def _mark_done(tx: Tx, task: Task, commit: str | None, remark: str) -> None:
     reviewer = tx.value("SELECT role FROM runs WHERE task = ? ORDER BY id DESC LIMIT 1", task.id)
     endings.complete(tx, task, reviewer, commit, remark)
-    if not task.parent and units.state_of(tx, task.unit) not in ("closing", "closed"):
+    if not task.parent and not units.is_closed(tx, task.unit):
         for each in _with_accepted_parts(tx, task):
             _file_confirmed_tasks(tx, each, task.unit)
         if task.unit == HOLDING:  # a direction is sealed, and sends up only its reports

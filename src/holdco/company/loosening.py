@@ -90,8 +90,7 @@ def _of_copy(now: Settings, name: str, change: Change) -> Iterator[str]:
         return
     if (shared := now.data(f"roles/{name}.toml")) and {"capabilities", "grants", "usd_per_day"} & {*shared}:
         yield f"It makes a copy of roles/{name}.toml, which your later limits in that file will not reach."
-    roles, duty = now.roles(owner_of(change.path)).values(), change.after["duty"]
-    usual = next((each.name for each in roles if each.file.duty == duty and not each.file.on_request), name)
+    usual = next((each.name for each in now.usual_roles(owner_of(change.path), change.after["duty"])), name)
     if usual != name and not change.after.get("on_request") and usual not in built_in_roles():
         yield f"Its copy of {name} may take work that now goes to {usual}."
 

@@ -10,7 +10,7 @@ from holdco.company.events import Event, record
 from holdco.company.memory_index import Scope
 from holdco.company.tasks import Task
 from holdco.names import HOLDING, direction_of, lineage, task_label
-from holdco.refusal import Refusal, nearest
+from holdco.refusal import Refusal, mistake, nearest
 from holdco.store.transaction import Tx, marks
 from holdco.text import cut_middle
 
@@ -68,7 +68,7 @@ def propose(tx: Tx, task: Task, role: str, step: int, lessons: Sequence[tuple[st
         scopes = dict.fromkeys(scopes, scopes["role"])
     for name, _ in lessons:
         if name not in scopes:
-            raise Refusal("bad_tool_call", f"{name!r} is not a scope of memory.{nearest(name, [*scopes])}")
+            raise mistake(f"{name!r} is not a scope of memory.{nearest(name, [*scopes])}")
     tx.run("DELETE FROM memory_proposals WHERE task = ? AND step = ?", task.id, step)
     for name, text in lessons:
         if text := tx.clean(text).strip():

@@ -210,9 +210,7 @@ def _choose_role(tx: Tx, work: Work, duty: Duty) -> Role | None:
         role = roles.get(named) if named not in barred else None
     else:
         wanted = Duty.LEAD if duty in (Duty.STEER, Duty.GOVERN) else duty
-        able = (
-            each for each in roles.values() if each.file.duty == wanted.value and not each.file.on_request
-        )
+        able = work.settings.usual_roles(task.direction, wanted)
         role = next((each for each in able if each.name not in barred), None)
     if not role:
         needs = f"the role {named}" if named else "a role"

@@ -5,7 +5,6 @@ after a crash there is either no folder, or a whole one that opens as a handwrit
 """
 
 import shutil
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
@@ -22,6 +21,7 @@ from holdco.deadlines import as_date, read_last_day
 from holdco.disk import sync
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
+from holdco.text import folded
 from holdco.workspace.blueprints import PLAIN, Template, find_template
 from holdco.workspace.layout import Workspace, direction_file, valid_name
 from holdco.workspace.revisions import Data, patched, replace_file
@@ -98,7 +98,7 @@ def _check_name(tx: Tx, workspace: Workspace, name: str) -> None:
         raise Refusal("bad_name", f"{error}.") from None
     known = tx.column("SELECT name FROM units")
     for other in (*known, *(path.name for path in workspace.root.glob("directions/*"))):
-        if _folded(other) != _folded(name):
+        if folded(other) != folded(name):
             continue
         if other != name:
             problem = f"{name} differs from {other} only in letter case, which some disks cannot tell apart"
@@ -240,7 +240,3 @@ def _move_into_place(folder: Path, place: Path) -> None:
     place.parent.mkdir(exist_ok=True)
     folder.rename(place)
     sync(place.parent)
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

@@ -31,16 +31,15 @@ from holdco.company.portfolio import beginnings, lives
 from holdco.company.settings import Settings
 from holdco.company.units import UNDECLARED, UnitState
 from holdco.company.versions import Origin
-from holdco.names import HOLDING, lineage
+from holdco.names import HOLDING, direction_of, lineage
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
+from holdco.workspace.differences import Keys
 from holdco.workspace.layout import HOLDING_FILE, direction_file, owner_of
 from holdco.workspace.revisions import Data
 from holdco.workspace.schema import Budget
 from holdco.workspace.software_schema import Software
 from holdco.workspace.validation import validate
-
-Keys = tuple[str, ...]
 
 
 def in_force(tx: Tx, path: str) -> Data:
@@ -180,7 +179,7 @@ def note_presence(tx: Tx, unit: str, declared: bool) -> None:
 
 
 def is_declared(tx: Tx, unit: str) -> bool:
-    direction = unit.partition("/")[0]
+    direction = direction_of(unit)
     return unit == HOLDING or (
         _has_file(tx, direction) and unit in dict(settings.current(tx).declared(direction))
     )

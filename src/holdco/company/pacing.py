@@ -6,7 +6,7 @@ from typing import NamedTuple
 from holdco.amounts import Dimension
 from holdco.company import checkpoints, roadmaps, tasks
 from holdco.company.ledger import Book
-from holdco.company.periods import local_time
+from holdco.company.periods import DAY, local_time, zone_of
 from holdco.company.tasks import Task
 from holdco.store.transaction import Tx
 
@@ -38,7 +38,7 @@ def holds_back(tx: Tx, task: Task) -> bool:
         return True
     if (pace := pace_of(tx, task.direction)) and pace.next_start > tx.now:
         moment = min(pace.next_start, pace.ends_at)
-        shown = local_time(moment, tx.value("SELECT timezone FROM holding"))
+        shown = local_time(moment, zone_of(tx))
         sentence = f"Paced until {shown:%a %d %b %H:%M}: {pace.spent_share:.0%} of the budget is spent"
         tasks.block(tx, task, WAIT, sentence, wake_at=moment)
         return True
@@ -50,6 +50,6 @@ def pace_of(tx: Tx, direction: str) -> Pace | None:
     book = Book(tx)
     if not ends_at or not (limit := book.account(direction, Dimension.USD).cap):
         return None
-    last_day = local_time(ends_at, tx.value("SELECT timezone FROM holding")) - timedelta(days=1)
+    last_day = local_time(ends_at, zone_of(tx)) - timedelta(days=1)
     days = {"day": 1, "week": 7, "month": last_day.day}[per]
-    return Pace(book.consumed(direction, Dimension.USD) / limit, ends_at - days * 86_400_000, ends_at)
+    return Pace(book.consumed(direction, Dimension.USD) / limit, ends_at - days * DAY, ends_at)

@@ -4,7 +4,14 @@ from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
+from holdco.store.transaction import Tx
+
 DAY = 86_400_000
+
+
+def zone_of(tx: Tx) -> str | None:
+    zone: str | None = tx.value("SELECT timezone FROM holding")
+    return zone
 
 
 def local_time(moment: int, zone: str | None) -> datetime:

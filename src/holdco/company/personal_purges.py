@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from holdco.company import erasure, memory, tasks, units
 from holdco.company.erasure import AMONG, ITS_UNITS
 from holdco.company.events import Event
-from holdco.names import PURGED, TEMPORARY_MARK, task_label
+from holdco.names import PURGED, TEMPORARY_MARK, direction_of, task_label
 from holdco.refusal import Refusal
 from holdco.store import journal
 from holdco.store.transaction import Tx
@@ -31,7 +31,7 @@ class Purge:
 def plan(tx: Tx, typed: str, only: Sequence[int] = ()) -> Purge:
     direction = units.find(tx, typed)
     if "/" in direction:
-        raise Refusal("not_a_direction", f"{direction} is a team. Name {direction.partition('/')[0]}.")
+        raise Refusal("not_a_direction", f"{direction} is a team. Name {direction_of(direction)}.")
     known = set(tx.column("SELECT task FROM accesses WHERE direction = ?", direction))
     for task in set(only) - known:
         raise Refusal("no_access", f"{task_label(task)} has read no personal data in {direction}.")

@@ -22,7 +22,7 @@ def begin(tx: Tx, model: str, label: str, worst_case: Amounts) -> Reservation:
     for unit in (HOLDING, *now.directions):
         if units.halts(tx, unit) or not now.allows_model(unit, model):
             continue
-        day = f"day:{day_of(tx.now, now.holding.timezone)}:{unit}"
+        day = ceilings.day_account(day_of(tx.now, now.holding.timezone), unit)
         if not (problem := shortfall(tx, unit, day, worst_case)):
             return reserve(tx, unit, [day], model, label, worst_case)
         shortfalls.append(problem)
@@ -51,7 +51,7 @@ def shortfall(tx: Tx, unit: str, day: str, wanted: Amounts) -> str | None:
             return (
                 f"It reserves {dimension.show(amount)}, and {payer.unit} has {left}: see `holdco budget set`."
             )
-    tally, usd = ceilings.tallies(tx, [day])[day], wanted[Dimension.USD]
+    tally, usd = ceilings.tally(tx, day), wanted[Dimension.USD]
     daily = Dimension.USD.amount(settings.current(tx).rules(unit).usd_per_day)
     if usd and usd > daily + tally.extra - tally.spent - tally.reserved:
         return f"It reserves {Dimension.USD.show(usd)}, more than rules.usd_per_day leaves to {unit} today."

@@ -14,8 +14,6 @@ from holdco.names import HOLDING
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 
-RESTORE_TOPIC = cards.RESTORE_TOPIC
-
 
 def release(tx: Tx, task_id: int, reason: str, milliseconds: int | None = None) -> None:
     """Nobody is driving this task any more: settle what it holds, and queue it if it was at work."""
@@ -107,7 +105,7 @@ def after_restore(tx: Tx) -> None:
         Kind.QUESTION,
         "budget",
         HOLDING,
-        RESTORE_TOPIC,
+        cards.RESTORE_TOPIC,
         "What was spent since the backup?",
         body,
         lane=Lane.URGENT,

@@ -74,11 +74,7 @@ def _why_stale(tx: Tx, referral: Referral, task: Task) -> str | None:
     if referral.expires_at <= tx.now:
         return "the lead did not decide in time (lead_decision_minutes)"
     # A wait that ends by itself has the time limit. One that needs the founder would only ask them twice.
-    if (
-        task.state == State.BLOCKED
-        and (needed := cards.latest(tx, task.wait or ""))
-        and needed.state == "open"
-    ):
+    if task.state == State.BLOCKED and (needed := cards.open_on(tx, task.wait or "")):
         return f"the lead could not go on: {needed.title}"
     return None
 

@@ -146,9 +146,9 @@ def settle(tx: Tx, held: Reservation, used: Amounts, event: Event, text: str = "
     )
 
 
-def settle_fault(tx: Tx, held: Reservation, fault: Fault, milliseconds: int) -> None:
+def settle_fault(tx: Tx, /, held: Reservation, fault: Fault, milliseconds: int, **figures: int) -> None:
     used = (held.amounts if fault.charged else {}) | {Dimension.HOURS: min(milliseconds, held.hours)}
-    settle(tx, held, used, Event.CALL_FAILED, fault.sentence, fault=fault.kind)
+    settle(tx, held, used, Event.CALL_FAILED, fault.sentence, fault=fault.kind, **figures)
 
 
 def settle_time(tx: Tx, held: Reservation, milliseconds: int) -> None:

@@ -15,7 +15,7 @@ from holdco.workspace.action_schema import SHIPPING
 from holdco.workspace.differences import Keys
 from holdco.workspace.layout import folder_of, owner_of
 from holdco.workspace.masking import Mask, holds_mask, masked
-from holdco.workspace.revisions import Data, merge
+from holdco.workspace.revisions import Data, is_list_of_text, merge
 from holdco.workspace.schema import Autonomy, HoldingRules
 
 MONEY, AUTHORITY = "a rollback restores no money", "a rollback restores no authority"
@@ -28,13 +28,8 @@ _PLAIN = (
     *("bell", "group_seconds", "quiet_hours", "timeout_seconds", "base", "branch_prefix", "lock_files"),
 )
 _GUARDS = ("exclusions", "personal_data", "canon")
-_OPENINGS = (
-    "actions",
-    "servers",
-    "collectors",
-    "secrets",
-    "urls",
-)  # tables whose every entry opens something
+# Tables whose every entry opens something.
+_OPENINGS = ("actions", "servers", "collectors", "secrets", "urls")
 _OFF_BY_DEFAULT = ("sandbox", "unconfined", "feedback_from", "setup", "copy_in", "ship")
 _GUARDED_RULES = {
     "usd": MONEY,
@@ -101,7 +96,9 @@ class Restoring:
         if holds_mask(old) and holds_mask(old := _with_unchanged(old, new, present)):
             return self._leave(keys, SECRET, present)
         if self._seen(keys, present) != self._seen(keys, new):
-            if not all(_is_words(each) for each in (old or [], new or [], present)) or place[0] in ("setup",):
+            if not all(is_list_of_text(each) for each in (old or [], new or [], present)) or place[0] in (
+                "setup",
+            ):
                 return present if present == old else self._leave(keys, MOVED, present)
             if old is None and place[0] in ("capabilities", "grants", "models"):
                 return self._leave(keys, AUTHORITY, present)
@@ -206,10 +203,6 @@ def _with_unchanged(old: Any, new: Any, present: Any) -> Any:
     if not all(isinstance(each, dict) for each in (old, new, present)):
         return present if old == new and present is not None else old
     return {key: _with_unchanged(value, new.get(key), present.get(key)) for key, value in old.items()}
-
-
-def _is_words(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(each, str) for each in value)
 
 
 def _sorted(value: Any) -> Any:

@@ -40,7 +40,7 @@ def reopen(tx: Tx, task_id: int, asker: str, reason: str) -> Task:
     tasks.note(tx, task, Event.TASK_REOPENED, actor=asker, text=reason)
     if asker == FOUNDER:
         account = ceilings.task_account(task.id)
-        tally = ceilings.tallies(tx, [account])[account]
+        tally = ceilings.tally(tx, account)
         ceilings.count(tx, [account], extra=max(0, tally.spent - tally.extra))
     # On a branch it goes on from its own commit. In work/ it starts from what is there now.
     files = {} if is_on_a_branch(tx, task) else {"base": None, "accepted": None}

@@ -88,8 +88,7 @@ def _check_nothing_is_orphaned(now: Settings, files: dict[str, Data | None]) -> 
     for direction in now.directions if None in files.values() else ():
         gone = now.roles(direction).keys() - draft.roles(direction).keys()
         users = {
-            f"the workflow {name}": {flow.reviewer, *(r for s in flow.stages for r in (s.role, s.verifier))}
-            for name, flow in draft.workflows(direction).items()
+            f"the workflow {name}": flow.named_roles for name, flow in draft.workflows(direction).items()
         }
         users |= {unit: {grant.lead, grant.qa} for unit, grant in draft.declared(direction)}
         for user, named in users.items():

@@ -38,11 +38,7 @@ def lay_out(now: Settings, unit: str, title: str, order: TaskOrder) -> Route:
         hint = nearest(order.route, names(now, direction))
         raise Refusal("unknown_route", f"There is no route or workflow {order.route!r}.{hint}")
     check_roles(now, direction, workflow)
-    handed_off = {
-        name: kind if stage.parallel == 1 else "list"
-        for stage in workflow.stages
-        for name, kind in stage.hands_off.items()
-    }
+    handed_off = {name: kind for stage in workflow.stages for name, kind in stage.gathered.items()}
     for name, kind in order.outputs.items():
         if handed_off.get(name) != kind:
             raise Refusal("unknown_output", f"No stage of {order.route} hands off a {kind} named {name}.")

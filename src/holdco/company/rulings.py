@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from holdco.company import action_cards, cards, corrections, decisions, founder_queue
 from holdco.company.cards import Card, Kind
 from holdco.company.founder_queue import Place
+from holdco.company.periods import zone_of
 from holdco.deadlines import read_deadline
 from holdco.names import card_label
 from holdco.refusal import Refusal
@@ -58,7 +59,7 @@ def snooze(tx: Tx, card_id: int, until: str) -> int:
     card = decisions.open_card(tx, card_id)
     if card.place == Place.WITH_LEAD:
         raise Refusal("with_lead", f"{card.label} is with a lead, and not in your queue.")
-    moment = read_deadline(until, tx.now, tx.value("SELECT timezone FROM holding"))
+    moment = read_deadline(until, tx.now, zone_of(tx))
     founder_queue.snooze(tx, card.sheet, moment)
     return moment
 

@@ -9,7 +9,7 @@ from holdco.company.events import Event
 from holdco.company.ledger import Amounts
 from holdco.company.reservations import Held, Purpose, Reservation, UseFallback
 from holdco.company.settings import Settings
-from holdco.refusal import Refusal
+from holdco.refusal import Refusal, mistake
 from holdco.store.transaction import Tx
 from holdco.workspace.model_schema import Model
 from holdco.workspace.web_schema import Web
@@ -48,16 +48,16 @@ def begin_paid(tx: Tx, task_id: int, query: str, quoted_for: Engine, worst: Amou
     task, run = found
     assert quoted_for.name and quoted_for.model
     if run.tool_started_at == run.length:
-        raise _not_now("This search was interrupted and charged, and has not been sent again.")
+        raise mistake("This search was interrupted and charged, and has not been sent again.")
     if _engine(settings.current(tx), task.direction) != quoted_for:
-        raise _not_now("The settings of search have just changed. Ask again.")
+        raise mistake("The settings of search have just changed. Ask again.")
     if (trouble := troubles.get(tx, quoted_for.name)) and (trouble.paused_by or tx.now < trouble.retry_at):
-        raise _not_now(f"The model that searches is out of use: {trouble.sentence}")
+        raise mistake(f"The model that searches is out of use: {trouble.sentence}")
     asked = tx.put_text(task.unit, query)
     purpose = Purpose(run.role, run.id, quoted_for.name, quoted_for.model.label, asked)
     outcome = reservations.reserve(tx, task, worst, purpose)
     if isinstance(outcome, UseFallback):
-        raise _not_now("The budget that is left does not cover a search.")
+        raise mistake("The budget that is left does not cover a search.")
     if isinstance(outcome, Reservation):
         tx.update("runs", run.id, {"tool_started_at": run.length})
         tx.stirred |= settings.current(tx).has_stop_criteria(task.direction)
@@ -79,7 +79,7 @@ def _engine(now: Settings, direction: str) -> Engine:
     model = now.holding.models[name]
     # Other servers speak the protocol, but do not search.
     if model.provider != "anthropic" or (model.base_url and not web.search_model):
-        raise _not_now("Search is not set up. The founder can give searxng or search_model under [web].")
+        raise mistake("Search is not set up. The founder can give searxng or search_model under [web].")
     if not now.allows_model(direction, name):
         raise Refusal(
             "not_permitted", f"Search goes through the model {name}, which {direction} may not use."
@@ -89,7 +89,3 @@ def _engine(now: Settings, direction: str) -> Engine:
 
 def _note(tx: Tx, held: Reservation, query: str) -> None:
     tasks.note(tx, tasks.get(tx, held.task), Event.WEB_SEARCHED, actor=held.actor, run=held.run, text=query)
-
-
-def _not_now(sentence: str) -> Refusal:
-    return Refusal("bad_tool_call", sentence)

@@ -174,6 +174,11 @@ class Settings:
             self._roles[direction] = roles
         return self._roles[direction]
 
+    def usual_roles(self, direction: str, duty: str) -> Iterator[Role]:
+        """Those that get this duty's work where no role is named, nearest first."""
+        roles = self.roles(direction).values()
+        return (each for each in roles if each.file.duty == duty and not each.file.on_request)
+
     def role_for(self, direction: str, name: str, *duties: str) -> Role:
         """The role of that name, which must have one of the duties if any are given."""
         able = {

@@ -24,7 +24,7 @@ from holdco.company.events import Event
 from holdco.company.levels import Level
 from holdco.company.tasks import State, Task
 from holdco.names import FOUNDER, HOLDING, task_label
-from holdco.refusal import Refusal
+from holdco.refusal import Refusal, mistake
 from holdco.store.transaction import Tx
 from holdco.text import listed, one_line
 from holdco.workspace.action_schema import OPEN_PR, PUSH, SHIPPING
@@ -67,16 +67,16 @@ def landed(tx: Tx, task_id: int) -> Source:
 def of_role(tx: Tx, task_id: int) -> Source:
     task = tasks.get(tx, task_id)
     if task.direction == HOLDING or not (branch := branches.of(tx, task_id)):
-        raise Refusal("bad_tool_call", f"{task.direction} has no `repo`, so there is no branch to send.")
+        raise mistake(f"{task.direction} has no `repo`, so there is no branch to send.")
     if task.parent:
-        raise Refusal("bad_tool_call", "Your task is a part of another, and only the whole has a branch.")
+        raise mistake("Your task is a part of another, and only the whole has a branch.")
     if task.accepted != task.base:
         return _source(tx, branch, task.accepted)
     if not (below := branches.beneath(tx, task_id)):
-        raise Refusal("bad_tool_call", "Only finished steps are sent, and none has changed a file yet.")
+        raise mistake("Only finished steps are sent, and none has changed a file yet.")
     if len(below) > 1:
         names = listed([each.name for each in below])
-        raise Refusal("bad_tool_call", f"Your task comes after several branches ({names}), and may send one.")
+        raise mistake(f"Your task comes after several branches ({names}), and may send one.")
     return _source(tx, below[0])
 
 

@@ -8,7 +8,6 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from holdco.company import settings, signals, units
-from holdco.company.units import UnitState
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.text import figure
@@ -78,7 +77,7 @@ def _distinct(tx: Tx, given: Sequence[Measurement], left_out: Counter[str]) -> l
 
 
 def _open_direction(tx: Tx, typed: str) -> str | None:
-    if units.state_of(tx, units.find(tx, typed)) in (UnitState.CLOSING, UnitState.CLOSED):
+    if units.is_closed(tx, units.find(tx, typed)):
         return None
     return units.find_direction(tx, typed)
 

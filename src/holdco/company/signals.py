@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from holdco.company import units
 from holdco.company.events import Event, record
-from holdco.company.periods import day_of
+from holdco.company.periods import day_of, zone_of
 from holdco.company.portfolio import evidence
 from holdco.deadlines import read_date
 from holdco.names import FOUNDER, valid_metric
@@ -84,7 +84,7 @@ def read_metric(tx: Tx, typed: str) -> str:
 
 def read_day(tx: Tx, typed: str | None) -> tuple[str, int]:
     """The day, and the moment that a value for it counts as measured at."""
-    zone = tx.value("SELECT timezone FROM holding")
+    zone = zone_of(tx)
     today = day_of(tx.now, zone)
     day = today if typed is None else _past_day(typed, today)
     return day, tx.now if day == today else read_date(day, zone) - 1

@@ -8,7 +8,7 @@ from heapq import heapify, heappop, heappush, merge
 
 from holdco.amounts import Dimension
 from holdco.company import exhaustion, pacing, progress, tasks
-from holdco.company.capacity import QUERIES, Capacity, Lane
+from holdco.company.capacity import Capacity, Lane
 from holdco.company.events import Event
 from holdco.company.ledger import Book
 from holdco.company.tasks import Task
@@ -22,7 +22,7 @@ def fill(tx: Tx, driven: Collection[int], kind: str | None = None) -> list[int]:
     )
     if not rows:
         return []
-    capacity = Capacity(tx.now, [tx.rows(query) for query in QUERIES])
+    capacity = Capacity.read(tx)
     lanes: dict[str, list[Lane]] = {}
     for lane in filter(capacity.admits, map(Lane._make, rows)):
         lanes.setdefault(lane.direction, []).append(lane)

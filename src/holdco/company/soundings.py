@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from holdco.amounts import Dimension
-from holdco.company import branches, cards, conversations, notes, steps, tasks
+from holdco.company import branches, cards, ceilings, conversations, endings, notes, steps, tasks
 from holdco.company.branches import Branch
-from holdco.company.capacity import QUERIES, Capacity, Lane
+from holdco.company.capacity import Capacity, Lane
 from holdco.company.cards import Card
 from holdco.company.contracts import Contract, Step
 from holdco.company.conversations import Answer
@@ -45,7 +45,7 @@ class Dossier:
 
 def gather(tx: Tx, message: Task, direction: Direction | None) -> Sounding:
     thread = map(Task._make, tx.rows(conversations.THREAD_QUERY, message.id, EARLIER_MESSAGES + 1))
-    book, capacity = Book(tx), _capacity(tx)
+    book, capacity = Book(tx), Capacity.read(tx)
     return Sounding(
         earlier=[
             (tasks.contract_of(tx, each).brief, answer)
@@ -67,18 +67,14 @@ def dossier(tx: Tx, direction: str, task_id: int) -> Dossier:
     task = found[0]
     return Dossier(
         task,
-        _wait(_capacity(tx), task),
+        _wait(Capacity.read(tx), task),
         tasks.contract_of(tx, task),
         steps.of(tx, task.id),
         notes.of(tx, task),
-        tasks.where(tx, "parent = ? ORDER BY id", task.id),
+        endings.children(tx, task),
         branches.of(tx, task.id),
-        tx.value("SELECT spent FROM tallies WHERE account = ?", f"task:{task.id}") or 0,
+        tx.value("SELECT spent FROM tallies WHERE account = ?", ceilings.task_account(task.id)) or 0,
     )
-
-
-def _capacity(tx: Tx) -> Capacity:
-    return Capacity(tx.now, [tx.rows(query) for query in QUERIES])
 
 
 def _wait(capacity: Capacity, task: Task) -> str:

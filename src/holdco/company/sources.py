@@ -13,7 +13,7 @@ from holdco.company.events import Event
 from holdco.company.reservations import Held, Purpose, Reservation
 from holdco.company.runs import Run
 from holdco.company.tasks import Task
-from holdco.refusal import Refusal
+from holdco.refusal import Refusal, mistake
 from holdco.store.transaction import Tx, marks
 from holdco.text import one_line
 
@@ -74,7 +74,7 @@ def read(tx: Tx, task_id: int, citation: str) -> tuple[Source, str] | Held:
     for source in _named(tx, task.direction, citation):
         if source.task == task.id or not authority.objection(FETCH, web_url(source.final_url).raw_host or ""):
             return source, tx.artifact(task.unit, source.body).decode()
-    raise Refusal("bad_tool_call", f"You have no source {one_line(citation)}. Fetch the page first.")
+    raise mistake(f"You have no source {one_line(citation)}. Fetch the page first.")
 
 
 def cited(tx: Tx, direction: str, citations: Iterable[str]) -> dict[str, list[CitedPage]]:

@@ -108,6 +108,11 @@ def ancestors(tx: Tx, task: Task) -> list[int]:
     return [task.parent, *ancestors(tx, get(tx, task.parent))] if task.parent else []
 
 
+def whole_of(tx: Tx, task: Task) -> Task:
+    """The outermost task that it is part of, or else itself."""
+    return whole_of(tx, get(tx, task.parent)) if task.parent else task
+
+
 def contract_of(tx: Tx, task: Task) -> Contract:
     return Contract.from_json(tx.artifact(task.unit, task.contract))
 
@@ -125,6 +130,10 @@ def block(tx: Tx, task: Task, wait: str, sentence: str, wake_at: int | None = No
     sentence = tx.clean(sentence)
     note(tx, task, Event.TASK_BLOCKED, text=sentence)
     return _leave_slot(tx, task, State.BLOCKED, wait=wait, waiting_on=sentence, wake_at=wake_at)
+
+
+def any_wait_for(tx: Tx, wait: str) -> bool:
+    return bool(tx.value("SELECT 1 FROM tasks WHERE wait = ?", wait))
 
 
 def wake(tx: Tx, wait_glob: str) -> None:

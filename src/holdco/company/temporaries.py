@@ -14,7 +14,7 @@ from holdco.company.settings import Settings, temporary_file
 from holdco.company.tasks import Task
 from holdco.company.units import UnitState
 from holdco.names import HOLDING, TEMPORARY_MARK, is_temporary
-from holdco.refusal import Refusal
+from holdco.refusal import Refusal, mistake
 from holdco.store.transaction import Tx, marks
 from holdco.transcript import ToolResult
 
@@ -118,9 +118,9 @@ def _create(
             "not_permitted", f"{task.direction} already has {rules.temporaries} temporary roles and teams."
         )
     if name in now.roles(task.direction) or tx.value("SELECT 1 FROM units WHERE name = ?", name):
-        raise Refusal("bad_tool_call", f"{terms.name} has been used in this task. Choose another name.")
+        raise mistake(f"{terms.name} has been used in this task. Choose another name.")
     if terms.hours > rules.temporary_hours:
-        raise Refusal("bad_tool_call", f"The longest lifetime is {rules.temporary_hours:g} hours.")
+        raise mistake(f"The longest lifetime is {rules.temporary_hours:g} hours.")
     _check_narrower(now, task, creator, terms.capabilities)
     path = temporary_file(task.direction)
     tx.run("INSERT OR IGNORE INTO settings_files (path) VALUES (?)", path)
@@ -147,7 +147,7 @@ def _check_narrower(now: Settings, task: Task, creator: str, wanted: Sequence[Ca
 
 def _retire(tx: Tx, direction: str, name: str, reason: str) -> None:
     if "/" in name:
-        if units.state_of(tx, name) not in (UnitState.CLOSING, UnitState.CLOSED):
+        if not units.is_closed(tx, name):
             halting.close(tx, name)
         if units.state_of(tx, name) is UnitState.CLOSING:  # it goes once its reservations have settled
             tx.run("UPDATE tenures SET expires_at = NULL WHERE direction = ? AND name = ?", direction, name)

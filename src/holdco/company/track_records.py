@@ -4,9 +4,9 @@ import json
 from collections.abc import Collection
 from dataclasses import astuple, dataclass
 from hashlib import sha256
-from math import sqrt
 
 from holdco.company import cards, keeping, levels, runs, tasks
+from holdco.company.evaluations.scores import pass_rate
 from holdco.company.events import Event, record
 from holdco.company.levels import Level, Post
 from holdco.company.settings import Settings
@@ -15,7 +15,6 @@ from holdco.store.transaction import Tx
 
 AGREED, DISAGREED, DEMOTED = "+", "-", "!"  # the last is a disagreement that ended a promotion
 CASES_KEPT = 200
-Z = 1.96  # the lower end of a 95% interval
 _OF_POST = "(direction, role, action) = (?, ?, ?)"
 
 
@@ -33,11 +32,8 @@ class TrackRecord:
 
 def lower_bound(verdicts: str) -> float:
     """Wilson's score bound on the share of agreement."""
-    if not (cases := len(verdicts)):
-        return 0.0
-    agreed = verdicts.count(AGREED)
-    spread = Z * sqrt(agreed * (cases - agreed) / cases + Z**2 / 4)
-    return max(0.0, (agreed + Z**2 / 2 - spread) / (cases + Z**2))
+    rate = pass_rate(verdicts.count(AGREED), len(verdicts))
+    return rate.low if rate else 0.0
 
 
 def get(tx: Tx, post: Post) -> TrackRecord:

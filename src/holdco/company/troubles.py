@@ -77,10 +77,8 @@ def holds_back(tx: Tx, task: Task, model: str) -> bool:
     if not (trouble := get(tx, model)):
         return False
     if trouble.paused_by:
-        card = cards.latest(tx, topic(model))
-        way_out = (
-            f"See {card.label}" if card and card.state == "open" else "Try it again with `holdco resume`"
-        )
+        card = cards.open_on(tx, topic(model))
+        way_out = f"See {card.label}" if card else "Try it again with `holdco resume`"
         sentence = f"The model {model} is paused: {trouble.sentence.rstrip('.')}. {way_out}"
     elif not _may_probe(tx, trouble):
         sentence = f"The model {model} will be tried again by itself: {trouble.sentence}"

@@ -68,6 +68,15 @@ def state_of(tx: Tx, unit: str) -> UnitState:
     return UnitState(tx.value("SELECT state FROM units WHERE name = ?", unit))
 
 
+def is_closed(tx: Tx, unit: str) -> bool:
+    """Or closing, which is as final."""
+    return state_of(tx, unit) in (UnitState.CLOSING, UnitState.CLOSED)
+
+
+def all_closed(tx: Tx) -> set[str]:
+    return set(tx.column("SELECT name FROM units WHERE state IN ('closing', 'closed')"))
+
+
 def subtree(tx: Tx, unit: str) -> list[str]:
     """A direction or team and the teams inside it, deepest first."""
     return tx.column(

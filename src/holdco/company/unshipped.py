@@ -15,7 +15,7 @@ def report(tx: Tx, task_id: int) -> None:
     task = tasks.get(tx, task_id)
     if task.state == tasks.State.CANCELLED or units.state_of(tx, task.direction) == "closed":
         return
-    if card := _open_card(tx, task.direction):
+    if card := cards.open_on(tx, TOPIC + task.direction):
         _show(tx, card, sorted({*_still_listed(tx, card), task.id}))
     else:
         topic, title = TOPIC + task.direction, f"{task.direction} has work that could not be shipped"
@@ -24,7 +24,7 @@ def report(tx: Tx, task_id: int) -> None:
 
 def clear(tx: Tx, task_id: int) -> None:
     branches.update(tx, branches.get(tx, task_id), problem=None)
-    if not (card := _open_card(tx, tasks.get(tx, task_id).direction)):
+    if not (card := cards.open_on(tx, TOPIC + tasks.get(tx, task_id).direction)):
         return
     if left := _still_listed(tx, card):
         _show(tx, card, left)
@@ -40,11 +40,6 @@ def try_again(tx: Tx, direction: str, reason: str) -> None:
             branches.update(tx, branches.get(tx, task), to_offer=1)
         cards.withdraw(tx, card.topic, reason)
         tx.stirred = True
-
-
-def _open_card(tx: Tx, direction: str) -> Card | None:
-    card = cards.latest(tx, TOPIC + direction)
-    return card if card and card.state == "open" else None
 
 
 def _still_listed(tx: Tx, card: Card) -> list[int]:

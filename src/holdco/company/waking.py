@@ -133,14 +133,13 @@ def _is_worth_a_call(tx: Tx, lead: Lead) -> bool:
         return False
     if not URGENT.isdisjoint(News[name] for name in json.loads(lead.news)):
         return True
-    card = cards.latest(tx, roadmaps.topic(lead.direction))
     # A task that waits for a card leaves room for more. One that waits for money or a model does not.
     has_work = tx.value(
         "SELECT 1 FROM tasks WHERE state IN ('queued', 'active', 'review', 'blocked') AND direction = ?"
         " AND (state != 'blocked' OR wait = 'pace' OR wait GLOB 'money:*' OR wait GLOB 'model:*')",
         lead.direction,
     )
-    return not has_work and not (card and card.state == "open")
+    return not has_work and not cards.open_on(tx, roadmaps.topic(lead.direction))
 
 
 def _wake(tx: Tx, lead: Lead) -> None:

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from holdco.company import units
 from holdco.company.events import Event, record
-from holdco.company.periods import local_time
+from holdco.company.periods import local_time, zone_of
 from holdco.names import HOLDING, direction_of
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
@@ -42,7 +42,7 @@ def next_opening(tx: Tx) -> int | None:
 
 def begin_night_shift(tx: Tx, typed: str = HOLDING) -> dict[str, int]:
     """Returns until when each direction's hours are lifted."""
-    zone, lifted = tx.value("SELECT timezone FROM holding"), {}
+    zone, lifted = zone_of(tx), {}
     for name, stored, _ in _directions(tx, typed):
         if stored and (until := timetable(stored, zone, tx.now).next_opening):
             tx.run("UPDATE units SET night_shift_until = ? WHERE name = ?", until, name)

@@ -23,7 +23,7 @@ LONGEST_KEPT_BYTES = 4096
 
 
 class _Rehearsed(Exception):
-    """Rolls a trial back."""
+    """Rolls a rehearsal back."""
 
 
 class Tx:

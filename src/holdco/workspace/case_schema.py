@@ -5,14 +5,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from holdco import checks
-from holdco.workspace.fields import Name, Table, ToolName
+from holdco.workspace.fields import Check, Name, Table, ToolName
 from holdco.workspace.schema import TaskOrder
-
-
-def _check(text: str) -> str:
-    checks.validate(text)
-    return text
 
 
 def is_inside(path: str) -> bool:
@@ -43,9 +37,7 @@ class CaseFile(Table):
     role: Name | None = Field(None, description="Whose case it is; a chain's case when left out")
     team: str | None = Field(None, description="The team that gets the task, such as `engineering/web`")
     task: TaskOrder = Field(description="What the roles are asked, and all that they see of the case")
-    checks: list[Annotated[str, AfterValidator(_check)]] = Field(
-        [], description="Code that the result must pass. No role sees it"
-    )
+    checks: list[Check] = Field([], description="Code that the result must pass. No role sees it")
     judge: str = Field("", description="What a judge holds the result to. No role sees it")
     judge_model: Name | None = Field(None, description="`default`, or the perimeter's first, when left out")
     pass_rate: Annotated[float, Field(gt=0, le=1)] = Field(

@@ -7,8 +7,9 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, JsonValue, model_validator
 
+from holdco.deadlines import duration_seconds
 from holdco.names import valid_metric
-from holdco.workspace.fields import Command, Seconds, Secret, Table, Variable
+from holdco.workspace.fields import Command, Seconds, Secret, Table, Variable, accepted_by
 from holdco.workspace.schedules import next_firing, valid_schedule
 
 PLACEHOLDER = re.compile(r"\{([A-Za-z_][A-Za-z0-9_]*)\}")
@@ -17,17 +18,9 @@ _ONLY_WITH_URL = ("method", "headers", "body", "value", "date")
 
 
 def _milliseconds(text: str) -> int:
-    from pytimeparse2 import parse as parse_duration
-
-    seconds = parse_duration(text) if any(map(str.isalpha, text)) else None
-    if not (isinstance(seconds, int | float) and 1 <= seconds <= 366 * 86_400):
+    if not 1 <= (seconds := duration_seconds(text)) <= 366 * 86_400:
         raise ValueError(f"{text!r} is not a duration from a second to a year. Write one such as 30m or 6h")
     return round(seconds * 1000)
-
-
-def _duration(text: str) -> str:
-    _milliseconds(text)
-    return text
 
 
 def valid_address(text: str) -> str:
@@ -61,7 +54,7 @@ class Collector(Table):
     schedule: Annotated[str, AfterValidator(valid_schedule)] | None = Field(
         None, description="When it runs, as cron in the holding's time zone"
     )
-    every: Annotated[str, AfterValidator(_duration)] | None = Field(
+    every: Annotated[str, accepted_by(_milliseconds)] | None = Field(
         None, description="Or the time between its runs. With neither, `1h`"
     )
     timeout_seconds: Seconds = Field(30, description="How long one run may take")

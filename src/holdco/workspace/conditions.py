@@ -58,11 +58,6 @@ class Condition:
         return _kind_of(value) == self.kind and _TESTS[self.comparison](value, self.operand)
 
 
-def valid_condition(text: str) -> str:
-    Condition.parse(text)
-    return text
-
-
 def _kind_of(value: object) -> str | None:
     if isinstance(value, float) and not isfinite(value):
         return None

@@ -1,6 +1,7 @@
 """The kinds of value that settings are made of."""
 
 import re
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
@@ -13,14 +14,20 @@ from pydantic import (
     model_validator,
 )
 
+from holdco import checks
 from holdco.amounts import LARGEST_FIGURE
 from holdco.capabilities import Capability, path_glob
 from holdco.workspace.layout import valid_name
 
 
-def _capability(text: str) -> str:
-    Capability.parse(text)
-    return text
+def accepted_by(check: Callable[[str], object]) -> AfterValidator:
+    """The text stays as it was written, unless `check` raises ValueError."""
+
+    def validate(text: str) -> str:
+        check(text)
+        return text
+
+    return AfterValidator(validate)
 
 
 def _time_zone(name: str) -> str:
@@ -49,7 +56,8 @@ Figure = Annotated[float, Field(ge=0, le=LARGEST_FIGURE, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=0, le=LARGEST_FIGURE), BeforeValidator(_whole)]
 Positive = Annotated[int, Field(ge=1, le=10**9)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
-Capabilities = list[Annotated[str, AfterValidator(_capability)]]
+Capabilities = list[Annotated[str, accepted_by(Capability.parse)]]
+Check = Annotated[str, accepted_by(checks.validate)]
 Name = Annotated[str, AfterValidator(valid_name)]
 SkillName = Annotated[str, Field(pattern=r"^\w[\w-]{0,63}$")]  # as long as the Agent Skills format allows
 ToolName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$")]

@@ -22,7 +22,7 @@ def merge(in_force: Data, base: Data, edit: Data) -> Data:
             value = current
         elif isinstance(current, dict) and isinstance(after, dict):
             value = merge(current, before if isinstance(before, dict) else {}, after)
-        elif all(_is_list_of_text(each) for each in (current, before, after)):
+        elif all(is_list_of_text(each) for each in (current, before, after)):
             value = [item for item in after if item in current or item not in before]
             value += [item for item in current if item not in before and item not in after]
             value = after if current == before else value
@@ -107,5 +107,5 @@ def _depth(value: Any) -> int:
     return 1 + max(map(_depth, value.values()), default=0) if isinstance(value, dict) else 0
 
 
-def _is_list_of_text(value: Any) -> bool:
+def is_list_of_text(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)

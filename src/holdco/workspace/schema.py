@@ -12,7 +12,7 @@ from pydantic import (
 from holdco.names import valid_metric
 from holdco.workspace.action_schema import SHIPPING, Action
 from holdco.workspace.collector_schema import Collector
-from holdco.workspace.conditions import valid_condition
+from holdco.workspace.conditions import Condition
 from holdco.workspace.fields import (
     Capabilities,
     Count,
@@ -32,6 +32,7 @@ from holdco.workspace.fields import (
     TimeZone,
     ToolName,
     Variable,
+    accepted_by,
 )
 from holdco.workspace.layout import valid_inbox
 from holdco.workspace.model_schema import Model
@@ -125,7 +126,7 @@ class Autonomy(Table):
     level: Literal["act", "notify", "ask_lead", "ask_founder"] | None = Field(
         None, description="When left out, `act` for a reversible action and `ask_founder` for any other"
     )
-    when: list[Annotated[str, AfterValidator(valid_condition)]] = Field(
+    when: list[Annotated[str, accepted_by(Condition.parse)]] = Field(
         [], description="Conditions on its arguments, such as `total < 500`. A call that fails one asks you"
     )
     per_day: Count | None = Field(None, description="The most calls in a day that run without you")

@@ -8,7 +8,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from holdco.names import direction_of
-from holdco.refusal import Refusal, nearest
+from holdco.refusal import Refusal, mistake, nearest
 from holdco.text import decode, one_line
 from holdco.workspace import front_matter
 
@@ -63,9 +63,7 @@ def read_skill(skill: Skill, file: str | None) -> str:
         body = front_matter.split(skill.kept.get(SKILL_FILE) or _text(skill.folder, SKILL_FILE))[1]
     except ValueError as error:
         hint = nearest(file, others) if file and file not in others else ""
-        raise Refusal(
-            "bad_tool_call", f"{one_line(file or SKILL_FILE)} of the skill {skill.name}: {error}{hint}"
-        ) from None
+        raise mistake(f"{one_line(file or SKILL_FILE)} of the skill {skill.name}: {error}{hint}") from None
     if not others:
         return body
     more = ["(and more)"] if len(others) > MOST_LISTED else []

@@ -5,12 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from holdco.addresses import Place, web_url
-from holdco.workspace.fields import Figure, Positive, Seconds, Table
-
-
-def _place(text: str) -> str:
-    Place.parse(text)
-    return text
+from holdco.workspace.fields import Figure, Positive, Seconds, Table, accepted_by
 
 
 def _url(text: str) -> str:
@@ -22,7 +17,7 @@ def _url(text: str) -> str:
 
 
 class Web(Table):
-    allow_private: list[Annotated[str, AfterValidator(_place)]] = Field(
+    allow_private: list[Annotated[str, accepted_by(Place.parse)]] = Field(
         [], description="Private hosts, addresses or networks that may be fetched, such as `wiki.lan:8080`"
     )
     page_mb: Annotated[float, Field(gt=0, le=50)] = Field(10, description="Largest page, once decompressed")

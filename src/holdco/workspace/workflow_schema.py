@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from holdco import checks
 from holdco.refusal import nearest
-from holdco.workspace.fields import Count, Name, Outputs, Table, ToolName
+from holdco.workspace.fields import Check, Count, Name, Outputs, Table, ToolName
 
 INVOICE_FIELDS = {
     **dict.fromkeys(("supplier", "number", "date", "order", "currency", "net", "total"), "string"),
@@ -19,11 +19,6 @@ RECONCILED = {
 }
 
 
-def _check(text: str) -> str:
-    checks.validate(text)
-    return text
-
-
 class WorkflowStage(Table):
     name: Name = Field(description="What other stages call it")
     title: str = Field("", description="Shown as the step; its name when left out")
@@ -32,7 +27,7 @@ class WorkflowStage(Table):
     instructions: str = Field("", description="For the role, or the question for the founder")
     inputs: list[str] | None = Field(None, description="The earlier outputs that it sees; all when left out")
     outputs: Outputs = Field({}, description="What it must hand off, by name and type")
-    checks: list[Annotated[str, AfterValidator(_check)]] = Field([], description="Code that must pass it")
+    checks: list[Check] = Field([], description="Code that must pass it")
     criterion: str = Field("", description="What a verifier holds it to; no verifier when left out")
     verifier: Name | None = Field(None, description="The verifier, where there are several")
     command: str | None = Field(None, description="What a stage by code runs, in the sandbox")
@@ -66,6 +61,11 @@ class WorkflowStage(Table):
     @property
     def hands_off(self) -> dict[str, str]:
         return dict(RECONCILED if self.reconcile else self.outputs)
+
+    @property
+    def gathered(self) -> dict[str, str]:
+        """Its outputs as later stages see them: those of parallel copies are lists."""
+        return self.hands_off if self.parallel == 1 else dict.fromkeys(self.hands_off, "list")
 
     @model_validator(mode="after")
     def _fits_its_doer(self) -> Self:
@@ -116,6 +116,10 @@ class WorkflowFile(Table):
         description="In order"
     )
 
+    @property
+    def named_roles(self) -> set[str | None]:
+        return {self.reviewer, *(role for stage in self.stages for role in (stage.role, stage.verifier))}
+
     @model_validator(mode="after")
     def _refers_only_to_what_came_before(self) -> Self:
         earlier: list[str] = []
@@ -134,9 +138,7 @@ class WorkflowFile(Table):
                 if outputs.get(name) != kind:
                     raise ValueError(f"{stage.name} needs an earlier stage to hand off a {kind} named {name}")
             earlier.append(stage.name)
-            outputs |= {
-                name: kind if stage.parallel == 1 else "list" for name, kind in stage.hands_off.items()
-            }
+            outputs |= stage.gathered
             for check in stage.checks:
                 try:
                     checks.require_outputs(check, outputs)

@@ -147,8 +147,7 @@ def cast(now: Settings, case: Case) -> set[str]:
         return {order.role or ""}
 
     def usual(duty: Duty) -> str | None:
-        able = (each for each in roles.values() if each.file.duty == duty.value and not each.file.on_request)
-        return next((each.name for each in able), None)
+        return next((each.name for each in now.usual_roles(case.direction, duty)), None)
 
     route = routes.lay_out(now, case.unit, order.title, order)
     named = {order.reviewer or route.reviewer or usual(Duty.REVIEW), order.qa or now.qa_of(case.unit)}

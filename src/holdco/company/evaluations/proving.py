@@ -13,7 +13,6 @@ from holdco.company.evaluations.conditions import NOT_OF_THE_DIRECTION, NOT_OF_T
 from holdco.company.evaluations.records import Evaluation, Outcome, Trial, TrialState
 from holdco.company.proofs import Result
 from holdco.company.settings import Settings
-from holdco.company.units import UnitState
 from holdco.company.versions import Change, Version
 from holdco.names import HOLDING
 from holdco.store.transaction import Tx
@@ -33,8 +32,7 @@ class Proof(NamedTuple):
 
 
 def open_directions(tx: Tx, now: Settings) -> list[str]:
-    closed = (UnitState.CLOSING, UnitState.CLOSED)
-    return [each for each in now.directions if units.state_of(tx, each) not in closed]
+    return [each for each in now.directions if not units.is_closed(tx, each)]
 
 
 def needed_by(tx: Tx, version: Version, then: Settings) -> Proof:
@@ -63,12 +61,8 @@ def needed_by(tx: Tx, version: Version, then: Settings) -> Proof:
     routes = {(case.direction, case.file.task.route) for case in chains}
     for direction in directions:
         for name, workflow in then.workflows(direction).items():
-            named = {
-                workflow.reviewer,
-                *(role for stage in workflow.stages for role in (stage.role, stage.verifier)),
-            }
             path = then.workflow_path(direction, name)
-            is_touched = path in paths or (path and named.intersection(subjects.roles))
+            is_touched = path in paths or (path and workflow.named_roles.intersection(subjects.roles))
             if is_touched and (direction, name) not in routes:
                 gaps.append(f"The workflow {name} of {direction} has no case.")
     gaps += _beyond_trials(changes)

@@ -1,12 +1,11 @@
 """Making a case from a task or one of its runs: what it was given, and what the world answered."""
 
 import json
-from typing import Any
 
 import tomlkit
 
 from holdco import checks
-from holdco.company import acceptance, memory, personal_purges, runs, settings, steps, tasks, units
+from holdco.company import acceptance, endings, memory, personal_purges, runs, settings, steps, tasks, units
 from holdco.company.contracts import STEERING, Contract, Duty, Step
 from holdco.company.evaluations import cases
 from holdco.company.evaluations.cases import Case
@@ -20,11 +19,10 @@ from holdco.text import cut_middle
 from holdco.transcript import Reply, ToolResult
 from holdco.workspace.case_schema import CaseFile
 from holdco.workspace.layout import valid_name
-from holdco.workspace.revisions import replace_file
+from holdco.workspace.revisions import Data, replace_file
 from holdco.workspace.validation import LARGEST_FILE_BYTES, validate
 
 HEADING = "# No role sees `checks` or `judge`. Sharpen them until a wrong result would fail.\n"
-Data = dict[str, Any]
 
 
 def make_case(tx: Tx, task_id: int, run_id: int | None = None, name: str | None = None) -> Case:
@@ -71,7 +69,9 @@ def require_fit(tx: Tx, task: Task) -> None:
     units.find_open(tx, task.direction)
     if task.title == PURGED:
         raise Refusal("no_case", f"{task.label} has been purged.")
-    if {task.id, *_parts(tx, task.id)} & personal_purges.touched(tx, task.direction):
+    if {each.id for each in (task, *endings.descendants(tx, task))} & personal_purges.touched(
+        tx, task.direction
+    ):
         raise Refusal(
             "personal_data",
             f"{task.label} read personal data, or was told of a task that did, and a case would outlast its "
@@ -80,7 +80,7 @@ def require_fit(tx: Tx, task: Task) -> None:
 
 
 def _of_task(tx: Tx, task: Task, contract: Contract, own_runs: list[Run]) -> Data:
-    every_run = [*own_runs, *(run for part in _parts(tx, task.id) for run in _runs_of(tx, part))]
+    every_run = [*own_runs, *(run for part in endings.descendants(tx, task) for run in _runs_of(tx, part.id))]
     workflow = settings.current(tx).workflows(task.direction).get(task.route)
     order = {
         "route": task.route,
@@ -183,11 +183,6 @@ def _filled(data: Data) -> Data:
 
 def _runs_of(tx: Tx, task_id: int) -> list[Run]:
     return [*map(Run._make, tx.rows("SELECT * FROM runs WHERE task = ? ORDER BY id", task_id))]
-
-
-def _parts(tx: Tx, task_id: int) -> list[int]:
-    direct = tx.column("SELECT id FROM tasks WHERE parent = ?", task_id)
-    return [each for part in direct for each in (part, *_parts(tx, part))]
 
 
 def _write(tx: Tx, path: str, text: str) -> None:

@@ -32,7 +32,7 @@ def begin_call(
         return Denial(TrialState.BROKEN, f"The model {name} is outside the perimeter of {direction}.")
     grants.renew_due(tx)
     limit = tx.value("SELECT usd_limit FROM evaluations WHERE id = ?", trial.evaluation)
-    tally, usd = ceilings.tallies(tx, [trial.setup_account])[trial.setup_account], wanted[Dimension.USD]
+    tally, usd = ceilings.tally(tx, trial.setup_account), wanted[Dimension.USD]
     if usd > (left := limit - tally.spent):
         problem = (
             f"A call reserves {dollars(usd)}, and the evaluation's limit leaves {dollars(max(0, left))}."
@@ -41,7 +41,7 @@ def begin_call(
     if usd > left - tally.reserved:
         return Held.IN_LINE
     today = day_of(tx.now, now.holding.timezone)
-    day = f"day:{today}:{direction}"
+    day = ceilings.day_account(today, direction)
     own = [ceilings.of_role(now, today, direction, role)] if role else []
     if shortfall := probes.shortfall(tx, direction, day, wanted) or _over(tx, own, usd):
         may_come_back = "SELECT 1 FROM reservations WHERE unit = ?1 OR unit GLOB ?1 || '/*'"
@@ -54,7 +54,7 @@ def begin_call(
 
 def _over(tx: Tx, limits: list[Ceiling], usd: int) -> str | None:
     for each in limits:
-        tally = ceilings.tallies(tx, [each.account])[each.account]
+        tally = ceilings.tally(tx, each.account)
         if usd and each.limit is not None and usd > each.limit + tally.extra - tally.spent - tally.reserved:
             return (
                 f"{each.subject} has less of its usd_per_day left than the {dollars(usd)} that it reserves."
@@ -70,9 +70,7 @@ def finish_call(tx: Tx, trial: Trial, held: Reservation, used: Amounts) -> None:
 
 
 def fail_call(tx: Tx, trial: Trial, held: Reservation, fault: Fault, milliseconds: int) -> None:
-    used = (held.amounts if fault.charged else {}) | {Dimension.HOURS: min(milliseconds, held.hours)}
-    figures = {"fault": fault.kind, "evaluation": trial.evaluation}
-    reservations.settle(tx, held, used, Event.CALL_FAILED, fault.sentence, **figures)
+    reservations.settle_fault(tx, held, fault, milliseconds, evaluation=trial.evaluation)
 
 
 def charge_abandoned(tx: Tx, trial: Trial) -> None:

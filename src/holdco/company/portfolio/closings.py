@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from holdco.company import action_records, perimeter, settings, tasks
 from holdco.company.events import Event
+from holdco.company.periods import zone_of
 from holdco.company.portfolio import evidence, funding, ideas, inquiries, lives, reports
 from holdco.company.portfolio.lives import LifeStage
 from holdco.names import card_label
@@ -37,7 +38,7 @@ def finish(tx: Tx, direction: str, returned: int) -> None:
     life = lives.get(tx, direction)
     lives.add_to_timeline(tx, direction, tx.head.seq)
     life = lives.update(tx, life, closed_at=tx.now, unapproved=max(0, life.unapproved - returned))
-    report, zone = reports.gather(tx, life), tx.value("SELECT timezone FROM holding")
+    report, zone = reports.gather(tx, life), zone_of(tx)
     untested = [
         *report.open_questions,
         *(each for finding in inquiries.findings(tx, direction) for each in finding.unknowns),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import isfinite
 
-from holdco.amounts import Dimension
+from holdco.amounts import LARGEST_FIGURE, Dimension
 from holdco.company import cards, intake, settings, signals, units
 from holdco.company.cards import Body, Kind
 from holdco.company.events import Event
@@ -35,7 +35,7 @@ def fix(tx: Tx, direction: str, terms: Terms) -> Experiment:
     now, metric = settings.current(tx), signals.read_metric(tx, terms.metric)
     if not isfinite(terms.at_least):
         raise Refusal("bad_value", f"A threshold must be a finite number, not {terms.at_least}.")
-    if terms.reward is not None and not 0 <= terms.reward <= Dimension.USD.amount(10**12):
+    if terms.reward is not None and not 0 <= terms.reward <= Dimension.USD.amount(LARGEST_FIGURE):
         raise Refusal("bad_amount", "What success may add is from nothing to a trillion dollars.")
     ends_at = read_last_day(terms.by, tx.now, now.holding.timezone)
     if thresholds.is_role(tx):

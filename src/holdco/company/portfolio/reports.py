@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from holdco.amounts import dollars
 from holdco.company import signals
 from holdco.company.events import Event
+from holdco.company.periods import zone_of
 from holdco.company.portfolio import evidence, figures, inquiries, lives
 from holdco.company.portfolio.evidence import Experiment
 from holdco.company.portfolio.figures import Figures
@@ -70,7 +71,7 @@ class Report:
 
 
 def gather(tx: Tx, life: Life) -> Report:
-    direction, zone = life.direction, tx.value("SELECT timezone FROM holding")
+    direction, zone = life.direction, zone_of(tx)
     experiments = evidence.where(tx, "direction = ? ORDER BY id DESC LIMIT ?", direction, LAST_EXPERIMENTS)
     outlook = inquiries.last_outlook(tx, direction)
     return Report(

@@ -15,8 +15,6 @@ from holdco.text import counted, one_line
 from holdco.workspace.conditions import Condition
 
 LONGEST_WAIT_MILLISECONDS = 3_600_000  # for its roles' part of the report
-# What a stop criterion may name, beside the metrics of signals.
-OWN_FIGURES = ("usd_spent", "abandoned_tasks", "missed_experiments")
 
 
 def call(tx: Tx, typed: str, why: str) -> Life:

@@ -77,7 +77,7 @@ def ask(
 
 
 def require_not_asked(tx: Tx, topic: str) -> None:
-    if (card := cards.latest(tx, topic)) and card.state == "open":
+    if card := cards.open_on(tx, topic):
         raise Refusal("not_permitted", f"That is with the founder, as {card.label}. Wait for their answer.")
 
 

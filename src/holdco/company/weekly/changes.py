@@ -61,10 +61,10 @@ def is_copy(tx: Tx, change: Change) -> bool:
 
 def changed_keys(tx: Tx, change: Change) -> Data:
     """A shared or built-in role is copied into the direction, since the others have no part in this."""
-    roles = settings.current(tx).roles(change.direction)
-    role = roles[change.role]
+    now = settings.current(tx)
+    role = now.roles(change.direction)[change.role]
     keys: Data = {"instructions": f"{role.file.instructions.rstrip()}\n{change.line}\n"}
-    usual = (each for each in roles.values() if each.file.duty == role.file.duty and not each.file.on_request)
+    usual = now.usual_roles(change.direction, role.file.duty)
     if role.path != change.path and next(usual, None) is not role:
         keys["on_request"] = True  # or, being nearer, the copy could take over its duty
     return keys

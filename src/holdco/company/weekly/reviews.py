@@ -72,7 +72,7 @@ def _week(tx: Tx) -> Week:
 def _gather(tx: Tx, week: Week, by_code: bool) -> int | None:
     undecided = groups.where(tx, "card IN (SELECT id FROM cards WHERE state = 'open')")
     seqs = sorted({*findings.since(tx, week.since_seq), *(seq for each in undecided for seq in each.entries)})
-    closed = set(tx.column("SELECT name FROM units WHERE state IN ('closing', 'closed')"))
+    closed = units.all_closed(tx)
     found = [each for each in findings.read(tx, seqs[-MOST_FINDINGS:]) if each.direction not in closed]
     if not found or found[-1].seq <= week.since_seq:
         return None
