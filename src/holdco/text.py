@@ -1,13 +1,9 @@
-"""Outside text: reading it, and making it safe to show."""
+"""Outside text, made safe to show, to compare and to give to a model."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
 from hashlib import sha256
-from itertools import islice
-
-LARGEST_ATTACHMENT_BYTES = 5_000_000
-LARGEST_TABLE_BYTES = 10_000_000
 
 # Control, bidirectional and invisible characters, and lone surrogates. Tab and line feed are layout,
 # and the two joiners and the two selectors of style are part of ordinary words and emoji.
@@ -15,23 +11,6 @@ _UNSAFE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2060-\u206f\ud800-\udfff"
     r"\xad\u034f\u115f\u1160\u180e\u200b\u3164\ufe00-\ufe0d\ufeff\uffa0\ufff9-\ufffb\U000e0000-\U000e01ef]+"
 )
-_WIDE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
-# What Notepad and Excel save as "ANSI", by the language of Windows. The likeliest come first.
-_LATIN_PAGES = ("cp1252", "cp1250", "cp1254", "cp1257")
-_OTHER_PAGES = (
-    "cp1251",
-    "cp1252",
-    "cp1253",
-    "cp1255",
-    "cp1256",
-    "cp932",
-    "gb18030",
-    "cp949",
-    "big5",
-    "koi8-r",
-)
-_LETTERS_BEYOND_ASCII = re.compile(rb"[\xa8\xb8\xc0-\xff]+|[\x81-\x9f][\x80-\xff]")
-_WORD_BEYOND_ASCII = re.compile(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][@-\xff]{0,200}")
 
 
 def printable(text: str) -> str:
@@ -54,35 +33,6 @@ def cut_middle(text: str, limit: int) -> str:
         return text
     half = limit // 2
     return f"{text[:half]}\n[... {len(text) - 2 * half:,} characters left out ...]\n{text[-half:]}"
-
-
-def decode(raw: bytes) -> str | None:
-    """The text of a file that a person saved, or None if it is not text."""
-    try:
-        text = raw.decode(encoding_of(raw))
-    except UnicodeError:
-        return None
-    return None if "\0" in text else text.removeprefix("\ufeff").replace("\r\n", "\n")
-
-
-def encoding_of(raw: bytes) -> str:
-    """Valid UTF-8 is never taken for anything else."""
-    if marked := next((name for name in _WIDE if raw.startswith("\ufeff".encode(name))), None):
-        return marked
-    if b"\0" not in raw and raw.decode(errors="ignore").encode() == raw:
-        return "utf-8"
-    from chardet import detect
-
-    if b"\0" in raw:
-        return detect(raw[:4096], include_encodings=_WIDE, no_match_encoding=None)["encoding"] or "utf-8"
-    # Among English keys and headings, a few Cyrillic words would pass for accented Latin letters.
-    words = b" ".join(word[0] for word in islice(_WORD_BEYOND_ASCII.finditer(raw), 2000))
-    # Accented letters mostly stand alone, and a word or two cannot show a rare code page.
-    runs = [*map(len, _LETTERS_BEYOND_ASCII.findall(words))]
-    is_latin = 2 * runs.count(1) >= sum(runs)
-    pages = _LATIN_PAGES if is_latin else _OTHER_PAGES
-    likely = pages if len(words) >= 16 else pages[: 1 if is_latin else 2]
-    return detect(words, include_encodings=likely)["encoding"] or "utf-8"
 
 
 def folded(name: str) -> str:

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from jsonschema import Draft202012Validator
 
 from holdco.cli.main import holdco
-from holdco.workspace.blueprints import SHIPPED
+from holdco.workspace.direction_templates import SHIPPED
 from holdco.workspace.layout import shipped
 from tests.support.holding import Holding, call, eventually, run
 

@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from holdco.workspace.revisions import patched
+from holdco.workspace.write_back import patched
 from tests.support.holding import call, result, run
 from tests.support.mcp_server import serve
 from tests.support.shop import LOOK, ORDER, TOKEN, Shop

@@ -1,6 +1,6 @@
 import pytest
 
-from holdco.text import LARGEST_TABLE_BYTES
+from holdco.decoding import LARGEST_TABLE_BYTES
 
 CLEAN = 'direction,title,kind,limit,after\nsite,"Tiles, grout",fix,1.5,\nsite,Café guide,,,"Tiles, grout"\n'
 SEMICOLONS = "direction;title;kind;limit;after\nsite;Tiles, grout;fix;1,50;\nsite;Café guide;;;row 2\n"

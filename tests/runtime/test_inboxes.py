@@ -7,11 +7,11 @@ import sys
 
 import pytest
 
+from holdco.decoding import LARGEST_ATTACHMENT_BYTES
 from holdco.runtime import inboxes
 from holdco.runtime.dispatcher import Runtime
 from holdco.runtime.lock import try_lock
 from holdco.runtime.services import Ports
-from holdco.text import LARGEST_ATTACHMENT_BYTES
 from tests.support.holding import call, eventually, result, run
 
 MINUTES = {"inbox": "inbox", "task": {"title": "Minutes", "route": "direct"}}

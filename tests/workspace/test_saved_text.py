@@ -1,10 +1,10 @@
 import pytest
 
 from holdco.company import settings
+from holdco.decoding import decode
 from holdco.runtime.desk import Desk
-from holdco.text import decode
-from holdco.workspace.revisions import replace_file
 from holdco.workspace.skills import find_skill
+from holdco.workspace.write_back import replace_file
 
 SITE = "directions/site/direction.toml"
 WORDS = {
@@ -19,6 +19,16 @@ def test_a_few_words_among_english_keys_show_their_code_page():
     for encoding, words in WORDS.items():
         texts = [f'# What the direction is for\ngoal = "{each}"\n' for each in words]
         assert [decode(text.encode(encoding)) for text in texts] == texts
+
+
+def test_a_line_of_cyrillic_capitals_is_read_as_windows_1251():
+    text = 'title = "ООО РОМАШКА ИТОГО СУММА"\n'
+    assert decode(text.encode("cp1251")) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_byte_order_mark_settles_the_encoding_of_a_single_word(encoding):
+    assert decode("\ufeff日本語".encode(encoding)) == "日本語"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1251"])

@@ -13,7 +13,7 @@ from holdco.names import HOLDING, direction_of
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
 from holdco.text import counted
-from holdco.workspace.revisions import replace_file
+from holdco.workspace.write_back import replace_file
 
 if TYPE_CHECKING:
     from holdco.company.role_import import Imported

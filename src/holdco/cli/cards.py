@@ -14,9 +14,10 @@ from holdco.cli.context import open_desk
 from holdco.cli.output import iso, json_option, print_json, print_table, say, seconds, section, usd
 from holdco.company import attention, working_hours
 from holdco.company.cards import Card
+from holdco.decoding import decode
 from holdco.names import card_label, card_number, task_label
 from holdco.runtime.desk import Desk
-from holdco.text import decode, listed, printable
+from holdco.text import listed, printable
 from holdco.views.attention import time_by_card
 from holdco.views.card_costs import Cost
 from holdco.views.card_tables import table_summary

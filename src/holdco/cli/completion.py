@@ -113,7 +113,7 @@ def _units(named: Path | None, typed: str) -> dict[str, str]:
 
 
 def _templates(named: Path | None, typed: str) -> dict[str, str]:
-    from holdco.workspace.blueprints import every_template
+    from holdco.workspace.direction_templates import every_template
 
     workspace = Workspace(Path.cwd())  # `init` takes a template before there is a workspace
     with suppress(Refusal):

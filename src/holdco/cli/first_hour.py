@@ -17,7 +17,7 @@ from holdco.cli.workspaces import folder_argument
 from holdco.refusal import Refusal
 from holdco.runtime.findings import Finding, Health
 from holdco.text import counted
-from holdco.workspace.revisions import replace_file
+from holdco.workspace.write_back import replace_file
 
 if TYPE_CHECKING:
     from holdco.company.settings import Settings

@@ -164,7 +164,7 @@ def _has_known_price(model: Data) -> bool:
 
 
 def _template(interview: Interview, folder: Path) -> str | None:
-    from holdco.workspace.blueprints import every_template, find_template
+    from holdco.workspace.direction_templates import every_template, find_template
 
     if interview.can_ask and interview.flags["template"] is None:
         known = {NO_TEMPLATE: "A plain direction, which does the tasks that you give it."}

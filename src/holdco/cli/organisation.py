@@ -154,7 +154,7 @@ def template() -> None:
 @json_option
 def list_templates(as_json: bool) -> None:
     """The shipped templates, and the workspace's own in templates/."""
-    from holdco.workspace.blueprints import every_template
+    from holdco.workspace.direction_templates import every_template
 
     rows = []
     for each in every_template(find_workspace()).values():

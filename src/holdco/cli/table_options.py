@@ -6,7 +6,7 @@ from typing import IO, Any
 
 import click
 
-from holdco.text import LARGEST_TABLE_BYTES, encoding_of
+from holdco.decoding import LARGEST_TABLE_BYTES, encoding_of
 
 decimal_option = click.option(
     "--decimal",

@@ -15,10 +15,10 @@ from holdco.cli.task_import import import_file
 from holdco.company.contracts import PRIORITIES, Handoff, Step, outputs_of
 from holdco.company.notes import NoteKind
 from holdco.company.tasks import State
+from holdco.decoding import LARGEST_ATTACHMENT_BYTES, decode
 from holdco.names import direction_of, task_label, task_number
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
-from holdco.text import LARGEST_ATTACHMENT_BYTES, decode
 from holdco.transcript import Message, Reply, Said, to_data
 from holdco.views.tasks import BranchLine, TaskLine, Transcript, task_detail, task_lines, transcripts
 

@@ -12,10 +12,11 @@ from holdco.names import FOUNDER, HOLDING
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.workspace.layout import HOLDING_FILE, Workspace, direction_file
-from holdco.workspace.revisions import Data, merge, replace_file, rewritten
+from holdco.workspace.revisions import Data, merge
 from holdco.workspace.schema import DirectionFile, RoleFile
 from holdco.workspace.validation import invalid, parse_settings, read_text, validate
 from holdco.workspace.workflow_schema import WorkflowFile
+from holdco.workspace.write_back import replace_file, rewritten
 
 LOST_STORE = "this workspace has run before and its store is gone, so earlier spending is not counted"
 

@@ -11,12 +11,13 @@ from holdco.capabilities import glob_covers, glob_touches
 from holdco.company.settings import Settings, schema_of
 from holdco.refusal import Refusal
 from holdco.text import one_line
-from holdco.workspace.blueprints import DIRECTION_FILE
+from holdco.workspace.direction_templates import DIRECTION_FILE
 from holdco.workspace.layout import direction_file
-from holdco.workspace.revisions import Data, patched
+from holdco.workspace.revisions import Data
 from holdco.workspace.secrets import file_of
 from holdco.workspace.skills import find_skill
 from holdco.workspace.validation import parse_settings, read_text, validate
+from holdco.workspace.write_back import patched
 
 STAMPS = ("revision", "idea", "opened_by")
 OF_THIS_PLACE = (

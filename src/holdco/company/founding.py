@@ -11,7 +11,7 @@ from holdco.company import organisation, settings
 from holdco.company.opening import Opened, Opening, open_direction
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
-from holdco.workspace.blueprints import find_template
+from holdco.workspace.direction_templates import find_template
 from holdco.workspace.layout import HOLDING_FILE, Workspace, direction_file
 from holdco.workspace.revisions import Data
 from holdco.workspace.schema import DirectionFile

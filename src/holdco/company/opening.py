@@ -22,13 +22,14 @@ from holdco.disk import sync
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.text import folded
-from holdco.workspace.blueprints import PLAIN, Template, find_template
+from holdco.workspace.direction_templates import PLAIN, Template, find_template
 from holdco.workspace.layout import Workspace, direction_file, valid_name
-from holdco.workspace.revisions import Data, patched, replace_file
+from holdco.workspace.revisions import Data
 from holdco.workspace.schema import DirectionFile, RoleFile
 from holdco.workspace.skills import find_skill
 from holdco.workspace.validation import invalid, parse_settings, read_text, validate
 from holdco.workspace.workflow_schema import WorkflowFile
+from holdco.workspace.write_back import patched, replace_file
 
 
 @dataclass(frozen=True)

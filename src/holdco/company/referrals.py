@@ -9,9 +9,10 @@ from holdco.company.events import Event
 from holdco.company.founder_queue import Place
 from holdco.company.intake import Origin
 from holdco.company.tasks import State, Task
+from holdco.decoding import decode
 from holdco.names import RUNTIME
 from holdco.store.transaction import Tx
-from holdco.text import cut_middle, decode
+from holdco.text import cut_middle
 from holdco.workspace.schema import TaskOrder
 
 LONGEST_PART = 20_000

@@ -8,8 +8,9 @@ from holdco.company.versions import Change, Origin
 from holdco.store.transaction import Tx
 from holdco.workspace.layout import Workspace, owner_of
 from holdco.workspace.masking import masked
-from holdco.workspace.revisions import Data, replace_file
+from holdco.workspace.revisions import Data
 from holdco.workspace.skills import text_at
+from holdco.workspace.write_back import replace_file
 
 # Skills that are found together with a direction's first files are part of its first version.
 _JUST_OPENED = "direction = ? AND origin = 'first' AND applied_seq >= ?"

@@ -10,6 +10,7 @@ from holdco.company import acceptance, baselines, corrector, gate, progress, res
 from holdco.company.baselines import Verdict
 from holdco.company.contracts import Doer, Handoff, Stage, outputs_of
 from holdco.company.moves import Inspection
+from holdco.decoding import decode
 from holdco.names import RUNTIME
 from holdco.refusal import Refusal
 from holdco.runtime.attached_files import with_attachments
@@ -17,7 +18,7 @@ from holdco.runtime.commands import command_for, report, run_for
 from holdco.runtime.services import Conclusion, Services, in_thread
 from holdco.runtime.setting_up import environment_for
 from holdco.runtime.task_files import TaskFiles
-from holdco.text import cut_middle, decode, listed
+from holdco.text import cut_middle, listed
 from holdco.tools.checks import DOCUMENTS, Pages, run_check
 from holdco.tools.documents import for_check
 from holdco.tools.files import hidden_paths

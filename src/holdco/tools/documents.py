@@ -10,8 +10,9 @@ from weakref import WeakKeyDictionary
 
 from holdco.checks import ATTACHMENT
 from holdco.company.attached import Document
+from holdco.decoding import LARGEST_ATTACHMENT_BYTES, decode
 from holdco.refusal import Refusal
-from holdco.text import LARGEST_ATTACHMENT_BYTES, decode, one_line
+from holdco.text import one_line
 from holdco.tools.formats import LARGEST_BYTES, Order, Reading, kind_of
 from holdco.tools.processes import Limits, run_process
 from holdco.transcript import Picture

@@ -14,9 +14,10 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field
 
 from holdco.capabilities import READ, WRITE, Authority
+from holdco.decoding import decode
 from holdco.disk import sync
 from holdco.refusal import Refusal, mistake
-from holdco.text import counted, decode, one_line
+from holdco.text import counted, one_line
 from holdco.tools.confined_paths import normal, resolve
 from holdco.tools.file_listing import OUTPUT_CHARACTERS, glob_matches, listing, scan_below, search
 from holdco.tools.file_listing import hidden_paths as hidden_paths

@@ -3,7 +3,8 @@
 import posixpath
 from collections.abc import Callable
 
-from holdco.text import cut_middle, decode, listed
+from holdco.decoding import decode
+from holdco.text import cut_middle, listed
 from holdco.tools.folder_scan import LINK
 from holdco.tools.repository import Repository
 

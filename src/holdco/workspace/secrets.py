@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+from holdco.decoding import decode
 from holdco.refusal import Refusal
-from holdco.text import decode
 
 if TYPE_CHECKING:
     from holdco.workspace.fields import Secret

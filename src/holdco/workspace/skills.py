@@ -7,9 +7,10 @@ from itertools import islice
 from pathlib import Path
 from unicodedata import normalize
 
+from holdco.decoding import decode
 from holdco.names import direction_of
 from holdco.refusal import Refusal, mistake, nearest
-from holdco.text import decode, one_line
+from holdco.text import one_line
 from holdco.workspace import front_matter
 
 SKILL_FILE = "SKILL.md"

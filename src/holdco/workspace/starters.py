@@ -9,7 +9,8 @@ from pathlib import Path
 from holdco.amounts import Dimension
 from holdco.refusal import Refusal
 from holdco.workspace.layout import HOLDING_FILE, Workspace, direction_file, shipped
-from holdco.workspace.revisions import Data, patched, replace_file
+from holdco.workspace.revisions import Data
+from holdco.workspace.write_back import patched, replace_file
 
 BLANK = Path(__file__).parent / "blank"
 DIRECTION = "main"

@@ -10,8 +10,9 @@ from typing import Any, TypeVar, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from holdco.decoding import decode
 from holdco.refusal import Refusal, nearest
-from holdco.text import decode, one_line
+from holdco.text import one_line
 
 LARGEST_FILE_BYTES = 2_000_000
 MOST_DOTS_AND_BRACKETS = 100_000  # each can open a table

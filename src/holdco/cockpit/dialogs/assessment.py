@@ -15,9 +15,10 @@ from holdco.cockpit.widgets.paragraphs import Block, Paragraph
 from holdco.cockpit.widgets.path_field import PathField
 from holdco.cockpit.widgets.scrolling import Scrolling
 from holdco.company.assessment import Assessment, Defaults, Verdict, assess
+from holdco.decoding import LARGEST_TABLE_BYTES
 from holdco.refusal import Refusal
 from holdco.runtime.imports.jobs import read_jobs
-from holdco.text import LARGEST_TABLE_BYTES, one_line
+from holdco.text import one_line
 from holdco.views import assessment_wording as wording
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from holdco.names import HOLDING, task_label, task_number
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.text import listed, one_line
-from holdco.workspace.blueprints import every_template
+from holdco.workspace.direction_templates import every_template
 from holdco.workspace.layout import Workspace
 
 NONE, FIRST, SKIP = "none", "first, then the gate", "skip it"

@@ -19,8 +19,9 @@ from holdco.text import cut_middle
 from holdco.transcript import Reply, ToolResult
 from holdco.workspace.case_schema import CaseFile
 from holdco.workspace.layout import valid_name
-from holdco.workspace.revisions import Data, replace_file
+from holdco.workspace.revisions import Data
 from holdco.workspace.validation import LARGEST_FILE_BYTES, validate
+from holdco.workspace.write_back import replace_file
 
 HEADING = "# No role sees `checks` or `judge`. Sharpen them until a wrong result would fail.\n"
 

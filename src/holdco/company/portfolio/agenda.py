@@ -17,7 +17,7 @@ from holdco.company.tasks import Task
 from holdco.names import HOLDING
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx, marks
-from holdco.workspace.blueprints import every_template
+from holdco.workspace.direction_templates import every_template
 from holdco.workspace.layout import Workspace
 
 REQUESTS = (Kind.OPENING.value, Kind.FUNDING.value, Kind.CLOSING.value, Kind.VERSION.value)

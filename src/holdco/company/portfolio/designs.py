@@ -8,9 +8,10 @@ from holdco.names import FOUNDER, HOLDING, RUNTIME, task_label
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.workspace.layout import direction_file
-from holdco.workspace.revisions import Data, patched
+from holdco.workspace.revisions import Data
 from holdco.workspace.schema import TaskOrder
 from holdco.workspace.validation import invalid, validate
+from holdco.workspace.write_back import patched
 
 OUTPUT = "organisation"
 UNNAMED = "new-direction"

@@ -12,7 +12,7 @@ from holdco.company.portfolio.ideas import Idea
 from holdco.names import FOUNDER, HOLDING, task_label
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
-from holdco.workspace.revisions import patched
+from holdco.workspace.write_back import patched
 
 
 def open_for_role(tx: Tx, wanted: Opening, reason: str) -> str:

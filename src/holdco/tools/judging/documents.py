@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from holdco.text import decode, one_line
+from holdco.decoding import decode
+from holdco.text import one_line
 
 MOST_LISTED = 10
 

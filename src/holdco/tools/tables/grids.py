@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any
 
-from holdco.text import LARGEST_TABLE_BYTES, listed
+from holdco.decoding import LARGEST_TABLE_BYTES
+from holdco.text import listed
 from holdco.tools.judging.documents import Document, Failed
 from holdco.tools.tables import delimited, workbooks
 from holdco.tools.tables.cells import Grid, Hints, Numeral, find_header, plain
