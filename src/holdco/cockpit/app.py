@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -29,7 +30,8 @@ from holdco.store.transaction import Tx
 from holdco.text import printable
 from holdco.views.background import BackgroundReader
 
-POLL_SECONDS = 0.25
+POLL_SECONDS, LONGEST_POLL_SECONDS = 0.25, 1
+REST_PER_SECOND_OF_WORK = 25  # so that showing hundreds of directions leaves time for keys and tasks
 RETRY_SECONDS = 2
 MINUTE = 60_000
 
@@ -210,10 +212,12 @@ class Cockpit(App[None], inherit_bindings=False):
             while self.is_running:
                 if problem := self.themes.follow():
                     self.footer.refuse(problem)
+                began = time.thread_time()
                 if (stamp := await self._stamp()) != shown or self.board.has_problem:
                     shown = stamp
                     await self.reload()
-                await asyncio.sleep(RETRY_SECONDS if self.board.has_problem else POLL_SECONDS)
+                rest = min((time.thread_time() - began) * REST_PER_SECOND_OF_WORK, LONGEST_POLL_SECONDS)
+                await asyncio.sleep(RETRY_SECONDS if self.board.has_problem else max(POLL_SECONDS, rest))
         except Exception as error:
             if self.is_running:
                 self._handle_exception(error)
