@@ -6,16 +6,11 @@ import pytest
 
 from holdco.refusal import Refusal
 from holdco.tools import file_listing
+from holdco.tools.file_inputs import DeleteFile, EditFile, ListFiles, ReadFile, SearchFiles, WriteFile
+from holdco.tools.file_listing import hidden_paths
 from holdco.tools.files import (
-    DeleteFile,
-    EditFile,
-    ListFiles,
-    ReadFile,
-    SearchFiles,
-    WriteFile,
     delete_file,
     edit_file,
-    hidden_paths,
     list_files,
     read_bytes,
     read_file,

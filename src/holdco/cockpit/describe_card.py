@@ -13,7 +13,7 @@ from holdco.company.cards import Card, Kind
 from holdco.company.founder_queue import Place
 from holdco.names import task_label
 from holdco.text import counted
-from holdco.views.card_advice import Advice, Verdict
+from holdco.views.advice import Advice, Verdict
 from holdco.views.card_tables import table_summary
 from holdco.views.cards import CardDetail, ShownFile
 

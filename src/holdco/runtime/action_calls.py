@@ -1,7 +1,6 @@
 """Running one of the founder's actions, with exactly the arguments and bytes that were approved."""
 
 import json
-import os
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -16,7 +15,7 @@ from holdco.runtime.task_files import TaskFiles
 from holdco.runtime.tool import Tool
 from holdco.tools.files import read_bytes
 from holdco.tools.folder_scan import erase
-from holdco.tools.processes import INHERITED
+from holdco.tools.processes import inherited_variables
 from holdco.transcript import ToolResult
 from holdco.workspace.action_schema import Action, Shipping
 from holdco.workspace.server_schema import ServerTool
@@ -118,7 +117,7 @@ def _environment(services: Services, direction: str, order: Order) -> dict[str, 
             "unbound_secret", f"Bind {unbound[0]} under [secrets] in the direction.toml of {direction}."
         )
     return {
-        **{name: os.environ[name] for name in INHERITED if name in os.environ},
+        **inherited_variables(),
         **{name: services.vault.reveal(name, secret) for name, secret in order.secrets.items()},
         "HOLDCO_DIRECTION": direction,
         "HOLDCO_IDEMPOTENCY_KEY": order.record.idempotency_key,

@@ -32,7 +32,7 @@ def state(assignment: Assignment) -> list[str]:
         *(
             [*lead_briefs.staff(assignment), *lead_briefs.standing(assignment, direction, sounding.waits)]
             if direction
-            else portfolio_briefs.for_lead(assignment)[:-1]  # without its call to decide
+            else portfolio_briefs.for_lead(assignment)
         ),
         section("Spent or committed", f"{dollars(sounding.usd_consumed)}{limit}{period}"),
         section("Open cards", bullets(f"{each.label} {each.kind}: {each.title}" for each in sounding.cards)),

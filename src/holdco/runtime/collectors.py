@@ -2,12 +2,12 @@
 
 import asyncio
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from holdco.company import collecting
 from holdco.company.collecting import Errand, Round
 from holdco.company.settings import Settings
+from holdco.runtime.in_hand import InHand
 from holdco.runtime.measuring import measure
 from holdco.runtime.services import Services
 from holdco.workspace.collector_schema import Collector
@@ -18,7 +18,7 @@ class Collectors:
         self, services: Services, until_idle: bool, on_end: Callable[[asyncio.Future[Any]], None]
     ) -> None:
         self._services, self._until_idle, self._on_end = services, until_idle, on_end
-        self._running: dict[Errand, asyncio.Task[None]] = {}
+        self._running = InHand[Errand]()
         self._since_work: set[Errand] = set()
 
     @property
@@ -32,19 +32,13 @@ class Collectors:
         return frozenset(self._since_work)
 
     def obey(self, due: Round, now: Settings) -> None:
-        for errand in due.cut:
-            if (running := self._running.get(errand)) and not running.cancelling():
-                running.cancel()
+        self._running.cut(due.cut)
         for errand in due.start:
-            running = asyncio.create_task(self._collect(errand, now.holding.collectors[errand.collector]))
-            running.add_done_callback(partial(self._reap, errand))
-            self._running[errand] = running
+            collector = now.holding.collectors[errand.collector]
+            self._running.start(errand, self._collect(errand, collector), self._on_end)
 
     async def close(self) -> None:
-        for running in self._running.values():
-            if not running.cancelling():
-                running.cancel()
-        await asyncio.gather(*self._running.values(), return_exceptions=True)
+        await self._running.close()
 
     async def _collect(self, errand: Errand, collector: Collector) -> None:
         services = self._services
@@ -54,7 +48,3 @@ class Collectors:
         )
         await services.write(collecting.finish, errand, reading)
         self._since_work.add(errand)
-
-    def _reap(self, errand: Errand, running: asyncio.Task[None]) -> None:
-        del self._running[errand]
-        self._on_end(running)

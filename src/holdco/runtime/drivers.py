@@ -13,6 +13,7 @@ from holdco.refusal import Refusal
 from holdco.runtime.calls import Calls
 from holdco.runtime.direction_files import DirectionFiles
 from holdco.runtime.driver import drive
+from holdco.runtime.in_hand import InHand
 from holdco.runtime.server_calls import Listings
 from holdco.runtime.services import Ending, Services
 from holdco.runtime.task_files import remove_finished_worktrees
@@ -32,7 +33,7 @@ class Drivers:
         self._services, self._stir, self._must_succeed = services, stir, must_succeed
         self._is_ending = is_ending
         self._drive = partial(drive, services, calls, listings, files_of)
-        self._running: dict[int, asyncio.Task[None]] = {}
+        self._running = InHand[int]()
         self._cancelled_count = -1
 
     @property
@@ -45,13 +46,10 @@ class Drivers:
                 marker.parent.mkdir(exist_ok=True)
                 marker.write_text("This workspace has run. If its store is lost, it starts paused.\n")
         for task in tasks:
-            self._running[task] = driver = asyncio.create_task(self._drive(task))
-            driver.add_done_callback(partial(self._reap, task))
+            self._running.start(task, self._drive(task), partial(self._reap, task))
 
     def cut(self, tasks: Iterable[int]) -> None:
-        for task in tasks:
-            if (driver := self._running.get(task)) and not driver.cancelling():
-                driver.cancel()
+        self._running.cut(tasks)
 
     async def clear_away(self, cancelled_count: int) -> None:
         """A task that was cancelled while it had no driver has left its worktree behind."""
@@ -60,8 +58,7 @@ class Drivers:
             await remove_finished_worktrees(self._services, except_for=set(self._running))
 
     async def close(self) -> None:
-        self.cut(self.in_hand)
-        await asyncio.gather(*self._running.values(), return_exceptions=True)
+        await self._running.close()
 
     def _reap(self, task: int, driver: asyncio.Task[None]) -> None:
         services = self._services
@@ -79,7 +76,6 @@ class Drivers:
         if released:
             released.add_done_callback(self._must_succeed)
         services.forget(task)
-        del self._running[task]
         self._stir()
 
 

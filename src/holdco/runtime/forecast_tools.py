@@ -5,9 +5,8 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from holdco.company import forecasts
-from holdco.company.contracts import Duty
 from holdco.names import HOLDING
-from holdco.runtime.tool import Bench, Tool
+from holdco.runtime.tool import DOERS, Bench, Tool
 from holdco.transcript import ToolCall, ToolResult
 
 
@@ -32,7 +31,7 @@ TOOLS = (
     Tool(
         "make_forecast",
         MakeForecast,
-        (Duty.PLAN, Duty.EXECUTE, Duty.LEAD, Duty.STEER),
+        DOERS,
         perform=_perform,
         is_performed_in_trials=True,
         is_of_use=lambda run: run.role.file.metrics and run.task.direction != HOLDING,

@@ -2,11 +2,10 @@
 
 import os
 import sqlite3
-import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
 
+from holdco.runtime.side_process import SideProcess
 from holdco.store.journal import read_head
 from holdco.views.search import index
 
@@ -14,25 +13,21 @@ from holdco.views.search import index
 class Indexer:
     def __init__(self, store: Path) -> None:
         self._store = store
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process = SideProcess(__name__)
         self._begun_at = 0  # the head when the last process began
 
     def look(self, connection: sqlite3.Connection) -> None:
         """A failure loses nothing: a search indexes whatever is left."""
-        if self._process and self._process.poll() is None:
+        if self._process.is_at_work:
             return
         head = read_head(connection).seq
         reached = self._begun_at if index.file_of(self._store).exists() else 0  # a purge deletes it
         if head // index.BATCH > reached // index.BATCH:
-            self._begun_at, nowhere = head, subprocess.DEVNULL
-            with suppress(OSError):
-                command = [sys.executable, "-P", "-m", __name__, str(self._store)]
-                self._process = subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere)
+            self._begun_at = head
+            self._process.start(self._store)
 
     def close(self) -> None:
-        if self._process:
-            self._process.kill()  # each batch is a transaction
-            self._process.wait()
+        self._process.close()
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ from holdco.runtime.task_files import TaskFiles
 from holdco.text import cut_middle, listed
 from holdco.tools.checks import DOCUMENTS, Pages, run_check
 from holdco.tools.documents import for_check
-from holdco.tools.files import hidden_paths
+from holdco.tools.file_listing import hidden_paths
 from holdco.tools.processes import Finished
 
 MOST_FILES_SHOWN, LARGEST_FILE_SHOWN = 12, 5_000_000

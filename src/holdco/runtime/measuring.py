@@ -3,7 +3,6 @@
 import asyncio
 import json
 import math
-import os
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
@@ -12,7 +11,7 @@ from urllib.parse import quote
 
 from holdco.company.collecting import Reading
 from holdco.refusal import Refusal
-from holdco.tools.processes import INHERITED, Finished, run_process
+from holdco.tools.processes import Finished, inherited_variables, run_process
 from holdco.workspace.collector_schema import PLACEHOLDER, Collector
 from holdco.workspace.secrets import Vault
 
@@ -38,7 +37,7 @@ async def measure(
         }
         if collector.url:
             return await _ask(collector, secrets | {"direction": direction, "metric": collector.metric})
-        inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        inherited = inherited_variables()
         finished = await run(
             collector.command,
             cwd=root,

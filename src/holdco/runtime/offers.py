@@ -23,8 +23,8 @@ from holdco.runtime import (
     web_tools,
 )
 from holdco.runtime import tool_inputs as inputs
-from holdco.runtime.tool import Tool
-from holdco.tools import files, history
+from holdco.runtime.tool import DOERS, Tool
+from holdco.tools import file_inputs, files, history
 
 
 def _may_create(run: Assignment) -> bool:
@@ -41,15 +41,14 @@ def _sees_commands(run: Assignment) -> bool:
 
 _EVERYONE = tuple(Duty)
 _EXECUTOR = (Duty.EXECUTE,)
-_DOERS = (Duty.PLAN, Duty.EXECUTE, Duty.LEAD, Duty.STEER)
 
 TOOLS = (
-    Tool("list_files", files.ListFiles, _EVERYONE, READ, files.list_files),
-    Tool("search_files", files.SearchFiles, _EVERYONE, READ, files.search_files),
-    Tool("read_file", files.ReadFile, _EVERYONE, READ),
-    Tool("write_file", files.WriteFile, _EXECUTOR, WRITE, files.write_file),
-    Tool("edit_file", files.EditFile, _EXECUTOR, WRITE, files.edit_file, is_repeatable=False),
-    Tool("delete_file", files.DeleteFile, _EXECUTOR, WRITE, files.delete_file, is_repeatable=False),
+    Tool("list_files", file_inputs.ListFiles, _EVERYONE, READ, files.list_files),
+    Tool("search_files", file_inputs.SearchFiles, _EVERYONE, READ, files.search_files),
+    Tool("read_file", file_inputs.ReadFile, _EVERYONE, READ),
+    Tool("write_file", file_inputs.WriteFile, _EXECUTOR, WRITE, files.write_file),
+    Tool("edit_file", file_inputs.EditFile, _EXECUTOR, WRITE, files.edit_file, is_repeatable=False),
+    Tool("delete_file", file_inputs.DeleteFile, _EXECUTOR, WRITE, files.delete_file, is_repeatable=False),
     Tool("run_command", inputs.RunCommand, _EXECUTOR, RUN, is_repeatable=False),
     Tool("read_output", inputs.ReadOutput, _EXECUTOR, is_of_use=_sees_commands),
     Tool("git_diff", history.GitDiff, _EVERYONE, READ, is_of_use=_has_repository),
@@ -60,7 +59,7 @@ TOOLS = (
     Tool(
         "search_memory",
         inputs.SearchMemory,
-        (*_DOERS, Duty.GOVERN, Duty.ANSWER),
+        (*DOERS, Duty.GOVERN, Duty.ANSWER),
         is_of_use=lambda run: run.memories,
     ),
     *web_tools.TOOLS,
@@ -68,7 +67,7 @@ TOOLS = (
     *proposal_tools.TOOLS,
     *forecast_tools.TOOLS,
     Tool("read_task", inputs.ReadTask, (Duty.ANSWER,)),
-    Tool("ask_founder", inputs.AskFounder, _DOERS),
+    Tool("ask_founder", inputs.AskFounder, DOERS),
     Tool("ask_for_manual_action", inputs.AskForManualAction, _EXECUTOR),
     Tool("request_authority", inputs.RequestAuthority, _EXECUTOR),
     Tool("create_role", inputs.CreateRole, (Duty.LEAD,), is_of_use=_may_create),

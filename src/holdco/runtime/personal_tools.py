@@ -13,8 +13,8 @@ from holdco.runtime import reading
 from holdco.runtime.services import in_thread
 from holdco.runtime.tool import Bench, Tool
 from holdco.tools.confined_paths import normal, resolve
+from holdco.tools.file_inputs import ReadFile
 from holdco.tools.file_listing import listing, scan_below
-from holdco.tools.files import ReadFile
 from holdco.tools.formats import Reading
 from holdco.tools.inbox_folder import InboxFolder
 from holdco.transcript import ToolCall, ToolResult

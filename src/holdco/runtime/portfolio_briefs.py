@@ -58,7 +58,6 @@ def for_lead(assignment: Assignment) -> list[str]:
         *(section(f"The roadmap of {card.unit} waits for you", facts) for card, facts in agenda.roadmaps),
         section("Your last requests to the founder", bullets(requests)),
         section("The last designs", bullets(designs)),
-        "Decide through your tools, one matter at a time. Then call submit_summary.",
     ]
 
 

@@ -5,15 +5,12 @@ from typing import Any
 from pydantic import Field
 
 from holdco.company import own_proposals
-from holdco.company.contracts import Duty
 from holdco.company.moves import Assignment
 from holdco.names import HOLDING
 from holdco.runtime.submissions import Short
-from holdco.runtime.tool import Bench, Tool
+from holdco.runtime.tool import DOERS, Bench, Tool
 from holdco.runtime.tool_inputs import Input, Line
 from holdco.transcript import ToolCall, ToolResult
-
-_DUTIES = (Duty.PLAN, Duty.EXECUTE, Duty.LEAD, Duty.STEER)
 
 
 class ProposeChange(Input):
@@ -45,7 +42,7 @@ TOOLS = (
     Tool(
         "propose_change",
         ProposeChange,
-        _DUTIES,
+        DOERS,
         perform=_propose,
         is_performed_in_trials=True,
         is_of_use=_may_propose,

@@ -11,12 +11,13 @@ from holdco.runtime.services import Services, in_thread
 from holdco.runtime.tool_inputs import ReadAttachment
 from holdco.text import as_data
 from holdco.tools import documents, files
+from holdco.tools.file_inputs import ReadFile
 from holdco.tools.formats import Reading, has_scans, has_unread_scans
 
 PAGE_CHARACTERS = 30_000
 
 
-async def read(assignment: Assignment, root: Path, authority: Authority, given: files.ReadFile) -> Reading:
+async def read(assignment: Assignment, root: Path, authority: Authority, given: ReadFile) -> Reading:
     """A file in the work folder."""
     if raw := await in_thread(files.document_at, root, authority, given.path):
         return await read_bytes(assignment, given.path, raw, given)
@@ -24,14 +25,14 @@ async def read(assignment: Assignment, root: Path, authority: Authority, given: 
     return Reading(as_data(given.path, text) if given.path.lower().endswith((".csv", ".tsv")) else text)
 
 
-async def read_bytes(assignment: Assignment, name: str, raw: bytes, given: files.ReadFile) -> Reading:
+async def read_bytes(assignment: Assignment, name: str, raw: bytes, given: ReadFile) -> Reading:
     if documents.is_document(name, raw):
         return await _lines(name, await _part(assignment, name, raw, given.first_page), given)
     return await _lines(name, Reading(await documents.plain_text(name, raw)), given)
 
 
 async def read_attached(
-    services: Services, assignment: Assignment, given: files.ReadFile | ReadAttachment
+    services: Services, assignment: Assignment, given: ReadFile | ReadAttachment
 ) -> Reading:
     name = _attached(assignment, given.name if isinstance(given, ReadAttachment) else given.path)
     part = Reading(assignment.attachments[name])
@@ -40,7 +41,7 @@ async def read_attached(
         raw = await services.write(attached.content, assignment.task.unit, original)
         part = await _part(assignment, name, raw, given.first_page)
         part = part._replace(text=services.vault(part.text))  # before it is cut, which could split a secret
-    if isinstance(given, files.ReadFile):
+    if isinstance(given, ReadFile):
         return await _lines(name, part, given)
     end = given.start + PAGE_CHARACTERS
     onward = f"start={end}" if end < len(part.text) else None
@@ -68,7 +69,7 @@ async def _part(assignment: Assignment, name: str, raw: bytes, first_page: int) 
     return await documents.part_of(name, raw, first_page, language, takes_pictures(assignment), needs_text)
 
 
-async def _lines(name: str, part: Reading, given: files.ReadFile) -> Reading:
+async def _lines(name: str, part: Reading, given: ReadFile) -> Reading:
     text, onward = await in_thread(files.lines_of, part.text, name, given)
     return _marked(name, part._replace(text=text), given.first_page, onward)
 

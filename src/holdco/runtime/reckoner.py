@@ -1,13 +1,13 @@
 """Keeps the metrics' counts near the journal's head, in a process that takes no time from the tasks."""
 
 import sqlite3
-import subprocess
 import sys
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 from holdco.company import measures
 from holdco.names import RUNTIME
+from holdco.runtime.side_process import SideProcess
 from holdco.store.database import Store
 from holdco.store.journal import read_head
 from holdco.views.metrics.deriving import next_batch
@@ -19,23 +19,18 @@ MOST_UNCOUNTED_ENTRIES = 50_000
 class Reckoner:
     def __init__(self, store: Path) -> None:
         self._store = store
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process = SideProcess(__name__)
         self._begun_at = 0  # so that one that fails is not begun again at once
 
     def look(self, connection: sqlite3.Connection) -> None:
         """A failure loses nothing: whoever asks for the metrics counts what is left."""
         head, (kept, *_) = read_head(connection).seq, connection.execute(measures.MARK_QUERY).fetchone()
-        is_at_work = self._process and self._process.poll() is None
-        if not is_at_work and head - max(kept, self._begun_at) > MOST_UNCOUNTED_ENTRIES:
+        if not self._process.is_at_work and head - max(kept, self._begun_at) > MOST_UNCOUNTED_ENTRIES:
             self._begun_at = head
-            command = [sys.executable, "-P", "-m", __name__, str(self._store), str(head)]
-            with suppress(OSError):
-                self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            self._process.start(self._store, head)
 
     def close(self) -> None:
-        if self._process:
-            self._process.kill()  # each batch is a transaction
-            self._process.wait()
+        self._process.close()
 
 
 def _count(path: Path, last_seq: int) -> None:

@@ -13,6 +13,7 @@ from holdco.refusal import Refusal, mistake
 from holdco.runtime import briefs, conduct, offers
 from holdco.runtime.calls import Calls, Choice
 from holdco.runtime.conduct import Turn
+from holdco.runtime.handoff_notes import handoff_note
 from holdco.runtime.services import Conclusion, Services
 from holdco.runtime.submitting import submit
 from holdco.runtime.system_prompts import system_prompt
@@ -129,5 +130,5 @@ class RunLoop:
         return partial(corrector.hand_off, task_id=task.id, reason="its context was full", note=note)
 
     async def _handoff_note(self) -> str:
-        note = briefs.handoff_note(self._assignment, self._messages, await self._files.commits())
+        note = handoff_note(self._assignment, self._messages, await self._files.commits())
         return self._services.vault(note)

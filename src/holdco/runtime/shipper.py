@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 from holdco.company import branches, shipping
 from holdco.company.shipping_jobs import Due, Job, Purpose
 from holdco.refusal import Refusal
 from holdco.runtime import pull_requests, shipments
+from holdco.runtime.in_hand import InHand
 from holdco.runtime.services import Services
 from holdco.tools.repository import Repository
 
@@ -19,7 +19,7 @@ class Shipper:
         self, services: Services, until_idle: bool, on_end: Callable[[asyncio.Future[Any]], None]
     ) -> None:
         self._services, self._until_idle, self._on_end = services, until_idle, on_end
-        self._running: dict[Job, asyncio.Task[None]] = {}
+        self._running = InHand[Job]()
         self._looked: set[Job] = set()
 
     @property
@@ -31,19 +31,15 @@ class Shipper:
         return frozenset(self._looked) if self._until_idle else None
 
     def obey(self, due: Due) -> None:
-        for job in due.cut:
-            if (running := self._running.get(job)) and not running.cancelling():
-                running.cancel()
+        self._running.cut(due.cut)
         for job in due.start:
-            self._running[job] = asyncio.create_task(self._do(job))
-            self._running[job].add_done_callback(partial(self._reap, job))
+            self._running.start(job, self._do(job), self._on_end)
 
     def cut(self) -> None:
-        self.obey(Due(cut=list(self._running)))
+        self._running.cut(self.in_hand)
 
     async def close(self) -> None:
-        self.cut()
-        await asyncio.gather(*self._running.values(), return_exceptions=True)
+        await self._running.close()
 
     async def _do(self, job: Job) -> None:
         services = self._services
@@ -70,7 +66,3 @@ class Shipper:
             is_there = isinstance(error, Refusal) and error.code == shipments.NOTHING_NEW
             problem = None if is_there else str(error)
         await write(shipping.note_offered, branch, problem)
-
-    def _reap(self, job: Job, running: asyncio.Task[None]) -> None:
-        del self._running[job]
-        self._on_end(running)

@@ -10,22 +10,21 @@ from holdco.company import (
     corrector,
     delegation,
     gate,
-    intake,
     lead_rulings,
+    plans,
     progress,
     steering,
 )
-from holdco.company.contracts import Duty, Handoff, Method
+from holdco.company.contracts import Handoff
 from holdco.company.corrector import Remedy
 from holdco.company.delegation import Part
 from holdco.company.lead_rulings import Ruling
 from holdco.company.moves import Assignment
 from holdco.company.portfolio import designs, governing
 from holdco.company.roadmaps import Milestone
-from holdco.company.steps import NewStep
 from holdco.company.weekly import marking
 from holdco.company.weekly.groups import Mark
-from holdco.names import is_temporary, task_number
+from holdco.names import task_number
 from holdco.refusal import mistake
 from holdco.runtime.services import Conclusion, Services, in_thread
 from holdco.runtime.submissions import (
@@ -43,9 +42,6 @@ from holdco.runtime.submissions import (
 from holdco.runtime.task_files import TaskFiles
 from holdco.workspace.schema import TaskOrder
 
-# Criteria that say only that there is no criterion.
-NO_CRITERION = {"", "na", "none", "tbd", "todo", "unknown", "nocriterion"}
-
 
 async def submit(
     services: Services, files: TaskFiles, assignment: Assignment, given: BaseModel
@@ -53,7 +49,8 @@ async def submit(
     task = assignment.task.id
     match given:
         case SubmitPlan():
-            return partial(progress.submit_plan, task_id=task, planned=_plan(assignment, given))
+            steps = [plans.Planned(**each.model_dump()) for each in given.steps]
+            return partial(progress.submit_plan, task_id=task, planned=plans.checked(assignment, steps))
         case SubmitVerdict(accepted=True):
             return partial(progress.accept, task_id=task, reason=given.reason)
         case SubmitVerdict():
@@ -79,27 +76,6 @@ async def submit(
         case SubmitDecisions():
             await services.admit(task, steering.decide, _decisions(given))
     return lambda tx: None  # those rules could refuse, so they have already run
-
-
-def _plan(assignment: Assignment, given: SubmitPlan) -> list[NewStep]:
-    task, now = assignment.task, assignment.settings
-    if len(given.steps) > (room := max(1, now.rules(task.direction).steps_per_task - task.step_count)):
-        raise mistake(f"The plan may have at most {room} steps, not {len(given.steps)}.")
-    planned = []
-    for number, step in enumerate(given.steps, start=1):
-        if not step.checks and "".join(filter(str.isalnum, step.criterion.casefold())) in NO_CRITERION:
-            raise mistake(f"Step {number} cannot be checked. Give it a criterion, or fold it into another.")
-        delegation.check_permitted(now, task.unit, step.checks)
-        # An executor that the task names is not the planner's to replace.
-        role = None if assignment.contract.role else step.role
-        if role and is_temporary(now.role_for(task.direction, role, Duty.EXECUTE).name):
-            raise mistake(f"{role} belongs to another task.")
-        outputs = assignment.contract.outputs if step is given.steps[-1] else {}
-        intake.require_usable(step.checks, outputs)
-        planned.append(
-            NewStep(step.title, step.criterion, Method(role=role, checks=step.checks, outputs=outputs))
-        )
-    return planned
 
 
 async def _result(

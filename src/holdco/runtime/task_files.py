@@ -10,7 +10,6 @@ from holdco.company.branches import Branch
 from holdco.company.tasks import Task
 from holdco.names import task_label, task_number
 from holdco.refusal import Refusal
-from holdco.runtime.briefs import branch_of
 from holdco.runtime.direction_files import DirectionFiles
 from holdco.runtime.services import Services, in_thread
 from holdco.text import listed
@@ -20,6 +19,10 @@ from holdco.tools.folder_scan import erase
 from holdco.tools.guidance import read_guidance
 from holdco.tools.sandbox.reach import real
 from holdco.tools.worktree import Worktree
+
+
+def branch_of(task_label: str) -> str:
+    return f"task/{task_label}"
 
 
 class TaskFiles:

@@ -16,6 +16,8 @@ from holdco.runtime.services import Services
 from holdco.runtime.task_files import TaskFiles
 from holdco.transcript import ToolCall, ToolResult
 
+DOERS = (Duty.PLAN, Duty.EXECUTE, Duty.LEAD, Duty.STEER)  # as against those who judge, or only answer
+
 
 @dataclass(frozen=True)
 class Bench:

@@ -18,7 +18,7 @@ from holdco.refusal import Refusal, mistake, nearest
 from holdco.runtime import answer_briefs, offers, reading
 from holdco.runtime.action_calls import call_action
 from holdco.runtime.attached_files import with_attachments
-from holdco.runtime.briefs import remembered
+from holdco.runtime.brief_sections import remembered
 from holdco.runtime.commands import command_for, report, run_for
 from holdco.runtime.portfolio_tools import PortfolioCall
 from holdco.runtime.reading import PAGE_CHARACTERS
@@ -41,7 +41,8 @@ from holdco.runtime.tool_inputs import (
 )
 from holdco.text import cut_middle, listed, one_line
 from holdco.tools import history
-from holdco.tools.files import DeleteFile, EditFile, ReadFile, WriteFile, hidden_paths
+from holdco.tools.file_inputs import DeleteFile, EditFile, ReadFile, WriteFile
+from holdco.tools.file_listing import hidden_paths
 from holdco.tools.formats import Reading
 from holdco.transcript import Picture, ToolCall, ToolResult
 from holdco.workspace.skills import Skill, find_skill, read_skill

@@ -37,6 +37,10 @@ Mask = Callable[[str], str]
 knows better says so in an attribute, `longest`."""
 
 
+def inherited_variables() -> dict[str, str]:
+    return {name: os.environ[name] for name in INHERITED if name in os.environ}
+
+
 def identity(text: str) -> str:
     return text
 

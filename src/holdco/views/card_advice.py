@@ -3,9 +3,8 @@
 A new kind of card brings one function, and its line in `_adviser`.
 """
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from typing import TYPE_CHECKING, assert_never
 
 from holdco.amounts import Dimension
@@ -14,31 +13,12 @@ from holdco.company.faults import OF_NO_USE
 from holdco.names import HOLDING, RUNTIME, direction_of
 from holdco.text import counted, one_line
 from holdco.views import card_costs
+from holdco.views.advice import Advice, Verdict
 from holdco.views.card_costs import Basis, Cost, nothing, unknown
 from holdco.views.reading import Reader
 
 if TYPE_CHECKING:
     from holdco.company.settings import Settings
-
-MOST_NAMED = 3
-
-
-class Verdict(StrEnum):
-    APPROVE = "approve"
-    REJECT = "reject"
-    LOOK = "look_first"  # code cannot tell, so it says what would
-
-
-@dataclass(frozen=True, slots=True)
-class Advice:
-    verdict: Verdict
-    step: str
-    ground: str
-    cost: Cost  # of approving, whatever the verdict
-
-    @property
-    def sentence(self) -> str:
-        return f"{self.step}: {self.ground}."
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,33 +52,8 @@ class Case:
         return int(count)
 
 
-async def settings_in_force(reader: Reader) -> "Settings":
-    from holdco.company.settings import IN_FORCE_QUERY, Settings
-
-    return Settings(dict(await reader.rows(IN_FORCE_QUERY)))
-
-
 async def advise(case: Case) -> Advice:
     return await _adviser(Kind(case.card.kind))(case)
-
-
-def for_table(rows: Sequence[tuple[Card, Body, Advice]]) -> Advice:
-    """The most wary advice among the rows leads, and names the rows that it is about."""
-    rows = sorted(rows, key=lambda row: not row[1].terms.get("concerns"))
-    cost = rows[0][2].cost
-    if cost.field:
-        cost = card_costs.of_calls(cost.field, (body.terms["arguments"] for _, body, _ in rows))
-    order = [Verdict.REJECT, Verdict.LOOK, Verdict.APPROVE]
-    wariest = min((advice for _, _, advice in rows), key=lambda advice: order.index(advice.verdict))
-    alike = [(card, advice) for card, _, advice in rows if advice.verdict is wariest.verdict]
-    named = ", ".join(card.label for card, _ in alike[:MOST_NAMED])
-    named += f" and {len(alike) - MOST_NAMED:,} more" * (len(alike) > MOST_NAMED)
-    is_one_ground = len({advice.ground for _, advice in alike}) == 1
-    ground = wariest.ground if is_one_ground else f"in {alike[0][0].label}, {wariest.ground}"
-    if len(alike) == len(rows):
-        return replace(wariest, ground=ground, cost=cost)
-    step = f"Leave out {named}" if wariest.verdict is Verdict.REJECT else f"Open {named} first"
-    return Advice(Verdict.LOOK, step, ground, cost)
 
 
 def _adviser(kind: Kind) -> Callable[[Case], Awaitable[Advice]]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from holdco.views import card_costs
-from holdco.views.card_advice import MOST_NAMED, Advice, Verdict
+from holdco.views.advice import Advice, Verdict, first_few
 from holdco.views.cards import CardDetail, table_advice
 
 
@@ -26,8 +26,7 @@ def advice_on_rejecting(rows: Sequence[CardDetail]) -> Advice | None:
     unsound = [row.card.label for row in rows if row.advice and row.advice.verdict is Verdict.REJECT]
     if not advice or len(unsound) in (0, len(rows)):
         return advice
-    more = f" and {len(unsound) - MOST_NAMED:,} more" * (len(unsound) > MOST_NAMED)
-    return replace(advice, step=f"Reject only {', '.join(unsound[:MOST_NAMED])}{more}")
+    return replace(advice, step=f"Reject only {first_few(unsound)}")
 
 
 def table_summary(rows: Sequence[CardDetail]) -> list[str]:

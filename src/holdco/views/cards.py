@@ -9,8 +9,10 @@ from holdco.company.cards import SHEET_QUERY, Body, Card, Kind
 from holdco.company.founder_queue import BLOCKED_BY_CARDS, WAITING_IN_ORDER, Lane
 from holdco.names import card_label, direction_of
 from holdco.refusal import Refusal
-from holdco.views.card_advice import Advice, Case, advise, for_table, settings_in_force
+from holdco.views.advice import Advice, for_table
+from holdco.views.card_advice import Case, advise
 from holdco.views.reading import Reader
+from holdco.views.settings import settings_in_force
 
 
 @dataclass(frozen=True, slots=True)

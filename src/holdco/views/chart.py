@@ -4,12 +4,13 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from holdco.company import standings
-from holdco.company.settings import IN_FORCE_QUERY, Settings
+from holdco.company.settings import Settings
 from holdco.company.standings import Standing
 from holdco.names import HOLDING, direction_of
 from holdco.views.organisation import Position, positions
 from holdco.views.portfolio import Unit, all_units
 from holdco.views.reading import Reader
+from holdco.views.settings import settings_in_force
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +30,7 @@ async def chart(reader: Reader, directions: Collection[str], known: Chart) -> Ch
     """Roles are taken from `known` for as long as the settings are the same."""
     ((digest,),) = await reader.rows("SELECT settings_digest FROM holding")
     if digest != known.digest:
-        known = Chart(digest, Settings(dict(await reader.rows(IN_FORCE_QUERY))))
+        known = Chart(digest, await settings_in_force(reader))
     staff = {
         name: known.staff.get(name) or await positions(reader, name)
         for name in directions

@@ -8,9 +8,10 @@ from holdco.company import roadmaps
 from holdco.company.cards import Body
 from holdco.company.contracts import Duty
 from holdco.company.roadmaps import Lead, Milestone
-from holdco.company.settings import IN_FORCE_QUERY, Role, Settings
+from holdco.company.settings import Role, Settings
 from holdco.names import FOUNDER, HOLDING, direction_of, lineage
 from holdco.views.reading import Reader, artifact
+from holdco.views.settings import settings_in_force
 from holdco.views.tasks import TaskLine, of_milestones
 from holdco.workspace.workflow_schema import WorkflowFile
 
@@ -70,7 +71,7 @@ class Roadmap:
 
 async def positions(reader: Reader, unit: str | None) -> list[Position]:
     """The roles at work in a unit. With none: the shared ones once, then what each direction adds."""
-    now = await _settings(reader)
+    now = await settings_in_force(reader)
     found = []
     for place in [unit] if unit else await _every_place(reader):
         direction = direction_of(place)
@@ -84,7 +85,7 @@ async def positions(reader: Reader, unit: str | None) -> list[Position]:
 
 async def routes(reader: Reader, unit: str | None) -> list[Route]:
     """The routes that a unit's tasks can take. With none: the shared ones, then each direction's own."""
-    now = await _settings(reader)
+    now = await settings_in_force(reader)
     found = [Route(name, unit or HOLDING, BUILT_IN, told, None) for name, told in _BUILT_IN_ROUTES.items()]
     for place in [unit] if unit else await _every_place(reader):
         for name, workflow in now.workflows(direction_of(place)).items():
@@ -95,7 +96,7 @@ async def routes(reader: Reader, unit: str | None) -> list[Route]:
 
 
 async def roadmap(reader: Reader, direction: str) -> Roadmap:
-    now = await _settings(reader)
+    now = await settings_in_force(reader)
     rows = await reader.rows("SELECT * FROM leads WHERE direction = ?", direction)
     lead = Lead._make(rows[0]) if rows else None
     waiting = "SELECT id, body FROM cards WHERE topic = ? AND state = 'open'"
@@ -112,10 +113,6 @@ async def roadmap(reader: Reader, direction: str) -> Roadmap:
         draft=draft,
         tasks=await of_milestones(reader, direction),
     )
-
-
-async def _settings(reader: Reader) -> Settings:
-    return Settings(dict(await reader.rows(IN_FORCE_QUERY)))
 
 
 async def _every_place(reader: Reader) -> list[str]:

@@ -9,6 +9,7 @@ from holdco.company.evaluations import trials
 from holdco.company.evaluations.records import Trial, TrialState
 from holdco.company.evaluations.trials import Due, Verdict
 from holdco.runtime.calls import Calls
+from holdco.runtime.in_hand import InHand
 from holdco.runtime.services import Services
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ class Evaluator:
     ) -> None:
         self._services, self._run, self._on_end = services, run, on_end
         self._calls = Calls(services)  # its own, since a frozen model may differ from the one in force
-        self._running: dict[int, asyncio.Task[Verdict]] = {}
+        self._running = InHand[int]()
 
     @property
     def in_hand(self) -> frozenset[int]:
@@ -32,18 +33,14 @@ class Evaluator:
         for trial in due.start:
             from holdco.runtime.evaluating.trying import Attempt
 
-            running = asyncio.create_task(Attempt(self._services, self._calls, self._run, trial).perform())
-            running.add_done_callback(partial(self._reap, trial))
-            self._running[trial.id] = running
+            attempt = Attempt(self._services, self._calls, self._run, trial)
+            self._running.start(trial.id, attempt.perform(), partial(self._reap, trial))
 
     def cut(self, which: frozenset[int]) -> None:
-        for trial, running in self._running.items():
-            if trial in which and not running.cancelling():
-                running.cancel()
+        self._running.cut(which)
 
     async def close(self) -> None:
-        self.cut(self.in_hand)
-        await asyncio.gather(*self._running.values(), return_exceptions=True)
+        await self._running.close()
         await self._calls.close()
 
     def _reap(self, trial: Trial, running: asyncio.Task[Verdict]) -> None:
@@ -54,4 +51,3 @@ class Evaluator:
         else:
             verdict = running.result()
         self._services.write(trials.finish, trial, verdict).add_done_callback(self._on_end)
-        del self._running[trial.id]

@@ -5,7 +5,8 @@ from holdco.company.cards import Card
 from holdco.company.precedents import Decision
 from holdco.company.tasks import AT_WORK, State, Task
 from holdco.names import HOLDING, card_label, task_label
-from holdco.runtime.office.markup import Markup, bullets, joined, section
+from holdco.runtime.markdown import joined
+from holdco.runtime.office.markup import Markup, bullets, section
 from holdco.runtime.office.task_pages import moment
 from holdco.text import counted, listed
 from holdco.views.cards import CardDetail, behind_the_queue, card_detail, held_back, open_cards

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
+from holdco.runtime.markdown import joined
 from holdco.text import cut_middle, one_line, printable
 
 _MARKUP = re.compile(r"[\\`*\[\]<>&|~#@\t]|_(?:(?<![^\W_]_)|(?![^\W_]))|://|[wW]{3}\.")
@@ -43,10 +44,6 @@ def bullets(lines: Iterable[str], total: int = 0) -> str:
 
 def section(heading: str, *parts: str) -> str:
     return joined(f"## {heading}", *parts) if any(parts) else ""
-
-
-def joined(*parts: str) -> str:
-    return "\n\n".join(filter(None, parts))
 
 
 def _is_plain(text: str) -> bool:

@@ -8,7 +8,8 @@ from holdco.company.contracts import Step
 from holdco.company.notes import NoteKind
 from holdco.company.tasks import State
 from holdco.names import task_label
-from holdco.runtime.office.markup import Markup, bullets, joined, section
+from holdco.runtime.markdown import joined
+from holdco.runtime.office.markup import Markup, bullets, section
 from holdco.views.tasks import TaskDetail
 
 MOST_NOTES = 20

@@ -19,7 +19,7 @@ from mcp import Client, MCPError, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from holdco.text import one_line
-from holdco.tools.processes import INHERITED
+from holdco.tools.processes import inherited_variables
 from holdco.tools.servers.port import Outcome, ServerFault
 from holdco.workspace.collector_schema import PLACEHOLDER
 from holdco.workspace.server_schema import Server
@@ -123,7 +123,7 @@ class Connection:
 
     def _stdio(self, stack: AsyncExitStack) -> Any:
         program, *words = self._server.command or []
-        inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        inherited = inherited_variables()
         env = {**inherited, **self._server.env, **self._secrets, "HOLDCO_DIRECTION": self._direction}
         if not shutil.which(self._root / program if "/" in program else program, path=env.get("PATH")):
             raise FileNotFoundError(errno.ENOENT, "there is no such program, or it is not executable")
