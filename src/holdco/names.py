@@ -109,6 +109,10 @@ def task_number(label: str) -> int:
     return _number(label, "T", "a task id, such as T-0001")
 
 
+def memory_number(label: str) -> int:
+    return _number(label, "M", "a memory id, such as M-001")
+
+
 def run_number(label: str) -> int:
     return _number(label, "R", "a run id, such as R-0001")
 

@@ -140,6 +140,17 @@ def test_a_command_loads_no_other_commands_module(holding):
     assert (done.returncode, done.stderr) == (0, b"")
 
 
+def test_listing_signals_or_sources_does_not_load_the_settings_schema(holding):
+    holding.add()
+    program = (
+        "import sys; from holdco.cli.main import holdco\n"
+        "for name in ('signal', 'source'): holdco(['-w', sys.argv[1], name, 'list'], standalone_mode=False)\n"
+        "sys.exit('pydantic' in sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", program, holding.root], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
 def test_the_catalogue_names_each_command_of_its_modules():
     for module, names in COMMANDS_BY_MODULE.items():
         assert [each.name for each in import_module(f"holdco.cli.{module}").COMMANDS] == names

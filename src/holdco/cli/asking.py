@@ -1,7 +1,6 @@
 """`holdco ask`: a conversation with a lead."""
 
 import re
-import signal
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +9,7 @@ import click
 from holdco.amounts import dollars
 from holdco.cli.context import open_desk, wait_until
 from holdco.cli.output import iso, json_option, print_json, say, section, usd
+from holdco.cli.running_here import run_here
 from holdco.names import task_label
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
@@ -139,32 +139,6 @@ def _wait_for(desk: Desk, message: int) -> "Exchange":
     except KeyboardInterrupt:
         desk.act(conversations.withdraw, message)
     return desk.read(exchange, message)
-
-
-def run_here(desk: Desk, answers_only: bool = False, trials_only: bool = False) -> None:
-    """For the holder of the runtime's lock."""
-    import asyncio
-
-    from holdco.runtime.dispatcher import Runtime
-    from holdco.runtime.services import Ports
-    from holdco.tools.git import require_git
-
-    require_git()
-    runtime = Runtime(desk.workspace, Ports(clock=desk.store.clock, watches_files=False, writes_office=False))
-    was_interrupted = False
-
-    def interrupt() -> None:
-        nonlocal was_interrupted
-        was_interrupted = True
-        runtime.end(cut=True)
-
-    async def serve() -> None:
-        asyncio.get_running_loop().add_signal_handler(signal.SIGINT, interrupt)
-        await runtime.run(answers_only=answers_only, trials_only=trials_only)
-
-    asyncio.run(serve())
-    if was_interrupted:
-        raise KeyboardInterrupt
 
 
 def _accept(desk: Desk, unit: str, numbers: list[int], as_json: bool) -> None:

@@ -34,39 +34,21 @@ def import_roles(
     """Make roles of Claude Code subagent files, or of folders of them, and list what could not be mapped."""
     from holdco.company import role_import, settings
 
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     unit, root = _direction(desk, direction) if direction else HOLDING, desk.workspace.root
     now = desk.act(settings.current)
     sources = [each for path in paths for each in (_subagents_in(path) if path.is_dir() else [path])]
     if not sources:
         raise Refusal("no_file", f"There is no .md file in {paths[0]}.")
-    done: dict[str, tuple[Path, Imported]] = {}
-    refused = []
-    for source in dict.fromkeys(sources):
-        try:
-            each = role_import.convert(now, root, source, unit, duty)
-            if (name := each.subagent.name) in done:
-                raise Refusal("exists", f"{source}: {done[name][0]} has the name {name} too.")
-            if not replace and (name in now.roles(unit) or (root / each.path).exists()):
-                raise Refusal("exists", f"{source}: there is already a role {name}. Use --replace.")
-            if desk.vault(each.text) != each.text:
-                raise Refusal("holds_secret", f"{source}: it holds the value of a secret. Take that out.")
-        except Refusal as refusal:
-            refused.append(refusal.sentence)
-            continue
-        done[name] = source, each
-    if refused:
-        count = f"{counted(len(refused), 'file')} cannot be imported."
-        raise Refusal("not_imported", "\n".join([count, *refused, "Nothing was imported."]))
-    for _, each in () if dry_run else done.values():
+    done = role_import.convert_all(now, root, sources, unit, duty, replace, desk.vault)
+    for _, each in () if dry_run else done:
         (root / each.path).parent.mkdir(exist_ok=True)
         replace_file(root / each.path, each.text)
     desk.tidy()
     if as_json:
-        print_json({"roles": [_as_data(*each) for each in done.values()]})
+        print_json({"roles": [_as_data(*each) for each in done]})
     else:
-        _report([each for _, each in done.values()], duty, dry_run)
+        _report([each for _, each in done], duty, dry_run)
 
 
 def _subagents_in(folder: Path) -> list[Path]:
@@ -86,8 +68,7 @@ def export_template(direction: str, folder: Path | None, work: tuple[str, ...], 
         globs = [*map(path_glob, work)]
     except ValueError as error:
         raise click.BadParameter(f"{error}.", param_hint="--work") from None
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     name, root, now = _direction(desk, direction), desk.workspace.root, desk.act(settings.current)
     folder = folder or root / "templates" / name
     export = exporting.gather(now, root, name, globs)

@@ -19,8 +19,7 @@ def revise(label: str, text: str) -> None:
     """Reopen finished work, with what to change. In a repository, it goes on on the same branch."""
     from holdco.company import revising
 
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     say(f"{desk.act(revising.revise, task_number(label), text).label} is queued again.")
 
 
@@ -54,8 +53,7 @@ def give_back(label: str, note: str) -> None:
     """Give a task back. Your changes are committed, and go on through its checks and its review."""
     from holdco.runtime import by_hand
 
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     returned = by_hand.give_back(desk, number := task_number(label), note)
     how = "with your changes" if returned.has_changed else "from where it stood, since you changed nothing"
     say(f"{task_label(number)} goes on, {how}.")

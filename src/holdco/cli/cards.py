@@ -195,8 +195,7 @@ def reject(
     """Reject a card. `card show` says what follows."""
     from holdco.company import rulings
 
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     said, spared = ". ".join(filter(None, (option, note))), [*map(card_number, left_out)]
     _confirm(
         desk,

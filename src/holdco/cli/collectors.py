@@ -68,8 +68,7 @@ def run_collector(name: str, direction: str | None, dry_run: bool, as_json: bool
     """Run a collector now."""
     import asyncio
 
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     table, errands = desk.act(collecting.errands_of, name, direction)
     results: list[dict[str, Any]] = []
     for errand in errands:
@@ -114,3 +113,6 @@ def _sentence(
         return f"{direction}: {outcome}. {problem or ''}".strip()
     fate = "would be recorded" if dry_run and outcome == "recorded" else outcome
     return f"{direction}: {metric} is {figure(value)}{f' on {date}' if date else ''} ({fate})."
+
+
+COMMANDS = [collector]

@@ -26,11 +26,14 @@ def find_workspace() -> Workspace:
     return Workspace.at(folder) if folder else Workspace.nearest(Path.cwd())
 
 
-def open_desk(workspace: Workspace | None = None, *, warn: bool = True) -> Desk:
+def open_desk(workspace: Workspace | None = None, *, warn: bool = True, takes_text: bool = False) -> Desk:
+    """`takes_text` is for a command that stores what was typed, in which secrets must be masked."""
     context = click.get_current_context()
     desk = context.with_resource(Desk(workspace or find_workspace()))
     if warn:
         context.call_on_close(lambda: print_warnings(desk))  # the command itself may put an edit in force
+    if takes_text:
+        desk.learn_secrets()
     return desk
 
 

@@ -69,8 +69,7 @@ def add(unit: str, text: str, grounds: str, outdates: tuple[str, ...]) -> None:
     """Decide something unasked, for a direction, a team or `holding`. Prints its id."""
     from holdco.company import follow_ups
 
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     say(desk.act(follow_ups.decide, unit, text, grounds, outdates).label)
 
 
@@ -89,8 +88,7 @@ def note(target: str, text: str) -> None:
     """Tell a task something at its next turn. A direction's note stands, as a decision, until revoked."""
     from holdco.company import follow_ups
 
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     if re.fullmatch(r"[Tt]-\d+", target.strip()):
         desk.act(follow_ups.send_note, task_number(target), text)
         say(f"{task_label(task_number(target))} will read it at its next turn.")

@@ -7,6 +7,7 @@ import click
 from holdco.amounts import Dimension, dollars
 from holdco.cli.context import open_desk, wait_until
 from holdco.cli.output import iso, json_option, print_json, print_table, say, seconds, section, usd
+from holdco.cli.running_here import run_here
 from holdco.company.evaluations.records import Outcome
 from holdco.company.evaluations.scores import Estimate
 from holdco.names import evaluation_label, evaluation_number, task_number
@@ -39,8 +40,7 @@ def evaluate(
     """
     from holdco.company.evaluations import beginning
 
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     found = _see_through(desk, desk.act(beginning.evaluate, wanted, trials, _micros(limit)), no_wait, as_json)
     if found.is_over and found.whole.outcome is not Outcome.PASSED:
         raise SystemExit(1)
@@ -70,8 +70,7 @@ def compare(
     """
     from holdco.company.evaluations import beginning
 
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     _see_through(
         desk, desk.act(beginning.compare, one, other, wanted, trials, _micros(limit)), no_wait, as_json
     )
@@ -180,7 +179,6 @@ def _micros(typed: str | None) -> int | None:
 
 def _see_through(desk: Desk, number: int, no_wait: bool, as_json: bool) -> Report:
     """A runtime that is running performs it. If there is none, or it ends first, this process does."""
-    from holdco.cli.asking import run_here
     from holdco.company.evaluations import trials
 
     def has_come_to_rest() -> bool:

@@ -36,8 +36,10 @@ def add(direction: str, reward: str | None, hypothesis: str | None, as_json: boo
     from holdco.company.portfolio import verdicts
     from holdco.company.portfolio.experiments import Terms
 
-    terms, desk = Terms(reward=None if reward is None else read_usd(reward), **given), open_desk()
-    desk.learn_secrets()
+    terms, desk = (
+        Terms(reward=None if reward is None else read_usd(reward), **given),
+        open_desk(takes_text=True),
+    )
     replaced = desk.act(evidence.running, find_unit(desk, direction).name)
     fixed = desk.act(verdicts.add_experiment, direction, terms, hypothesis)
     if as_json:
@@ -91,8 +93,7 @@ def withdraw(direction: str, reason: str) -> None:
     """End the running experiment with no outcome. It stays on record."""
     from holdco.company.portfolio import verdicts
 
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     say(f"{desk.act(verdicts.withdraw_experiment, direction, reason).label} is withdrawn.")
 
 

@@ -34,8 +34,7 @@ def add(title: str, sources: tuple[str, ...], **case: Any) -> None:
     """Add an idea, and print its id."""
     from holdco.company.portfolio import ideas
 
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     say(desk.act(ideas.add, title, ideas.Case(sources=list(sources), **case)).label)
 
 
@@ -84,8 +83,7 @@ def reject(label: str, reason: str) -> None:
     """Reject an idea. It comes back only with new evidence."""
     from holdco.company.portfolio import ideas
 
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     say(f"{desk.act(ideas.reject, idea_number(label), reason).label} is rejected.")
 
 
@@ -98,8 +96,7 @@ def scout(focus: str) -> None:
     """
     from holdco.company.portfolio import inquiries
 
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     say(task_label(desk.act(inquiries.scout, focus)))
 
 

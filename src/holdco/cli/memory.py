@@ -1,6 +1,5 @@
 """`holdco memory ...`"""
 
-import re
 from typing import Any
 
 import click
@@ -10,8 +9,7 @@ from holdco.cli.output import iso, json_option, print_json, print_table, say, se
 from holdco.company import memory as rules
 from holdco.company import units
 from holdco.company.memory import Memory
-from holdco.names import task_label
-from holdco.refusal import Refusal
+from holdco.names import memory_number, task_label
 from holdco.text import one_line
 from holdco.views.memory import matching, memories, memory_detail
 
@@ -56,7 +54,7 @@ def search(words: tuple[str, ...], unit: str | None, role: str | None, limit: in
 @json_option
 def show(memory_id: str, as_json: bool) -> None:
     """One entry, and where it came from."""
-    entry = open_desk().read(memory_detail, _number(memory_id))
+    entry = open_desk().read(memory_detail, memory_number(memory_id))
     if as_json:
         print_json(_as_data(entry))
         return
@@ -71,8 +69,7 @@ def show(memory_id: str, as_json: bool) -> None:
 @json_option
 def add(unit: str, text: str, role: str | None, as_json: bool) -> None:
     """Tell a direction, a team or `holding` something. Prints the id."""
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     entry = desk.act(rules.add, unit, role, text)
     if as_json:
         print_json(_as_data(entry))
@@ -86,9 +83,8 @@ def add(unit: str, text: str, role: str | None, as_json: bool) -> None:
 @json_option
 def correct(memory_id: str, text: str, as_json: bool) -> None:
     """Replace an entry's text."""
-    desk = open_desk()
-    desk.learn_secrets()
-    entry = desk.act(rules.correct, _number(memory_id), text)
+    desk = open_desk(takes_text=True)
+    entry = desk.act(rules.correct, memory_number(memory_id), text)
     if as_json:
         print_json(_as_data(entry))
     else:
@@ -100,18 +96,12 @@ def correct(memory_id: str, text: str, as_json: bool) -> None:
 @json_option
 def delete(memory_id: str, as_json: bool) -> None:
     """No later run recalls it. The journal keeps what it said."""
-    number = _number(memory_id)
+    number = memory_number(memory_id)
     open_desk().act(rules.delete, number)
     if as_json:
         print_json({"id": rules.memory_label(number), "deleted": True})
     else:
         say(f"{rules.memory_label(number)} is deleted.")
-
-
-def _number(label: str) -> int:
-    if found := re.fullmatch(r"(?:M-?)?(\d{1,12})", label.strip(), re.IGNORECASE):
-        return int(found[1])
-    raise Refusal("bad_id", f"{label!r} is not a memory id, such as M-001.")
 
 
 def _print(entries: list[Memory], as_json: bool, if_empty: str) -> None:

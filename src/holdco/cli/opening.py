@@ -50,8 +50,7 @@ def open_new(name: str, limits: tuple[str, ...], as_json: bool, **given: Any) ->
     if Dimension.USD not in wanted:
         raise click.UsageError("Give it a dollar budget, such as usd=5. usd=none draws on the holding's.")
     software = _software(*(given.pop(key) for key in ("repo", "base", "setup", "checks")))
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     given["idea"] = given["idea"] and idea_number(given["idea"])
     given["design"] = given["design"] and task_number(given["design"])
     given["capabilities"] = list(given["capabilities"]) or None

@@ -6,7 +6,7 @@ import click
 
 from holdco.cli.bringing import export_template, import_roles
 from holdco.cli.context import find_unit, find_workspace, open_desk
-from holdco.cli.output import iso, json_option, print_json, print_table, say, section
+from holdco.cli.output import iso, json_option, print_json, print_table, say, section, utc_minute
 from holdco.names import HOLDING, TEMPORARY_MARK, card_label, direction_of, task_label
 from holdco.refusal import Refusal, nearest
 from holdco.runtime.desk import Desk
@@ -193,7 +193,7 @@ def _only(name: str, known: list["Position"]) -> "Position":
 def _tenure(position: "Position") -> str:
     tenure = position.tenure
     assert tenure
-    until = f"until {(iso(tenure.expires_at) or '')[:16].replace('T', ' ')} UTC"
+    until = "now retiring" if tenure.expires_at is None else f"until {utc_minute(tenure.expires_at)}"
     return f"created by {tenure.creator} for {task_label(tenure.task)}, {until}"
 
 

@@ -67,3 +67,7 @@ def iso(moment: int | None) -> str | None:
         if moment is None
         else datetime.fromtimestamp(moment / 1000, UTC).isoformat(timespec="milliseconds")
     )
+
+
+def utc_minute(moment: int) -> str:
+    return f"{datetime.fromtimestamp(moment / 1000, UTC):%Y-%m-%d %H:%M} UTC"

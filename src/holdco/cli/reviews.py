@@ -76,7 +76,7 @@ def gate(name: str, outcome: str, reason: str, topics: tuple[str, ...], yes: boo
     """Decide on its research: close it, research again within what is left, or let its work begin."""
     from holdco.company.portfolio import verdicts
 
-    desk = _desk_for_words()
+    desk = open_desk(takes_text=True)
     if outcome == "no_grounds":
         if not yes:
             raise Refusal(
@@ -99,7 +99,7 @@ def review(name: str, reason: str) -> None:
     """Call its review now. It reports, and the holding's lead, or else you, decides."""
     from holdco.company.portfolio import watch
 
-    life = _desk_for_words().act(watch.call_review, name, reason)
+    life = open_desk(takes_text=True).act(watch.call_review, name, reason)
     say(f"The stage of {life.direction} is `{life.stage}`. See `holdco direction show {life.direction}`.")
 
 
@@ -110,7 +110,7 @@ def go_on(name: str, reason: str) -> None:
     """End its review with no new money, and lift a stop criterion's pause."""
     from holdco.company.portfolio import verdicts
 
-    _desk_for_words().act(verdicts.go_on, name, reason)
+    open_desk(takes_text=True).act(verdicts.go_on, name, reason)
     say(f"{name} goes on.")
 
 
@@ -122,7 +122,7 @@ def expand(name: str, amount: str, reason: str) -> None:
     """Add to its budget. It needs an experiment that was met in time, and each pays for one expansion."""
     from holdco.company.portfolio import verdicts
 
-    added, desk = read_usd(amount), _desk_for_words()
+    added, desk = read_usd(amount), open_desk(takes_text=True)
     desk.act(verdicts.expand, name, added, reason)
     say(f"Added {dollars(added)}. {_budget(desk, name)}")
 
@@ -147,7 +147,7 @@ def design(brief: str, name: str | None) -> None:
     """Have the organiser design roles and workflows. Prints the task for `open --design` or `propose`."""
     from holdco.company.portfolio import designs
 
-    say(task_label(_desk_for_words().act(designs.commission, brief, name)))
+    say(task_label(open_desk(takes_text=True).act(designs.commission, brief, name)))
 
 
 @click.command()
@@ -158,13 +158,7 @@ def propose(name: str, task: str, reason: str) -> None:
     """Propose a finished design as a version: its cases run, if any, and a card shows its diff."""
     from holdco.company.portfolio import versions
 
-    say(_desk_for_words().act(versions.propose, name, task_number(task), reason))
-
-
-def _desk_for_words() -> Desk:
-    desk = open_desk()
-    desk.learn_secrets()
-    return desk
+    say(open_desk(takes_text=True).act(versions.propose, name, task_number(task), reason))
 
 
 def _budget(desk: Desk, typed: str) -> str:

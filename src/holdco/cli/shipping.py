@@ -41,8 +41,7 @@ def feedback(label: str) -> None:
     async def write(rule: Callable[..., Any], *arguments: Any) -> Any:
         return desk.act(rule, *arguments)
 
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     task = desk.act(shipping.landed, task_number(label)).task
     ours = Repository(desk.workspace.repository(task.direction))
     found = asyncio.run(pull_requests.look(write, ours, task.id, desk.vault, by_hand=True))

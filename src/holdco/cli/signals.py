@@ -1,22 +1,23 @@
 """`holdco signal ...`"""
 
 from itertools import groupby
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
-from holdco.cli.collectors import collector
 from holdco.cli.context import find_unit, open_desk
 from holdco.cli.output import iso, json_option, print_json, print_table, say
 from holdco.cli.table_options import date_order_option, decimal_option, name_and_bytes, table_options
-from holdco.company import signal_imports, signals
+from holdco.company import signals
 from holdco.company.portfolio.evidence import Experiment
-from holdco.company.signal_imports import Imported
 from holdco.names import FOUNDER
 from holdco.runtime.desk import Desk
 from holdco.text import counted, figure
 from holdco.views.comparison import experiments
 from holdco.views.signals import signals as read_signals
+
+if TYPE_CHECKING:
+    from holdco.company.signal_imports import Imported
 
 LEFT_OUT = {
     "known": "already recorded",
@@ -44,8 +45,7 @@ def add(direction: str, metric: str, value: str, day: str | None, source: str, *
     from holdco.runtime.imports.measurements import Choices, read_one
 
     number, day = read_one(value, day, Choices(**choices))
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     before = desk.read(experiments)
     added = desk.act(signals.get, desk.act(signals.add, direction, metric, number, day, source))
     say(f"{added.direction}: {added.metric} is {figure(added.value)} on {added.date}.")
@@ -71,12 +71,12 @@ def import_file(file: IO[bytes], source: str | None, dry_run: bool, as_json: boo
 
     Its columns are direction, metric, value and date; or date, and one for each metric.
     """
+    from holdco.company import signal_imports
     from holdco.runtime.imports.measurements import Choices, read_file
 
     name, raw = name_and_bytes(file)
     given, blanks = read_file(name, raw, Choices(**choices))
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     imported = desk.act(signal_imports.import_signals, given, source or name, dry_run)
     _look(desk)
     imported.left_out["blank"] = blanks
@@ -117,7 +117,7 @@ def _follow(desk: Desk, before: list[Experiment]) -> None:
     say(*(f"{each.label} is {each.state}: {each.result}." for each in changed))
 
 
-def _print_summary(imported: Imported, dry_run: bool) -> None:
+def _print_summary(imported: "Imported", dry_run: bool) -> None:
     rows = []
     by_series = sorted(imported.added, key=lambda each: (each.direction, each.metric))
     for series, members in groupby(by_series, lambda each: (each.direction, each.metric)):
@@ -163,4 +163,4 @@ def list_signals(direction: str | None, metric: str | None, as_json: bool) -> No
     )
 
 
-COMMANDS = [signal, collector]
+COMMANDS = [signal]

@@ -5,9 +5,9 @@ from typing import Any
 import click
 
 from holdco.cli.context import open_desk
-from holdco.cli.output import iso, json_option, print_json, print_table, say, section
+from holdco.cli.output import iso, json_option, print_json, print_table, say, section, utc_minute
 from holdco.company import tasks, units
-from holdco.company.sources import Source
+from holdco.company.source_records import Source
 from holdco.names import direction_of, task_label, task_number
 from holdco.views.sources import source_with_text, sources
 
@@ -33,7 +33,14 @@ def list_sources(direction: str | None, task: str | None, limit: int | None, as_
         print_json([_as_data(each) for each in found])
         return
     rows = (
-        (each.label, each.direction, task_label(each.task), _when(each), each.hash[:12], each.final_url)
+        (
+            each.label,
+            each.direction,
+            task_label(each.task),
+            utc_minute(each.fetched_at),
+            each.hash[:12],
+            each.final_url,
+        )
         for each in found
     )
     print_table(
@@ -53,14 +60,10 @@ def show(source_id: str, as_json: bool) -> None:
     say(
         f"{found.label}  {found.final_url}",
         *([f"Redirected from {found.url}"] if found.url != found.final_url else []),
-        f"Fetched {_when(found)} for {task_label(found.task)} in {found.direction}",
+        f"Fetched {utc_minute(found.fetched_at)} for {task_label(found.task)} in {found.direction}",
         f"SHA-256 {found.hash}",
     )
     section("Text", [text])
-
-
-def _when(found: Source) -> str:
-    return f"{(iso(found.fetched_at) or '')[:16].replace('T', ' ')} UTC"
 
 
 def _as_data(found: Source) -> dict[str, Any]:

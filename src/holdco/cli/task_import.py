@@ -23,8 +23,7 @@ def import_file(file: IO[bytes], direction: str | None, dry_run: bool, as_json: 
     from holdco.tools.tables.cells import Hints
 
     drafts = read_drafts(*name_and_bytes(file), direction, Hints(**hints))
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     rows = [
         {
             "id": None if dry_run else each.task.label,

@@ -2,30 +2,26 @@
 
 import json
 from dataclasses import asdict
-from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from holdco.amounts import Dimension, dollars
+from holdco.amounts import dollars
 from holdco.cli import by_hand, shipping
 from holdco.cli.context import find_unit, open_desk
 from holdco.cli.output import iso, json_option, print_json, print_table, say, section, usd
+from holdco.cli.task_add import add
 from holdco.cli.task_import import import_file
-from holdco.company.contracts import PRIORITIES, Handoff, Step, outputs_of
+from holdco.company.contracts import Handoff, Step, outputs_of
 from holdco.company.notes import NoteKind
 from holdco.company.tasks import State
-from holdco.decoding import LARGEST_ATTACHMENT_BYTES, decode
-from holdco.names import direction_of, task_label, task_number
-from holdco.refusal import Refusal
-from holdco.runtime.desk import Desk
+from holdco.names import task_label, task_number
 from holdco.transcript import Message, Reply, Said, to_data
 from holdco.views.tasks import BranchLine, TaskLine, Transcript, task_detail, task_lines, transcripts
 
 if TYPE_CHECKING:
-    from holdco.company.attached import Document
+    pass
 
-MOST_ATTACHMENTS = 50
 CONTRACT_FIELDS = (
     "brief",
     "owner",
@@ -45,66 +41,8 @@ def task() -> None:
     """Add, import, list, show and cancel tasks."""
 
 
-for each in (import_file, *by_hand.COMMANDS, *shipping.COMMANDS):
+for each in (add, import_file, *by_hand.COMMANDS, *shipping.COMMANDS):
     task.add_command(each)
-
-
-@task.command()
-@click.argument("direction")
-@click.argument("title")
-@click.option("--kind", type=click.Choice(list(PRIORITIES), case_sensitive=False), default="feature")
-@click.option("--route", default="planned", help="planned (the default), direct, team, panel or a workflow.")
-@click.option("--role", help="The executor, where the direction has several.")
-@click.option("--brief", type=click.File("rb"), help="A file with the goal in full; - for standard input.")
-@click.option(
-    "--attach", type=click.File("rb"), multiple=True, help="A text, document or picture for the roles."
-)
-@click.option("--criterion", "criteria", multiple=True, help="Something that the reviewer holds it to.")
-@click.option(
-    "--check", "checks", multiple=True, metavar="COMMAND", help="A command, or a check such as @exists PATH."
-)
-@click.option("--write", multiple=True, metavar="GLOB", help="What it may change. By default, everything.")
-@click.option("--protect", multiple=True, metavar="GLOB", help="What it may not change.")
-@click.option("--constraint", "constraints", multiple=True, help="Something that every step must respect.")
-@click.option(
-    "--output", "outputs", multiple=True, metavar="NAME=TYPE", help="A value that it must hand off."
-)
-@click.option("--reviewer", help="The reviewer, where the direction has several.")
-@click.option("--qa", metavar="ROLE", help="A role that judges it again, after the review.")
-@click.option("--accept", "founder_accepts", is_flag=True, help="Ask you, on a card, before it lands.")
-@click.option(
-    "--pilot", is_flag=True, help="Accept a reference, then the method on a sample, then the whole."
-)
-@click.option("--limit", "usd", metavar="USD", help="Its ceiling, in place of usd_per_task.")
-@click.option("--deadline", help="Such as 12h or 2030-01-31. A missed one escalates.")
-@click.option("--uses", multiple=True, metavar="RESOURCE", help="One of [resources] in holding.toml.")
-@click.option("--after", multiple=True, metavar="ID", help="A task that must be done first.")
-def add(
-    direction: str,
-    brief: IO[bytes] | None,
-    attach: tuple[IO[bytes], ...],
-    after: tuple[str, ...],
-    **fields: Any,
-) -> None:
-    """Give a direction, or a team such as site/engineering, a task. Prints its id."""
-    from holdco.company.intake import add_task
-    from holdco.workspace.schema import TaskOrder
-    from holdco.workspace.validation import validate
-
-    fields = {name: list(value) if isinstance(value, tuple) else value for name, value in fields.items()}
-    fields["outputs"] = {
-        name: kind or "string" for name, _, kind in (each.partition("=") for each in fields["outputs"])
-    }
-    fields["usd"] = fields["usd"] and Dimension.USD.figure(Dimension.USD.parse(fields["usd"]))
-    order = validate(TaskOrder, fields | {"brief": _text_of(brief) if brief else ""}, "The task")
-    if len({Path(file.name).name for file in attach[:MOST_ATTACHMENTS]}) != len(attach):
-        raise Refusal(
-            "bad_attachments", f"Attach up to {MOST_ATTACHMENTS} files, each with a different name."
-        )
-    desk = open_desk()
-    attachments = {Path(file.name).name: _attachment(desk, direction, file) for file in attach}
-    desk.learn_secrets()
-    say(task_label(desk.act(add_task, direction, order, [task_number(each) for each in after], attachments)))
 
 
 @task.command("list")
@@ -209,8 +147,7 @@ def cancel(task_id: str, note: str) -> None:
     """Cut a task's work. Nothing of it lands."""
     from holdco.company import halting
 
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     desk.act(halting.cancel, task_number(task_id), note)
     say(f"{task_label(task_number(task_id))} is cancelled.")
 
@@ -232,35 +169,8 @@ def resume(task_id: str, note: str) -> None:
     """Let a stopped task go on from where it stood."""
     from holdco.company import stopping
 
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     say(f"{desk.act(stopping.resume, task_number(task_id), note).label} is queued again.")
-
-
-def _attachment(desk: Desk, unit: str, file: IO[bytes]) -> "str | Document":
-    import asyncio
-
-    from holdco.company import settings, units
-    from holdco.tools import documents, formats
-
-    now, direction = desk.act(settings.current), direction_of(desk.act(units.find_open, unit))
-    place, work = Path(file.name).resolve(), desk.workspace.work(direction).resolve()
-    for folder in filter(place.is_relative_to, (work, work.parent)):
-        if now.authority(direction).is_personal(place.relative_to(folder).as_posix()):
-            advice = "Name it in the brief, and a role reads it for a stated purpose."
-            raise Refusal("not_permitted", f"{file.name} is personal data, so it is not attached. {advice}")
-    language = now.language(direction)
-    return asyncio.run(documents.as_attachment(file.name, file.read(formats.LARGEST_BYTES + 1), language))
-
-
-def _text_of(file: IO[bytes]) -> str:
-    if len(raw := file.read(LARGEST_ATTACHMENT_BYTES + 1)) > LARGEST_ATTACHMENT_BYTES:
-        raise Refusal(
-            "too_large", f"{file.name} is larger than the limit of {LARGEST_ATTACHMENT_BYTES:,} bytes."
-        )
-    if (text := decode(raw)) is None:
-        raise Refusal("not_text", f"{file.name} is not a text file. Save it as text, Markdown or CSV.")
-    return text
 
 
 def _as_data(line: TaskLine) -> dict[str, Any]:

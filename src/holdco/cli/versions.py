@@ -93,8 +93,7 @@ def rollback(version_id: str, reason: str, dry_run: bool, as_json: bool) -> None
 @click.argument("text")
 def reason(version_id: str, text: str) -> None:
     """Give the reason for a version, or add to it."""
-    desk = open_desk()
-    desk.learn_secrets()
+    desk = open_desk(takes_text=True)
     say(f"Kept with {desk.act(versions.give_reason, version_number(version_id), text).label}.")
 
 

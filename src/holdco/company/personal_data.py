@@ -1,5 +1,7 @@
 """Personal data is read only for a stated purpose, and each reading is journalled before it happens."""
 
+from pathlib import Path
+
 from holdco.capabilities import READ, Authority
 from holdco.company import gate, settings, tasks
 from holdco.company.events import Event
@@ -13,6 +15,15 @@ LONGEST_PURPOSE = 500
 
 def globs_for(tx: Tx, task_id: int) -> tuple[str, ...]:
     return settings.current(tx).authority(tasks.get(tx, task_id).direction).personal
+
+
+def refuse_to_attach(authority: Authority, work: Path, name: str) -> None:
+    """Every role of a task reads its attachments, with no purpose and no record."""
+    place, work = Path(name).resolve(), work.resolve()
+    for folder in filter(place.is_relative_to, (work, work.parent)):
+        if authority.is_personal(place.relative_to(folder).as_posix()):
+            advice = "Name it in the brief, and a role reads it for a stated purpose."
+            raise Refusal("not_permitted", f"{name} is personal data, so it is not attached. {advice}")
 
 
 def arrival_at(tx: Tx, task_id: int, path: str) -> tuple[str, bytes, str] | None:

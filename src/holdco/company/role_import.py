@@ -1,6 +1,7 @@
 """Role files made from Claude Code subagent files."""
 
 import json
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from holdco.capabilities import Capability, held_within
 from holdco.company.settings import Settings, built_in_roles
 from holdco.names import FOUNDER, HOLDING, RUNTIME
 from holdco.refusal import Refusal
-from holdco.text import one_line
+from holdco.text import counted, one_line
 from holdco.workspace.layout import valid_name
 from holdco.workspace.schema import RoleFile
 from holdco.workspace.server_schema import ServerTool
@@ -22,6 +23,37 @@ class Imported:
     subagent: Subagent
     path: str  # in the workspace
     text: str
+
+
+def convert_all(
+    now: Settings,
+    root: Path,
+    sources: Sequence[Path],
+    unit: str,
+    duty: str,
+    may_replace: bool,
+    mask: Callable[[str], str],
+) -> list[tuple[Path, Imported]]:
+    """Each with its source, or else one refusal that names every file at fault. Writes nothing."""
+    done: dict[str, tuple[Path, Imported]] = {}
+    refused = []
+    for source in dict.fromkeys(sources):
+        try:
+            each = convert(now, root, source, unit, duty)
+            if (name := each.subagent.name) in done:
+                raise Refusal("exists", f"{source}: {done[name][0]} has the name {name} too.")
+            if not may_replace and (name in now.roles(unit) or (root / each.path).exists()):
+                raise Refusal("exists", f"{source}: there is already a role {name}. Use --replace.")
+            if mask(each.text) != each.text:
+                raise Refusal("holds_secret", f"{source}: it holds the value of a secret. Take that out.")
+        except Refusal as refusal:
+            refused.append(refusal.sentence)
+            continue
+        done[name] = source, each
+    if refused:
+        count = f"{counted(len(refused), 'file')} cannot be imported."
+        raise Refusal("not_imported", "\n".join([count, *refused, "Nothing was imported."]))
+    return list(done.values())
 
 
 def convert(now: Settings, root: Path, source: Path, unit: str, duty: str) -> Imported:

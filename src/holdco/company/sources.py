@@ -1,41 +1,22 @@
 """Pages that roles have fetched: who may fetch one, and what is kept of it."""
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import NamedTuple
 
 from holdco.addresses import web_url
 from holdco.capabilities import FETCH
-from holdco.checks import SOURCE_ID, CitedPage
+from holdco.checks import CitedPage
 from holdco.company import gate, reservations, settings, tasks
 from holdco.company.events import Event
 from holdco.company.reservations import Held, Purpose, Reservation
 from holdco.company.runs import Run
+from holdco.company.source_records import COLUMNS, Source, number
 from holdco.company.tasks import Task
 from holdco.refusal import Refusal, mistake
 from holdco.store.transaction import Tx, marks
 from holdco.text import one_line
 
 MOST_VERSIONS = 5  # of one page, that a citation by its address is looked up in
-
-
-class Source(NamedTuple):
-    id: int
-    direction: str
-    task: int
-    url: str
-    final_url: str
-    fetched_at: int
-    hash: str
-    body: str
-
-    @property
-    def label(self) -> str:
-        return f"S-{self.id:04}"
-
-
-COLUMNS = ", ".join(Source._fields)
 
 
 def permitted(tx: Tx, task_id: int, capability: str, argument: str) -> tuple[Task, Run] | Held:
@@ -85,11 +66,6 @@ def cited(tx: Tx, direction: str, citations: Iterable[str]) -> dict[str, list[Ci
         ]
         for citation in citations
     }
-
-
-def number(label: str) -> int | None:
-    found = re.fullmatch(SOURCE_ID, label.strip(), re.IGNORECASE)
-    return int(found[1]) if found else None
 
 
 def _named(tx: Tx, direction: str, citation: str) -> list[Source]:

@@ -17,7 +17,7 @@ from holdco.company.contracts import Duty
 from holdco.company.moves import Assignment
 from holdco.company.reservations import Held, Reservation
 from holdco.company.searches import Hit
-from holdco.company.sources import Source
+from holdco.company.source_records import Source
 from holdco.refusal import Refusal, mistake
 from holdco.runtime.paid_search import search_by_model
 from holdco.runtime.services import Parked, Services, in_thread

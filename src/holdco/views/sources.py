@@ -1,6 +1,6 @@
 """The pages that roles have fetched."""
 
-from holdco.company.sources import COLUMNS, Source, number
+from holdco.company.source_records import COLUMNS, Source, number
 from holdco.refusal import Refusal
 from holdco.views.reading import Reader, artifact
 
