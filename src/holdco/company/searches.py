@@ -71,6 +71,15 @@ def settle(tx: Tx, held: Reservation, used: Amounts, searches: int) -> None:
         gate.stop_for_overrun(tx, held, used)
 
 
+def obstacle(now: Settings, direction: str) -> str | None:
+    """Why every search there would be refused, if it would."""
+    try:
+        _engine(now, direction)
+    except Refusal as refusal:
+        return refusal.sentence
+    return None
+
+
 def _engine(now: Settings, direction: str) -> Engine:
     web = now.holding.web
     if web.searxng:

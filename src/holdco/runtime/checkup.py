@@ -7,8 +7,8 @@ import shutil
 from dataclasses import dataclass
 from importlib.util import find_spec
 
-from holdco.capabilities import RUN, Capability, held_within
-from holdco.company import organisation, routes, servers, settings, shipping
+from holdco.capabilities import RUN, SEARCH, Capability, held_within
+from holdco.company import organisation, routes, searches, servers, settings, shipping
 from holdco.company.evaluations import cases
 from holdco.company.settings import Settings
 from holdco.models.port import ModelFault
@@ -131,6 +131,8 @@ def _direction_notes(desk: Desk, now: Settings, direction: str) -> list[str]:
         if cut := [text for text in declared.capabilities if not held_within(held, Capability.parse(text))]:
             above = "mandate.capabilities" if unit == direction else "the units above it"
             notes.append(f"{unit} does not get all of {', '.join(cut)}: it is cut down to {above}.")
+    if now.authority(direction).offers(SEARCH) and (obstacle := searches.obstacle(now, direction)):
+        notes.append(f"No role in {direction} is offered search. {obstacle}")
     for name, workflow in now.workflows(direction).items():
         try:
             routes.check_roles(now, direction, workflow)

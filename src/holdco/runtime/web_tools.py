@@ -179,12 +179,16 @@ def _listed(hits: list[Hit], authority: Authority) -> list[str]:
     return list(lines.values())
 
 
+def _has_engine(run: Assignment) -> bool:
+    return not searches.obstacle(run.settings, run.task.direction)
+
+
 def _unit_fetches(run: Assignment) -> bool:
     return run.settings.authority(run.task.unit).offers(FETCH)
 
 
 TOOLS = (
-    Tool("search", Search, (Duty.EXECUTE,), SEARCH, perform=_search),
+    Tool("search", Search, (Duty.EXECUTE,), SEARCH, perform=_search, is_of_use=_has_engine),
     Tool("fetch_page", FetchPage, (Duty.EXECUTE,), FETCH, perform=_fetch),
     Tool(
         "read_source",

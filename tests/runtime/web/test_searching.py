@@ -188,3 +188,13 @@ def test_results_that_were_paid_for_outlast_a_fault_right_after_them(holding, pr
 def test_search_with_no_engine_says_what_to_set(holding):
     open_web(holding)
     assert "searxng or search_model" in results_of(holding, SEARCH)[0][0]
+
+
+@pytest.mark.parametrize("has_engine", [False, True])
+def test_search_is_offered_only_with_an_engine_and_check_says_when_it_is_not(holding, site, has_engine):
+    open_web(holding, **{"searxng": site.url} if has_engine else {})
+    results_of(holding)
+    offered = {tool["name"] for tool in holding.json("transcript", "R-0001", "--input")["tools"]}
+    assert offered & {"search", "fetch_page"} == ({"search", "fetch_page"} if has_engine else {"fetch_page"})
+    notes = [note for note in holding.json("check")["notes"] if "is offered search" in note]
+    assert ["searxng or search_model" in note for note in notes] == ([] if has_engine else [True])
