@@ -13,7 +13,7 @@ from textual.pilot import Pilot
 
 from holdco.cockpit.app import Cockpit
 from holdco.company.cards import Kind
-from holdco.runtime import sample_history
+from holdco.runtime.demo import sample_history
 from holdco.runtime.desk import Desk
 from holdco.runtime.host import Host
 from holdco.views.overview import Overview

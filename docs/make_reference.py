@@ -15,7 +15,7 @@ from holdco.cockpit import keys
 from holdco.cockpit.keymap import Action, actions_of, name_of_screen
 from holdco.cockpit.remapping import every_screen
 from holdco.models import script
-from holdco.runtime.offers import TOOLS
+from holdco.runtime.role_tools.offers import TOOLS
 from holdco.workspace import case_schema, schema, workflow_schema
 
 Schema = dict[str, Any]

@@ -12,7 +12,7 @@ import pytest
 
 from holdco.company.events import Event, record
 from holdco.runtime.desk import Desk
-from holdco.runtime.indexer import Indexer
+from holdco.runtime.upkeep.indexer import Indexer
 from holdco.store.database import Store
 from holdco.views.search import export, index, matches
 from tests.support.holding import call, eventually, result, run

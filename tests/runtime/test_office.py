@@ -8,9 +8,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from holdco.runtime import refresher
 from holdco.runtime.office import holding_pages
 from holdco.runtime.office.markup import Markup
+from holdco.runtime.upkeep import refresher
 from tests.support.holding import call, eventually, reject, result, run
 from tests.support.runtimes import hosted
 

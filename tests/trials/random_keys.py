@@ -30,7 +30,7 @@ from textual.screen import Screen
 import holdco.cockpit
 from holdco.cockpit.app import Cockpit
 from holdco.company import conversations
-from holdco.runtime import sample_history
+from holdco.runtime.demo import sample_history
 from holdco.runtime.desk import Desk
 from holdco.runtime.host import Host
 from holdco.workspace import starters

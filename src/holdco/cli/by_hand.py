@@ -28,7 +28,7 @@ def revise(label: str, text: str) -> None:
 def take(label: str) -> None:
     """Borrow a task's files to change them by hand. Prints their folder; its roles wait meanwhile."""
     from holdco.company import lending, tasks
-    from holdco.runtime.by_hand import lent_folder
+    from holdco.runtime.software.by_hand import lent_folder
 
     desk = open_desk()
     task = desk.act(lending.take, task_number(label))
@@ -51,7 +51,7 @@ def take(label: str) -> None:
 @click.option("--note", default="", help="For its roles.")
 def give_back(label: str, note: str) -> None:
     """Give a task back. Your changes are committed, and go on through its checks and its review."""
-    from holdco.runtime import by_hand
+    from holdco.runtime.software import by_hand
 
     desk = open_desk(takes_text=True)
     returned = by_hand.give_back(desk, number := task_number(label), note)

@@ -15,7 +15,7 @@ from holdco.cli.context import find_workspace, open_desk
 from holdco.cli.output import json_option, print_json, say, section
 from holdco.cli.workspaces import folder_argument
 from holdco.refusal import Refusal
-from holdco.runtime.findings import Finding, Health
+from holdco.runtime.checkups.findings import Finding, Health
 from holdco.text import counted
 from holdco.workspace.write_back import replace_file
 
@@ -54,7 +54,7 @@ def doctor(no_call: bool, as_json: bool) -> None:
 
 
 def _findings(may_call: bool) -> Iterator[Finding]:
-    from holdco.runtime.doctor import MEND_FILES, diagnose
+    from holdco.runtime.checkups.doctor import MEND_FILES, diagnose
 
     try:
         desk = open_desk(warn=False)

@@ -13,8 +13,8 @@ from holdco.company.contracts import PRIORITIES
 from holdco.deadlines import read_past_moment
 from holdco.names import direction_of, task_label
 from holdco.refusal import Refusal, nearest
-from holdco.runtime.counting import count_a_batch
 from holdco.runtime.desk import Desk
+from holdco.runtime.upkeep.counting import count_a_batch
 from holdco.views.metrics.counts import EVALUATION, LEADING, NO_TASK
 from holdco.views.metrics.deriving import standing
 from holdco.views.metrics.figures import BY_NAME, FIGURES, OWN_METRICS, Figure, Readings, show_signal

@@ -44,7 +44,7 @@ def open_new(name: str, limits: tuple[str, ...], as_json: bool, **given: Any) ->
     from holdco.company import settings
     from holdco.company.founding import open_as_founder
     from holdco.company.opening import Opening
-    from holdco.runtime.checkup import secret_notes
+    from holdco.runtime.checkups.checkup import secret_notes
 
     wanted, per = read_limits(limits)
     if Dimension.USD not in wanted:

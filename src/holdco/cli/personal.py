@@ -62,7 +62,7 @@ def list_accesses(direction: str | None, as_json: bool) -> None:
 def purge(direction: str, labels: tuple[str, ...], purposes: bool, replace_backups: bool, yes: bool) -> None:
     """Erase the text of tasks that read personal data, and of those told of them. The chain stays valid."""
     from holdco.company import personal_purges
-    from holdco.runtime import backups
+    from holdco.runtime.upkeep import backups
     from holdco.views.search import index
 
     desk, only = open_desk(), [*map(task_number, labels)]

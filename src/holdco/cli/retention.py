@@ -11,7 +11,7 @@ from holdco.refusal import Refusal
 @click.argument("direction")
 def archive(direction: str) -> None:
     """Move a closed direction's files, with their history, into one file under archive/."""
-    from holdco.runtime import retaining
+    from holdco.runtime.upkeep import retaining
 
     desk = open_desk()
     say(f"Its files are now in {retaining.archive(desk.store, desk.workspace, direction)}.")
@@ -23,7 +23,7 @@ def archive(direction: str) -> None:
 def purge(direction: str, yes: bool) -> None:
     """Erase a closed direction's files and text for good. Its figures, its reports and the chain stay."""
     from holdco.company.portfolio import retention
-    from holdco.runtime import retaining
+    from holdco.runtime.upkeep import retaining
 
     desk = open_desk()
     name = desk.act(retention.find_ready, direction).direction

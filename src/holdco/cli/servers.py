@@ -15,7 +15,7 @@ from holdco.text import one_line
 from holdco.workspace.server_schema import Listed, ServerTool, ToolClass
 
 if TYPE_CHECKING:
-    from holdco.runtime.server_checkup import ServerCheck
+    from holdco.runtime.checkups.server_checkup import ServerCheck
 
 NO_SERVERS = "No servers. Declare one under [servers] in holding.toml."
 UNCLASSED = "unclassed"
@@ -122,7 +122,7 @@ def set_class(tool: str, card_class: str, pin: str | None) -> None:
 async def _check(desk: Desk, names: list[str]) -> list["ServerCheck"]:
     import asyncio
 
-    from holdco.runtime.server_checkup import check_server
+    from holdco.runtime.checkups.server_checkup import check_server
 
     return await asyncio.gather(*(check_server(desk, name) for name in names))
 

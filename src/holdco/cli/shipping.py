@@ -35,7 +35,7 @@ def feedback(label: str) -> None:
     import asyncio
 
     from holdco.company import shipping
-    from holdco.runtime import pull_requests
+    from holdco.runtime.shipping import pull_requests
     from holdco.tools.repository import Repository
 
     async def write(rule: Callable[..., Any], *arguments: Any) -> Any:
@@ -58,7 +58,7 @@ def feedback(label: str) -> None:
 
 
 def _offer(label: str, name: str, **given: str) -> None:
-    from holdco.runtime import sending_out
+    from holdco.runtime.shipping import sending_out
 
     card = sending_out.offer(open_desk(), task_number(label), name, given)
     if card.state == "open":

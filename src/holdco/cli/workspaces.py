@@ -27,7 +27,7 @@ folder_argument = click.argument(
 @json_option
 def check(as_json: bool) -> None:
     """Validate the workspace's files and its state, and say what would hold work up."""
-    from holdco.runtime.checkup import Checkup, examine
+    from holdco.runtime.checkups.checkup import Checkup, examine
 
     try:
         desk = open_desk(warn=False)
@@ -84,14 +84,14 @@ def _sample_with_history(place: Path, paced: bool) -> Workspace:
     workspace = starters.copy_sample(place, paced)
     if paced:
         say("Playing the sample's last four weeks, with scripted replies…")
-    from holdco.runtime import sample_history
+    from holdco.runtime.demo import sample_history
 
     sample_history.play(workspace, ends_seconds_ago=0 if paced else STORY_SECONDS)
     return workspace
 
 
 def _play_without_waits(workspace: Workspace) -> None:
-    from holdco.runtime.fast_forward import SkippingClock, next_for_experiments
+    from holdco.runtime.demo.fast_forward import SkippingClock, next_for_experiments
 
     clock = SkippingClock(STORY_SECONDS)
     with Desk(workspace, clock) as desk:
@@ -104,7 +104,7 @@ def _play_without_waits(workspace: Workspace) -> None:
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def backup(file: Path) -> None:
     """Write the whole workspace to FILE, a .tar.gz. Work can go on meanwhile."""
-    from holdco.runtime.backups import back_up
+    from holdco.runtime.upkeep.backups import back_up
 
     left_out = back_up(open_desk(find_workspace()), file)
     say(f"Wrote {file} ({file.stat().st_size:,} bytes).", *(f"Left out {why}" for why in left_out))
@@ -115,7 +115,7 @@ def backup(file: Path) -> None:
 @folder_argument
 def restore(file: Path, folder: Path | None) -> None:
     """Bring a backup back into an empty folder, paused."""
-    from holdco.runtime.backups import restore_into
+    from holdco.runtime.upkeep.backups import restore_into
 
     folder = folder or named_folder() or Path()
     restore_into(folder, file)

@@ -48,7 +48,7 @@ async def begin(app: "Cockpit", verb: Verb, task: Task) -> None:
 
 
 async def _send_out(app: "Cockpit", task: Task, action: str) -> None:
-    from holdco.runtime.sending_out import offer
+    from holdco.runtime.shipping.sending_out import offer
 
     card = await app.at_desk(offer, task.id, action, {})
     await app.board.reload()

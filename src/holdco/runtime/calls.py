@@ -12,7 +12,7 @@ from holdco.company.troubles import Options
 from holdco.models.port import ModelFault, Occasion, Provider, Request
 from holdco.models.prices import Rates, overflow, rates_for, worst_case
 from holdco.runtime import metering
-from holdco.runtime.offers import Setup
+from holdco.runtime.role_tools.offers import Setup
 from holdco.runtime.services import Parked, Services
 from holdco.transcript import Message, Reply, Said
 from holdco.workspace.model_schema import Model

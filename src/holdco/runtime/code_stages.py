@@ -9,9 +9,9 @@ from holdco.company.contracts import Handoff, Stage, outputs_of
 from holdco.company.moves import Assignment, Preparation, Work
 from holdco.names import RUNTIME
 from holdco.refusal import Refusal
+from holdco.runtime.role_tools.tool_calls import ToolCalls
 from holdco.runtime.services import Conclusion, Services, in_thread
 from holdco.runtime.task_files import TaskFiles
-from holdco.runtime.tool_calls import ToolCalls
 from holdco.text import listed
 from holdco.transcript import ToolCall
 

@@ -19,12 +19,12 @@ from holdco.runtime.drivers import Drivers
 from holdco.runtime.evaluating.evaluator import Evaluator
 from holdco.runtime.inboxes import Inboxes
 from holdco.runtime.notifier import Notifier
-from holdco.runtime.refresher import Refresher
 from holdco.runtime.relay import Relay
-from holdco.runtime.retainer import Retainer
-from holdco.runtime.server_calls import Listings
+from holdco.runtime.servers.server_calls import Listings
 from holdco.runtime.services import Ports, Services
-from holdco.runtime.shipper import Shipper
+from holdco.runtime.shipping.shipper import Shipper
+from holdco.runtime.upkeep.refresher import Refresher
+from holdco.runtime.upkeep.retainer import Retainer
 from holdco.runtime.watching import watch_settings
 from holdco.store.database import Store
 from holdco.store.transaction import Tx

@@ -11,10 +11,10 @@ from holdco.runtime.code_stages import code_stage
 from holdco.runtime.direction_files import DirectionFiles
 from holdco.runtime.inspections import Inspector
 from holdco.runtime.landing import land
-from holdco.runtime.preparing import prepare
 from holdco.runtime.run_loop import RunLoop
-from holdco.runtime.server_calls import Listings
+from holdco.runtime.servers.server_calls import Listings
 from holdco.runtime.services import Conclusion, Parked, Services, in_thread
+from holdco.runtime.software.preparing import prepare
 from holdco.runtime.task_files import TaskFiles
 from holdco.store.transaction import Tx
 from holdco.tools.folder_scan import erase

@@ -14,7 +14,7 @@ from holdco.runtime.calls import Calls
 from holdco.runtime.direction_files import DirectionFiles
 from holdco.runtime.driver import drive
 from holdco.runtime.in_hand import InHand
-from holdco.runtime.server_calls import Listings
+from holdco.runtime.servers.server_calls import Listings
 from holdco.runtime.services import Ending, Services
 from holdco.runtime.task_files import remove_finished_worktrees
 

@@ -16,7 +16,7 @@ from holdco.refusal import Refusal
 from holdco.runtime.attached_files import with_attachments
 from holdco.runtime.commands import command_for, report, run_for
 from holdco.runtime.services import Conclusion, Services, in_thread
-from holdco.runtime.setting_up import environment_for
+from holdco.runtime.software.setting_up import environment_for
 from holdco.runtime.task_files import TaskFiles
 from holdco.text import cut_middle, listed
 from holdco.tools.checks import DOCUMENTS, Pages, run_check

@@ -10,15 +10,17 @@ from holdco.company.troubles import Options
 from holdco.models.port import Occasion
 from holdco.names import HOLDING
 from holdco.refusal import Refusal, mistake
-from holdco.runtime import briefs, conduct, offers
+from holdco.runtime import conduct
+from holdco.runtime.briefs import duties
+from holdco.runtime.briefs.handoff_notes import handoff_note
+from holdco.runtime.briefs.system_prompts import system_prompt
 from holdco.runtime.calls import Calls, Choice
 from holdco.runtime.conduct import Turn
-from holdco.runtime.handoff_notes import handoff_note
+from holdco.runtime.role_tools import offers
+from holdco.runtime.role_tools.submitting import submit
+from holdco.runtime.role_tools.tool_calls import ToolCalls, read_input
 from holdco.runtime.services import Conclusion, Services
-from holdco.runtime.submitting import submit
-from holdco.runtime.system_prompts import system_prompt
 from holdco.runtime.task_files import TaskFiles
-from holdco.runtime.tool_calls import ToolCalls, read_input
 from holdco.transcript import Reply, Said, Stop
 
 NOT_THE_ROLES_TO_MEND = ("work_folder_unusable", "repo_unusable", "setup_failed")
@@ -54,7 +56,7 @@ class RunLoop:
         choice = Choice(Options(own, fallback), assignment.settings.holding.models[own])
         if not self._messages:
             self._messages.append(
-                Said(mask(briefs.brief(assignment, await self._diff(), await self._guidance())))
+                Said(mask(duties.brief(assignment, await self._diff(), await self._guidance())))
             )
         was_interrupted = bool(run.interrupted)
 

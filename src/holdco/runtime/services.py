@@ -15,7 +15,7 @@ from holdco.company.reservations import Held
 from holdco.company.settings import Settings
 from holdco.models.port import Provider
 from holdco.models.providers import connect
-from holdco.runtime.server_pool import ServerPool
+from holdco.runtime.servers.server_pool import ServerPool
 from holdco.runtime.turnstile import Turnstile
 from holdco.store.database import Arguments, Clock, Result, Store, wall_clock
 from holdco.store.transaction import Tx

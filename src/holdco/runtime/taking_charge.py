@@ -9,9 +9,9 @@ from holdco.company.faults import FaultKind
 from holdco.company.settings import Settings
 from holdco.models.port import ModelFault
 from holdco.refusal import Refusal
-from holdco.runtime.action_calls import copies_folder
 from holdco.runtime.calls import Calls
 from holdco.runtime.direction_files import DirectionFiles
+from holdco.runtime.role_tools.action_calls import copies_folder
 from holdco.runtime.services import Services
 from holdco.tools.folder_scan import erase
 from holdco.tools.sandbox import NoSandbox

@@ -2,10 +2,10 @@ import tomllib
 
 from holdco.company import precedents
 from holdco.company.contracts import Duty
-from holdco.runtime import offers
 from holdco.runtime.desk import Desk
-from holdco.runtime.tool import Tool
-from holdco.runtime.tool_inputs import SearchMemory
+from holdco.runtime.role_tools import offers
+from holdco.runtime.role_tools.tool import Tool
+from holdco.runtime.role_tools.tool_inputs import SearchMemory
 from tests.support import cases
 from tests.support.actions import World
 from tests.support.cases import case, evaluated, trials

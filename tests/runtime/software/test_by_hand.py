@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from holdco.company import lending
-from holdco.runtime.by_hand import lent_folder
 from holdco.runtime.desk import Desk
+from holdco.runtime.software.by_hand import lent_folder
 from tests.support.cards import add
 from tests.support.holding import FILES, accept, call, eventually, plan, reject, result, run, write
 from tests.support.leads import assign, briefs, cast, hand_in, leads, only_card, part, settle, writes

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from holdco.company import settings
-from holdco.runtime.software_checkup import software_notes
+from holdco.runtime.checkups.software_checkup import software_notes
 from holdco.store.database import Store
 from holdco.tools.founders_git import FoundersGit
 from holdco.tools.repository import Repository

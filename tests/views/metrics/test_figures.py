@@ -20,7 +20,7 @@ from holdco.company import (
 )
 from holdco.company.events import Event
 from holdco.company.portfolio import retention
-from holdco.runtime.counting import count_a_batch
+from holdco.runtime.upkeep.counting import count_a_batch
 from holdco.views.metrics import deriving
 from holdco.views.metrics.figures import FIGURES, OWN_METRICS, Unit
 from holdco.views.metrics.report import figures, particulars, report

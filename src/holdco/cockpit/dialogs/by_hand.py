@@ -15,7 +15,7 @@ from holdco.cockpit.widgets.paragraphs import BLANK, Block, Paragraph
 from holdco.company import lending, revising
 from holdco.company.tasks import State, Task
 from holdco.refusal import Refusal
-from holdco.runtime.by_hand import give_back, lent_folder
+from holdco.runtime.software.by_hand import give_back, lent_folder
 from holdco.text import listed
 
 if TYPE_CHECKING:

@@ -24,7 +24,7 @@ from holdco.cockpit.widgets.document import Document
 from holdco.cockpit.widgets.paragraphs import Paragraph
 from holdco.cockpit.widgets.rows import Row, Rows
 from holdco.refusal import Refusal
-from holdco.runtime.counting import count_a_batch
+from holdco.runtime.upkeep.counting import count_a_batch
 from holdco.views.metrics.deriving import standing
 from holdco.views.metrics.figures import FIGURES, Figure, Reading, Readings
 from holdco.views.metrics.scope import By

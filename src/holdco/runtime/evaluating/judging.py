@@ -9,9 +9,9 @@ from holdco.models.port import ModelFault, Occasion, Request
 from holdco.refusal import Refusal
 from holdco.runtime.evaluating.paying import Purse
 from holdco.runtime.evaluating.standing_in import Result
-from holdco.runtime.offers import TOOLS
-from holdco.runtime.submissions import SubmitVerdict
-from holdco.runtime.tool_calls import read_input
+from holdco.runtime.role_tools.offers import TOOLS
+from holdco.runtime.role_tools.submissions import SubmitVerdict
+from holdco.runtime.role_tools.tool_calls import read_input
 from holdco.text import as_data, cut_middle
 from holdco.transcript import Said
 from holdco.workspace.case_schema import CaseFile

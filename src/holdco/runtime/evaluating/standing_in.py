@@ -14,10 +14,10 @@ from holdco.company.contracts import Stage
 from holdco.company.moves import Inspection, Preparation, Work
 from holdco.refusal import mistake
 from holdco.runtime.inspections import Inspector
+from holdco.runtime.role_tools.tool import Bench
+from holdco.runtime.role_tools.web_tools import part_of
 from holdco.runtime.services import Conclusion, Services
 from holdco.runtime.task_files import TaskFiles
-from holdco.runtime.tool import Bench
-from holdco.runtime.web_tools import part_of
 from holdco.store.transaction import Tx
 from holdco.transcript import ToolCall, ToolResult
 from holdco.workspace.case_schema import CaseFile, Recording

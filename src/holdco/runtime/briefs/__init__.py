@@ -1,0 +1,1 @@
+"""What a run is told. `duties.py` has each duty's brief."""

@@ -1,0 +1,1 @@
+"""What `holdco check` and `holdco doctor` find."""

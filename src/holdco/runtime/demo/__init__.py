@@ -1,0 +1,1 @@
+"""Playing the sample on a clock that skips the waiting."""

@@ -1,0 +1,1 @@
+"""MCP servers: keeping them running, offering their tools, and calling them."""

@@ -1,0 +1,1 @@
+"""Sending a landed branch out, and bringing back what is said of it."""

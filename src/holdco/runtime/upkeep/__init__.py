@@ -1,0 +1,1 @@
+"""Looking after what is stored: what is derived from it, its backups, and its retention."""

@@ -1,0 +1,112 @@
+"""What becomes of a closed direction's files and text."""
+
+import sqlite3
+import tarfile
+from contextlib import closing
+
+import pytest
+
+from holdco.runtime.upkeep import retaining
+from tests.support.cards import asks
+from tests.support.holding import accept, call, plan, run, write
+from tests.support.runtimes import Calendar
+
+MARK = "zebrafinch"
+
+
+def worked_and_closed(holding, **portfolio):
+    holding.mandate(top={"portfolio": portfolio})
+    holding.direction("shop")
+    lesson = call("submit_result", summary=f"Wrote {MARK}", remember=[{"text": f"Mind the {MARK}"}])
+    holding.script(
+        asks(f"Ask {MARK}"),
+        run("plan", plan(f"Draw {MARK}"), direction="site"),
+        run("execute", write(f"{MARK}.md", MARK), lesson, direction="site"),
+        run("review", accept(f"{MARK} is fine"), direction="site"),
+    )
+    holding.add(f"Write {MARK}", "--brief", "-", "--criterion", MARK)
+    holding.add(f"Ask {MARK}", "--route", "direct")
+    holding.add("The neighbour's task", to="shop")
+    holding.run()
+    holding.cli("card", "approve", "Q-001", "--note", f"Yes, {MARK}")
+    holding.run()
+    holding.script()
+    holding.cli("direction", "close", "site", "--yes")
+
+
+def places_with_mark(holding):
+    files = (file for file in holding.root.rglob("*") if file.is_file())
+    return [str(file.relative_to(holding.root)) for file in files if MARK.encode() in file.read_bytes()]
+
+
+def test_by_default_everything_is_kept(holding):
+    worked_and_closed(holding)
+    holding.run()
+    assert holding.work(f"{MARK}.md").exists()
+
+
+def test_an_archive_holds_the_files_and_their_history(holding):
+    worked_and_closed(holding, retention="archive")
+    holding.run()
+
+    with tarfile.open(holding.root / "archive/site.tar.gz") as packed:
+        assert packed.extractfile(f"site/work/{MARK}.md").read() == MARK.encode()
+        assert "site/history.git/HEAD" in packed.getnames()
+    assert not holding.work().exists()
+    assert MARK in holding.cli("task", "show", "T-0001")
+    assert "already been archived" in holding.cli("archive", "site", status=1)
+
+
+def test_a_purge_comes_after_its_period_and_leaves_no_text_anywhere(holding, monkeypatch):
+    calendar = Calendar(monkeypatch, "2026-03-02T12:00")
+    worked_and_closed(holding, retention="purge", purge_after_days=10)
+    calendar.go_to("2026-03-12T11:00")
+    holding.run()
+    assert ".holdco/store.db" in places_with_mark(holding)
+    budgets = holding.json("budget", "show")
+
+    calendar.go_to("2026-03-12T13:00")
+    holding.run()
+
+    assert places_with_mark(holding) == []
+    assert holding.json("budget", "show") == budgets
+    assert holding.task("T-0003")["title"] == "The neighbour's task"
+    assert "added T-0001: [purged]" in holding.cli("log", "--task", "T-0001")
+    for words in (
+        *(
+            ("log", "verify"),
+            ("check",),
+            ("status",),
+            ("digest",),
+            ("portfolio",),
+            ("direction", "show", "site"),
+        ),
+        *(("task", "show", "T-0001", "--runs"), ("card", "show", "Q-001"), ("decision", "list")),
+    ):
+        holding.cli(*words)
+
+
+def test_a_purge_excuses_no_other_missing_text(holding):
+    worked_and_closed(holding)
+    holding.cli("purge", "site", "--yes")
+    with closing(sqlite3.connect(holding.workspace.store)) as store, store:
+        store.execute("DELETE FROM artifacts WHERE direction = 'shop'")
+    assert "is missing" in holding.cli("log", "verify", status=1)
+
+
+def test_a_purge_that_is_cut_short_is_finished_by_the_runtime(holding, monkeypatch):
+    worked_and_closed(holding)
+    with monkeypatch.context() as patched, pytest.raises(SystemError):
+        patched.setattr(retaining, "erase", lambda paths: (_ for _ in ()).throw(SystemError))
+        holding.cli("purge", "site", "--yes")
+    assert holding.work().exists()
+
+    holding.run()
+    assert places_with_mark(holding) == []
+
+
+def test_only_a_closed_direction_is_purged_and_only_when_confirmed(holding):
+    worked_and_closed(holding)
+    assert "is not closed" in holding.cli("purge", "shop", "--yes", status=1)
+    assert "--yes" in holding.cli("purge", "site", status=1)
+    assert holding.work(f"{MARK}.md").exists()
