@@ -14,7 +14,6 @@ COMMANDS_BY_MODULE = {
     "autonomy": ["autonomy"],
     "budgets": ["budget"],
     "cards": ["card"],
-    "collectors": ["collector"],
     "coming_back": ["digest", "notify"],
     "completion": ["completion"],
     "decisions": ["decision", "note"],
@@ -36,6 +35,7 @@ COMMANDS_BY_MODULE = {
     "running": ["run", "status", "pause", "stop", "resume", "shutdown"],
     "servers": ["server"],
     "signals": ["signal"],
+    "collectors": ["collector"],  # after signals, as the reference has them
     "sources": ["source"],
     "tasks": ["task"],
     "triggers": ["trigger"],

@@ -41,7 +41,7 @@ def task() -> None:
     """Add, import, list, show and cancel tasks."""
 
 
-for each in (add, import_file, *by_hand.COMMANDS, *shipping.COMMANDS):
+for each in (import_file, *by_hand.COMMANDS, *shipping.COMMANDS, add):
     task.add_command(each)
 
 
