@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from holdco.names import HOLDING, direction_of
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
 from holdco.text import printable
@@ -58,6 +59,12 @@ def find_unit(desk: Desk, typed: str) -> Unit:
 
     name = desk.act(units.find, typed)
     return next(unit for unit in desk.read(all_units) if unit.name == name)
+
+
+def find_direction(desk: Desk, typed: str) -> str:
+    if (name := find_unit(desk, typed).name) == HOLDING or name != direction_of(name):
+        raise Refusal("not_a_direction", f"{name} is not a direction. See `holdco direction list`.")
+    return name
 
 
 def wait_until(condition: Callable[[], object], seconds: float) -> bool:

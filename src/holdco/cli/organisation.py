@@ -1,20 +1,18 @@
-"""`holdco role ...`, `holdco route ...`, `holdco roadmap` and `holdco template ...`"""
+"""`holdco role ...` and `holdco route ...`"""
 
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from holdco.cli.bringing import export_template, import_roles
-from holdco.cli.context import find_unit, find_workspace, open_desk
+from holdco.cli.context import find_unit, open_desk
 from holdco.cli.output import iso, json_option, print_json, print_table, say, section, utc_minute
-from holdco.names import HOLDING, TEMPORARY_MARK, card_label, direction_of, task_label
+from holdco.cli.role_import import import_roles
+from holdco.names import HOLDING, TEMPORARY_MARK, direction_of, task_label
 from holdco.refusal import Refusal, nearest
 from holdco.runtime.desk import Desk
-from holdco.text import one_line
 
 if TYPE_CHECKING:
-    from holdco.company.roadmaps import Milestone
-    from holdco.views.organisation import Position, Roadmap, Route
+    from holdco.views.organisation import Position, Route
 
 unit_argument = click.argument("direction", required=False)
 
@@ -103,73 +101,6 @@ def list_routes(direction: str | None, as_json: bool) -> None:
     print_table(("name", "source", "description"), rows, "")
 
 
-@click.command()
-@click.argument("direction")
-@click.option(
-    "--reached", metavar="MILESTONE", help="Raise the card of this checkpoint, by its title or number."
-)
-@json_option
-def roadmap(direction: str, reached: str | None, as_json: bool) -> None:
-    """A direction's milestones, whether they are approved, and the tasks of each."""
-    from holdco.company import checkpoints
-    from holdco.views import organisation
-
-    desk = open_desk()
-    if (name := find_unit(desk, direction).name) == HOLDING or name != direction_of(name):
-        raise Refusal("not_a_direction", f"A roadmap belongs to a direction, which {name} is not.")
-    if reached is not None:
-        raised = desk.act(checkpoints.declare, name, reached)
-        if as_json:
-            print_json({"card": raised.label})
-        else:
-            say(f"{raised.label}  {raised.title}", f"Accept it with `holdco card approve {raised.label}`.")
-        return
-    found = desk.read(organisation.roadmap, name)
-    state, sentence = _standing(name, found)
-    milestones = [_milestone_as_data(each, found) for each in found.milestones]
-    if as_json:
-        facts = {"direction": name, "lead": found.lead, "goal": found.goal, "state": state}
-        draft = [
-            {"title": each.title, "outcome": each.outcome, "checkpoint": each.is_checkpoint}
-            for each in found.draft
-        ]
-        card = card_label(found.card) if found.card else None
-        print_json(facts | {"milestones": milestones, "card": card, "draft": draft})
-        return
-    say(f"{name}: {one_line(found.goal, 400) or 'no goal'}", sentence)
-    for number, each in enumerate(milestones, start=1):
-        tasks = [f"{task['id']} {task['state']}: {task['title']}" for task in each["tasks"]]
-        heading = f"{number}. {one_line(each['title'], 300)}{_marks(found.milestones[number - 1])}"
-        section(heading, [each["outcome"], *(tasks or ["No tasks."])])
-    drafted = enumerate(found.draft, start=1)
-    section("The draft", (f"{at}. {each.title}{_marks(each)}: {each.outcome}" for at, each in drafted))
-
-
-@click.group()
-def template() -> None:
-    """List the templates that a direction can be opened from, and make your own."""
-
-
-@template.command("list")
-@json_option
-def list_templates(as_json: bool) -> None:
-    """The shipped templates, and the workspace's own in templates/."""
-    from holdco.workspace.direction_templates import every_template
-
-    rows = []
-    for each in every_template(find_workspace()).values():
-        try:
-            description = each.description
-        except Refusal as refusal:
-            description = refusal.sentence
-        rows.append((each.name, "built in" if each.is_shipped else each.label, description))
-    header = ("name", "source", "description")
-    if as_json:
-        print_json([dict(zip(header, row, strict=True)) for row in rows])
-    else:
-        print_table(header, rows, "")
-
-
 def _unit(desk: Desk, typed: str | None) -> str | None:
     return None if typed is None else find_unit(desk, typed).name
 
@@ -195,19 +126,6 @@ def _tenure(position: "Position") -> str:
     assert tenure
     until = "now retiring" if tenure.expires_at is None else f"until {utc_minute(tenure.expires_at)}"
     return f"created by {tenure.creator} for {task_label(tenure.task)}, {until}"
-
-
-def _standing(direction: str, found: "Roadmap") -> tuple[str, str]:
-    if not found.lead:
-        return "no_lead", f"It has no lead, so nobody drafts a roadmap. Set `lead` for {direction}."
-    if found.card:
-        before = " The approved one stands meanwhile." * found.is_approved
-        return "waiting", f"A draft by {found.lead} waits for you on {card_label(found.card)}.{before}"
-    if found.is_approved:
-        return "approved", f"The roadmap is approved, and {found.lead} files tasks within it."
-    if found.milestones:
-        return "outdated", "This roadmap was approved for an earlier goal, so its tasks wait for a new one."
-    return "none", f"No roadmap is approved, and {found.lead} has no draft waiting."
 
 
 def _role_as_data(position: "Position") -> dict[str, Any]:
@@ -245,25 +163,6 @@ def _route_as_data(found: "Route") -> dict[str, Any]:
     }
 
 
-def _marks(milestone: "Milestone") -> str:
-    checkpoint = "checkpoint, accepted" if milestone.is_passed else "checkpoint"
-    marks = ["reached"] * milestone.is_reached + [checkpoint] * milestone.is_checkpoint
-    return f" ({'; '.join(marks)})" if marks else ""
-
-
-def _milestone_as_data(milestone: "Milestone", found: "Roadmap") -> dict[str, Any]:
-    own = (line.task for line in found.tasks if line.task.milestone == milestone.title)
-    return {
-        "title": milestone.title,
-        "outcome": milestone.outcome,
-        "checkpoint": milestone.is_checkpoint,
-        "reached": milestone.is_reached,
-        "accepted": milestone.is_passed,
-        "tasks": [{"id": task.label, "title": task.title, "state": task.state} for task in own],
-    }
-
-
 role.add_command(import_roles)
-template.add_command(export_template)
 
-COMMANDS = [role, route, roadmap, template]
+COMMANDS = [role, route]

@@ -1,12 +1,8 @@
 """Doing one kind of work in this process, for a command that waits for it and finds no runtime."""
 
 import signal
-from typing import TYPE_CHECKING
 
 from holdco.runtime.desk import Desk
-
-if TYPE_CHECKING:
-    pass
 
 
 def run_here(desk: Desk, answers_only: bool = False, trials_only: bool = False) -> None:

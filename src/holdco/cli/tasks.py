@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -18,9 +18,6 @@ from holdco.company.tasks import State
 from holdco.names import task_label, task_number
 from holdco.transcript import Message, Reply, Said, to_data
 from holdco.views.tasks import BranchLine, TaskLine, Transcript, task_detail, task_lines, transcripts
-
-if TYPE_CHECKING:
-    pass
 
 CONTRACT_FIELDS = (
     "brief",

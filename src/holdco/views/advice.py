@@ -3,14 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import TYPE_CHECKING
 
 from holdco.company.cards import Body, Card
 from holdco.views import card_costs
 from holdco.views.card_costs import Cost
-
-if TYPE_CHECKING:
-    pass
 
 MOST_NAMED = 3
 

@@ -15,6 +15,7 @@ ENTRIES_QUERY = (
 )
 OF_DIRECTION = "(? = '' OR unit = ? OR unit GLOB ?)"
 LATEST_ENTRIES = 20_000
+ROUTINE_NAMES = tuple(event.name.lower() for event in ROUTINE)  # as the journal stores them
 
 
 def of_direction(direction: str) -> tuple[str, str, str]:
@@ -49,6 +50,11 @@ class Entry(NamedTuple):
             return {}
 
     @property
+    def told(self) -> str:
+        """Its text, or the mark of one that has been purged."""
+        return PURGED if self.text is None and self.text_hash else self.text or ""
+
+    @property
     def sentence(self) -> str:
         """What the actor did. It holds outside text, so it must be made printable."""
         try:
@@ -57,8 +63,7 @@ class Entry(NamedTuple):
             return "(This entry is damaged. Run `holdco log verify`.)"
 
     def _worded(self) -> str:
-        words = self.figures
-        text = PURGED if self.text is None and self.text_hash else self.text or ""
+        words, text = self.figures, self.told
         dimension = Dimension(words.get("dimension", Dimension.USD))
         words["override"] = ", as the founder's override" if words.get("override") else ""
         words["collected"] = f", from {self.checker}" if self.checker else ""
@@ -90,7 +95,7 @@ async def entries(
 ) -> list[Entry]:
     """Oldest first: the `limit` that follow `after`, or else the last `limit` (before `before`)."""
     lowest = max(after or 0, await before_the_latest(reader) if only_latest else 0)
-    hidden = [] if with_routine else [event.name.lower() for event in ROUTINE]
+    hidden = () if with_routine else ROUTINE_NAMES
     rows = await reader.rows(
         f"{ENTRIES_QUERY} WHERE seq > ? AND seq < ? AND event NOT IN ({marks(hidden)})"
         f" AND {OF_DIRECTION} {'' if task is None else f'AND task = {task:d}'}"
@@ -98,6 +103,18 @@ async def entries(
         *(lowest, before or 2**62, *hidden, *of_direction(direction), limit),
     )
     return sorted(map(Entry._make, rows))
+
+
+async def count_entries(reader: Reader, after: int, most: int, direction: str = "") -> int:
+    """How many entries of the audit log follow this one, counting no further than `most`."""
+    after = max(after, await before_the_latest(reader)) if direction else after
+    rows = await reader.rows(
+        "SELECT count(*) FROM"
+        f" (SELECT 1 FROM journal WHERE seq > ? AND event NOT IN ({marks(ROUTINE_NAMES)})"
+        f" AND {OF_DIRECTION} LIMIT ?)",
+        *(after, *ROUTINE_NAMES, *of_direction(direction), most),
+    )
+    return int(rows[0][0])
 
 
 async def before_the_latest(reader: Reader) -> int:

@@ -2,20 +2,17 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from holdco.amounts import Dimension
 from holdco.company.cards import Card
-from holdco.company.events import ROUTINE
 from holdco.company.tasks import State, Task
 from holdco.names import HOLDING, direction_of, lineage
 from holdco.store.transaction import marks
 from holdco.views.cards import card_caps, open_cards, shown_by_lane
 from holdco.views.comparison import Trial, stages, trials
-from holdco.views.journal import OF_DIRECTION, before_the_latest, of_direction
-from holdco.views.portfolio import Balance, Status, Unit, all_units, funder, status
+from holdco.views.portfolio import Status, Unit, all_units, status
 from holdco.views.reading import Reader
 from holdco.views.tasks import UNFINISHED, TaskLine, in_slots, in_state, last_finished
 
@@ -108,32 +105,6 @@ async def tasks_of(reader: Reader, direction: str, limit: int) -> list[TaskLine]
     for state in UNFINISHED:
         lines += await in_state(reader, state, limit - len(lines), direction)
     return lines + await last_finished(reader, direction, limit)
-
-
-async def count_entries(reader: Reader, after: int, most: int, direction: str = "") -> int:
-    """How many entries of the audit log follow this one, counting no further than `most`."""
-    after = max(after, await before_the_latest(reader)) if direction else after
-    hidden = [event.name.lower() for event in ROUTINE]
-    rows = await reader.rows(
-        "SELECT count(*) FROM"
-        f" (SELECT 1 FROM journal WHERE seq > ? AND event NOT IN ({marks(hidden)})"
-        f" AND {OF_DIRECTION} LIMIT ?)",
-        *(after, *hidden, *of_direction(direction), most),
-    )
-    return int(rows[0][0])
-
-
-def balances_after(
-    units: Mapping[str, Unit], name: str, dimension: Dimension, limit: int | None
-) -> dict[str, Balance]:
-    """How a unit and the one that funds it would stand with this limit. Only the rule can allow it."""
-    own = units[name].budget[dimension]
-    after = {name: replace(own, limit=limit)}
-    if above := funder(list(units.values()), units[name], dimension):
-        drawn_before, drawn = (own.committed if each is None else each for each in (own.limit, limit))
-        balance = above.budget[dimension]
-        after[above.name] = replace(balance, delegated=balance.delegated + drawn - drawn_before)
-    return after
 
 
 async def last_shipped(reader: Reader, directions: Sequence[str], limit: int) -> list[Task]:

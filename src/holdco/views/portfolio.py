@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from holdco.amounts import Dimension
 from holdco.company.periods import day_of
@@ -174,3 +175,16 @@ def usd_returned_by_closing(unit: Unit) -> int | None:
     """At most this much, since a call that closing cuts is charged in full. None if it has no limit."""
     limit = unit.budget[Dimension.USD].limit
     return None if limit is None else max(0, limit - unit.usd_spent_with_teams)
+
+
+def balances_after(
+    units: Mapping[str, Unit], name: str, dimension: Dimension, limit: int | None
+) -> dict[str, Balance]:
+    """How a unit and the one that funds it would stand with this limit. Only the rule can allow it."""
+    own = units[name].budget[dimension]
+    after = {name: replace(own, limit=limit)}
+    if above := funder(list(units.values()), units[name], dimension):
+        drawn_before, drawn = (own.committed if each is None else each for each in (own.limit, limit))
+        balance = above.budget[dimension]
+        after[above.name] = replace(balance, delegated=balance.delegated + drawn - drawn_before)
+    return after

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from holdco.company.periods import DAY, local_time
 from holdco.company.portfolio import figures
 from holdco.names import HOLDING
+from holdco.views.journal import timezone
 from holdco.views.portfolio import status
 from holdco.views.reading import Reader
 
@@ -77,7 +78,7 @@ async def spenders(reader: Reader) -> list[Spender]:
 
 async def by_day(reader: Reader, name: str, days: int) -> dict[date, int]:
     """Up to today, in the holding's time zone. The holding's figures include every direction's."""
-    ((zone,),) = await reader.rows("SELECT timezone FROM holding")
+    zone = await timezone(reader)
     today = local_time(reader.now, zone).date()
     dates = [today - timedelta(days=back) for back in reversed(range(days))]
     marks = await _first_entries(reader, [_midnight(each, zone) for each in dates])

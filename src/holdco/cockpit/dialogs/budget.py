@@ -16,8 +16,7 @@ from holdco.company import grants
 from holdco.company.ledger import Book
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
-from holdco.views.overview import balances_after
-from holdco.views.portfolio import Unit
+from holdco.views.portfolio import Unit, balances_after
 
 if TYPE_CHECKING:
     from holdco.cockpit.app import Cockpit

@@ -17,8 +17,8 @@ from holdco.cockpit.widgets.rows import Row
 from holdco.company.events import Event
 from holdco.company.periods import day_of, local_time
 from holdco.names import FOUNDER, HOLDING
-from holdco.views.journal import Entry, entries
-from holdco.views.overview import Overview, count_entries
+from holdco.views.journal import Entry, count_entries, entries
+from holdco.views.overview import Overview
 from holdco.views.search import index, matches
 from holdco.views.search.query import Query, parse
 

@@ -12,7 +12,7 @@ from holdco.tools.sandbox import relay as relay_program
 from holdco.tools.sandbox.launch import environment, launch, scratch, setups_home
 from holdco.tools.sandbox.port import Command
 from holdco.tools.sandbox.ports import sockets_to
-from holdco.tools.sandbox.reach import Reach, hidden_paths, inside, outermost, real, toolchains
+from holdco.tools.sandbox.reach import Reach, hidden_and_pinned, inside, outermost, real, toolchains
 
 WORKTREE = Path("/workspace")
 _HOME = Path("/run/holdco/home")
@@ -124,7 +124,7 @@ class Bubblewrap:
 
 def _worktree_mounts(command: Command) -> Iterator[str]:
     folder = real(command.folder)
-    hidden, pinned = hidden_paths(command)
+    hidden, pinned = hidden_and_pinned(command)
     for path in (Path(), *pinned):  # a mount point cannot be renamed
         (folder / path).mkdir(exist_ok=True)
         yield from ("--bind", str(folder / path), str(WORKTREE / path))

@@ -64,7 +64,7 @@ def toolchain_fault(reach: Reach, path: Path) -> str | None:
     return None
 
 
-def hidden_paths(command: Command) -> tuple[list[Path], list[Path]]:
+def hidden_and_pinned(command: Command) -> tuple[list[Path], list[Path]]:
     """What to hide, and the folders on the way there, relative to the command's folder.
 
     Those folders must stay where they are: one that moved would be readable to the next command.

@@ -8,7 +8,7 @@ from typing import ClassVar
 from holdco.tools.processes import Finished, Mask
 from holdco.tools.sandbox.launch import environment, home_in, launch, scratch, setups_home
 from holdco.tools.sandbox.port import Command
-from holdco.tools.sandbox.reach import Reach, hidden_paths, real, toolchains
+from holdco.tools.sandbox.reach import Reach, hidden_and_pinned, real, toolchains
 
 _SEARCH_PATH = "/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 
@@ -95,7 +95,7 @@ def profile(reach: Reach, command: Command, temporary: Path) -> tuple[str, dict[
             rules.append(f"({verdict} {' '.join(filters)})")
 
     folder = real(command.folder)
-    hidden, pinned = hidden_paths(command)
+    hidden, pinned = hidden_and_pinned(command)
     shown = [*reach.python_parts, *toolchains(reach, command), *setups_home(command).values()]
     homes = [command.setup_folder / "home"] if command.is_setup and command.setup_folder else []
     opened = [*map(Path, _SYSTEM), *shown, *homes, folder, temporary]

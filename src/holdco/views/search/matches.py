@@ -11,9 +11,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from holdco.company.events import ROUTINE
 from holdco.store.journal import read_head
-from holdco.views.journal import ENTRIES_QUERY, Entry
+from holdco.views.journal import ENTRIES_QUERY, ROUTINE_NAMES, Entry
 from holdco.views.search import index as indexing
 from holdco.views.search.query import UNBOUNDED, Query
 from holdco.views.search.terms import TABLE, expression
@@ -59,7 +58,7 @@ class _Search:
     ) -> Generator[int, None, None]:
         query, between = self._query, "seq BETWEEN ? AND ?"
         if query == Query():
-            hidden = json.dumps([] if self._with_routine else [each.name.lower() for each in ROUTINE])
+            hidden = json.dumps(() if self._with_routine else ROUTINE_NAMES)
             every = (
                 f"SELECT seq FROM journal WHERE {between} AND event NOT {_AMONG} ORDER BY seq {self._order}"
             )

@@ -6,14 +6,12 @@ No word has an underscore, so the terms of fields, which begin with one, never p
 from functools import lru_cache
 from math import log2
 
-from holdco.company.events import ROUTINE
 from holdco.names import HOLDING, lineage
-from holdco.views.journal import Entry
+from holdco.views.journal import ROUTINE_NAMES, Entry
 from holdco.views.search.query import Query, words_of
 
 TABLE = "fts5(terms, content = '', columnsize = 0, tokenize = \"ascii tokenchars '_'\")"
 
-_ROUTINE = {event.name.lower() for event in ROUTINE}
 _DEAREST = 10**10  # micro-dollars; all that cost more share one band
 
 
@@ -57,7 +55,7 @@ def _recurring_terms(event: str, actor: str, unit: str, model: str | None) -> st
     terms = [*words_of(unit), "_", *words_of(actor), "_entry", _term("event", event), _term("actor", actor)]
     terms += [_term("direction", each) for each in units]
     terms += [_term("model", model)] if model else []
-    return " ".join([*terms, "_routine"] if event in _ROUTINE else terms)
+    return " ".join([*terms, "_routine"] if event in ROUTINE_NAMES else terms)
 
 
 def _term(field: str, value: str) -> str:

@@ -11,7 +11,7 @@ from holdco.names import PURGED
 from holdco.transcript import Message, Reply, Said, ToolResult
 from holdco.views.journal import Entry
 from holdco.views.reading import Reader, artifact
-from holdco.views.why.histories import History, history, neighbours, task_of, text_of
+from holdco.views.why.histories import History, history, neighbours, task_of
 from holdco.views.why.runs import messages_of
 
 SUMMARY = "summary"
@@ -172,7 +172,7 @@ class _Gathering:
             "criteria": contract.criteria,
             "constraints": contract.constraints,
             "checks": contract.checks,
-            "notes": [text_of(each) for each in past.entries if each.event in ("note_sent", "task_reopened")],
+            "notes": [each.told for each in past.entries if each.event in ("note_sent", "task_reopened")],
         }
         pieces = _pieces(said)
         for name, stored in contract.attachments.items():
@@ -193,13 +193,11 @@ class _Gathering:
             for each in given
             if isinstance(each, dict)
         ]
-        return self._keep(
-            past, entry, Sort.PLAN, "plan", _pieces({"steps": steps or text_of(entry)}), follows
-        )
+        return self._keep(past, entry, Sort.PLAN, "plan", _pieces({"steps": steps or entry.told}), follows)
 
     async def _result(self, past: History, entry: Entry, follows: list[int]) -> Artifact:
         figures = entry.figures
-        said: dict[str, Any] = {SUMMARY: text_of(entry)}
+        said: dict[str, Any] = {SUMMARY: entry.told}
         stored = figures.get("handoff") and await artifact(self._reader, entry.unit, figures["handoff"])
         if stored and stored != PURGED.encode():
             fields = json.loads(stored)

@@ -4,17 +4,15 @@ from dataclasses import dataclass
 
 from holdco.company.cards import Card
 from holdco.company.contracts import STEPS_QUERY, Contract, Step
-from holdco.company.events import ROUTINE
 from holdco.company.runs import Run
 from holdco.company.tasks import Task
 from holdco.names import PURGED, task_label
 from holdco.refusal import Refusal
 from holdco.store.transaction import marks
-from holdco.views.journal import ENTRIES_QUERY, Entry
+from holdco.views.journal import ENTRIES_QUERY, ROUTINE_NAMES, Entry
 from holdco.views.reading import Reader, artifact
 
 MOST_NEIGHBOURS = 20  # of the tasks that one comes after, and of those that come after it
-_ROUTINE = [event.name.lower() for event in ROUTINE]
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +47,8 @@ async def task_of(reader: Reader, task_id: int) -> Task:
 async def history(reader: Reader, task_id: int, with_parts: bool = True) -> History:
     task = await task_of(reader, task_id)
     found = await reader.rows(
-        f"{ENTRIES_QUERY} WHERE task = ? AND event NOT IN ({marks(_ROUTINE)}) ORDER BY seq",
-        *(task.id, *_ROUTINE),
+        f"{ENTRIES_QUERY} WHERE task = ? AND event NOT IN ({marks(ROUTINE_NAMES)}) ORDER BY seq",
+        *(task.id, *ROUTINE_NAMES),
     )
     entries = [*map(Entry._make, found)]
     named = sorted({each.card for each in entries if each.card})
@@ -79,7 +77,3 @@ async def neighbours(reader: Reader, task_id: int, *, earlier: bool) -> tuple[li
     )
     found = [number for (number,) in rows[1:]]
     return sorted(found[:MOST_NEIGHBOURS]), len(found) > MOST_NEIGHBOURS
-
-
-def text_of(entry: Entry) -> str:
-    return PURGED if entry.text is None and entry.text_hash else entry.text or ""

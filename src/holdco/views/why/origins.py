@@ -10,7 +10,7 @@ from holdco.store.transaction import marks
 from holdco.text import counted
 from holdco.views.journal import ENTRIES_QUERY, Entry
 from holdco.views.reading import Reader, artifact
-from holdco.views.why.histories import History, history, text_of
+from holdco.views.why.histories import History, history
 from holdco.views.why.links import Kind, Link, Outcome
 
 ONE_RULE = 2000  # more entries than one rule writes
@@ -49,10 +49,10 @@ async def origins(reader: Reader, past: History) -> list[Link]:
         link.text = f"{whole.task.title}: {actor} gave out {task.label} as a part of it"
         link.label = whole.task.label
         if given:
-            link.run, link.detail = given.run, text_of(given)
+            link.run, link.detail = given.run, given.told
         return [*await origins(reader, whole), link]
     if fired := past.entry("trigger_fired"):
-        link.text = f"the trigger {fired.figures.get('trigger')} added {task.label}: {text_of(fired)}"
+        link.text = f"the trigger {fired.figures.get('trigger')} added {task.label}: {fired.told}"
         link.entries.append(fired.seq)
     elif task.route == STEERING and actor == RUNTIME:
         link.text = f"the runtime called on the lead: {past.contract.brief or task.title}"
@@ -132,7 +132,7 @@ async def _name_source(reader: Reader, past: History, added: Entry, link: Link) 
         source = Entry._make(row)
         link.label, link.run = task_label(source.task or 0), source.run
         link.text = (
-            f"{link.text}: {text_of(source)}"
+            f"{link.text}: {source.told}"
             if source.run
             else f"proposed {past.task.label}, and the founder confirmed it"
         )

@@ -9,7 +9,7 @@ from holdco.names import PURGED, action_label, run_label
 from holdco.text import counted
 from holdco.views.journal import ENTRIES_QUERY, Entry
 from holdco.views.reading import Reader, artifact
-from holdco.views.why.histories import History, text_of
+from holdco.views.why.histories import History
 from holdco.views.why.links import Kind, Link, Outcome, walk
 from holdco.views.why.origins import card_link
 
@@ -80,7 +80,7 @@ async def _grant(reader: Reader, past: History) -> Link:
     return Link(
         f"grant:{task.id}",
         Kind.GRANT,
-        f"{task.unit}: {text_of(set_by[0]) if set_by else 'nothing'}",
+        f"{task.unit}: {set_by[0].told if set_by else 'nothing'}",
         "\n".join(f"{name}: {value}" for name, value in limits.items() if value),
         entries=[each.seq for each in set_by],
     )
@@ -190,7 +190,7 @@ class _Tree:
         state = self._action_states.get(number, "unknown")
         level = entry.figures.get("level")
         link = self._by_label[label] = Link(
-            *(label, Kind.ACTION, f"{state}: {text_of(entry)}"),
+            *(label, Kind.ACTION, f"{state}: {entry.told}"),
             f"Class: {entry.figures.get('class')}\nAutonomy: {level}" if level else "",
             *(label, _ACTION_OUTCOMES.get(state, OPEN), entry.run),
             entries=[entry.seq],
@@ -203,11 +203,11 @@ def _entry_link(entry: Entry) -> Link:
     if entry.event in _VERDICTS:
         kind, (text, outcome) = Kind.CHECK, _verdict(entry)
     elif entry.event in _RESULTS:
-        kind, text = Kind.RESULT, text_of(entry) if entry.run else f"{entry.actor}: {text_of(entry)}"
+        kind, text = Kind.RESULT, entry.told if entry.run else f"{entry.actor}: {entry.told}"
     elif entry.event in ("tool_used", "tool_refused"):
-        kind, text, outcome = Kind.TOOL, text_of(entry), FAILED if entry.event == "tool_refused" else None
+        kind, text, outcome = Kind.TOOL, entry.told, FAILED if entry.event == "tool_refused" else None
     elif entry.event == "action_done":
-        kind, text = Kind.RESULT, text_of(entry) or entry.sentence
+        kind, text = Kind.RESULT, entry.told or entry.sentence
     else:
         text = entry.sentence
     return Link(f"entry:{entry.seq}", kind, text, outcome=outcome, run=entry.run, entries=[entry.seq])
@@ -215,7 +215,7 @@ def _entry_link(entry: Entry) -> Link:
 
 def _verdict(entry: Entry) -> tuple[str, Outcome]:
     found, outcome = _VERDICTS[entry.event]
-    return f"{entry.actor} {found}: {text_of(entry)}", outcome
+    return f"{entry.actor} {found}: {entry.told}", outcome
 
 
 def _in_brief(step: Link) -> str:

@@ -1,18 +1,14 @@
-"""`holdco role import` and `holdco template export`"""
+"""`holdco role import`"""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from holdco.capabilities import path_glob
-from holdco.cli.context import find_unit, open_desk
+from holdco.cli.context import find_direction, open_desk
 from holdco.cli.output import json_option, print_json, say, section
-from holdco.names import HOLDING, direction_of
+from holdco.names import HOLDING
 from holdco.refusal import Refusal
-from holdco.runtime.desk import Desk
-from holdco.text import counted
 from holdco.workspace.write_back import replace_file
 
 if TYPE_CHECKING:
@@ -35,7 +31,7 @@ def import_roles(
     from holdco.company import role_import, settings
 
     desk = open_desk(takes_text=True)
-    unit, root = _direction(desk, direction) if direction else HOLDING, desk.workspace.root
+    unit, root = find_direction(desk, direction) if direction else HOLDING, desk.workspace.root
     now = desk.act(settings.current)
     sources = [each for path in paths for each in (_subagents_in(path) if path.is_dir() else [path])]
     if not sources:
@@ -53,42 +49,6 @@ def import_roles(
 
 def _subagents_in(folder: Path) -> list[Path]:
     return sorted(each for each in folder.rglob("*.md") if each.name.lower() != "readme.md")
-
-
-@click.command("export")
-@click.argument("direction")
-@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path))
-@click.option("--work", multiple=True, metavar="GLOB", help="Files of work/ to take along, such as style.md.")
-@json_option
-def export_template(direction: str, folder: Path | None, work: tuple[str, ...], as_json: bool) -> None:
-    """Write a direction as a template, with no secret, memory or local path. By default, into templates/."""
-    from holdco.company import exporting, settings
-
-    try:
-        globs = [*map(path_glob, work)]
-    except ValueError as error:
-        raise click.BadParameter(f"{error}.", param_hint="--work") from None
-    desk = open_desk(takes_text=True)
-    name, root, now = _direction(desk, direction), desk.workspace.root, desk.act(settings.current)
-    folder = folder or root / "templates" / name
-    export = exporting.gather(now, root, name, globs)
-    exporting.require_clean(export, now, root, name, desk.vault.found_in)
-    exporting.write(export, folder)
-    if as_json:
-        listed = {"files": sorted(export.files), "left_out": export.left_out, "models": export.models}
-        print_json({"folder": str(folder), **listed})
-        return
-    say(f"Wrote {counted(len(export.files), 'file')} to {folder}. Read them before you share them.")
-    section("Left out", export.left_out)
-    section("It keeps its perimeter, so it needs models of these names", export.models)
-    opening = f"holdco direction open NAME --template {shlex.quote(folder.name)} usd=5"
-    section("With that folder in a workspace's templates/", [opening])
-
-
-def _direction(desk: Desk, typed: str) -> str:
-    if (name := find_unit(desk, typed).name) == HOLDING or name != direction_of(name):
-        raise Refusal("not_a_direction", f"{name} is not a direction. See `holdco direction list`.")
-    return name
 
 
 def _report(imported: list["Imported"], duty: str, dry_run: bool) -> None:

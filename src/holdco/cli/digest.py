@@ -1,4 +1,4 @@
-"""`holdco digest` and `holdco notify ...`"""
+"""`holdco digest`"""
 
 from typing import Any
 
@@ -9,7 +9,6 @@ from holdco.cli.output import attention_as_data, iso, json_option, print_json, s
 from holdco.company import attention
 from holdco.deadlines import read_past_moment
 from holdco.names import card_label, task_label
-from holdco.refusal import Refusal
 from holdco.views import digest_wording
 from holdco.views.digest import Digest, Happenings, last_visit, since_moment
 from holdco.views.digest import digest as read_digest
@@ -36,41 +35,6 @@ def digest(since: str | None, seen: bool, as_json: bool) -> None:
             section(heading, (" ".join(filter(None, line)) for line in lines))
     if seen:
         desk.act(attention.note_visit, found.head_seq)
-
-
-@click.group()
-def notify() -> None:
-    """Being told of new cards and stops."""
-
-
-@notify.command()
-def test() -> None:
-    """Send a message to every channel under [notify] now, even in quiet hours."""
-    import asyncio
-
-    from holdco.company import notifications, settings
-    from holdco.runtime.notifier import deliver
-
-    desk, failed = open_desk(), []
-    holding = desk.act(settings.current).holding
-    if not (channels := notifications.channels_of(holding.notify)):
-        raise Refusal(
-            "no_channel",
-            "Nothing is set up to be notified. In holding.toml, under [notify], write bell = true or "
-            'urls.phone = { env = "HOLDCO_PHONE_URL" }.',
-        )
-    for channel in channels:
-        notification = notifications.Notification(
-            channel, f"{holding.name}: a test", "New cards and stops will arrive here."
-        )
-        problem = asyncio.run(deliver(notification, holding.notify, desk.vault, desk.workspace.root))
-        say(f"{channel}: {problem or 'Sent.'}")
-        if problem:
-            failed.append(channel)
-        else:
-            desk.act(notifications.note_working, notification)
-    if failed:
-        raise Refusal("not_notified", f"The test did not reach {', '.join(failed)}.")
 
 
 def _as_data(found: Digest) -> dict[str, Any]:
@@ -110,4 +74,4 @@ def _happenings(happenings: Happenings) -> dict[str, Any]:
     return {"count": happenings.total, "items": items}
 
 
-COMMANDS = [digest, notify]
+COMMANDS = [digest]
