@@ -112,6 +112,13 @@ class Monkey(Founder):
         number, pane, key = places[sort := self._least_tried("rows", [*places])]
         pane.select_key(key)
         await self.press(str(number))
+        # These dialogs open on one sort of row only, which chance alone seldom meets with their key.
+        subject = pane.subject
+        is_lent, is_done = (
+            getattr(subject, "wait", "") == lending.LENT,
+            getattr(subject, "state", "") == "done",
+        )
+        await self.press(*self._chance.choice(["", ":", "E" * is_lent + "R" * is_done]))
         return sort
 
     async def _follow_hint(self):

@@ -29,7 +29,8 @@ from textual.screen import Screen
 
 import holdco.cockpit
 from holdco.cockpit.app import Cockpit
-from holdco.company import conversations
+from holdco.company import conversations, lending
+from holdco.refusal import Refusal
 from holdco.runtime.demo import sample_history
 from holdco.runtime.desk import Desk
 from holdco.runtime.host import Host
@@ -40,6 +41,7 @@ from tests.trials.witness import Witness
 
 PRESSES_PER_DEMO = 1000  # by then little is left open
 PRESSES_PER_COCKPIT = 300  # at most, before it is ended as by a signal
+LENT = "Keep the ledger"
 PAY = {"description": "Pay", "params": {"total": "number"}, "command": ["true"], "class": "irreversible"}
 PROPOSED = [{"title": f"Check {name}", "brief": "Add it up.", "criteria": ["It adds up"]} for name in "AB"]
 
@@ -63,12 +65,13 @@ def make_demo(root, has_history=True):
     runs = [
         run("answer", call("submit_answer", answer="Check both.", tasks=PROPOSED)),
         run("execute", asks, result(), task="Choose*", direction="books"),
+        run("execute", write("ledger.md"), call("ask_founder", question="Is it right?"), result(), task=LENT),
         run("execute", write("paid.md"), call("pay", total=40), result(), direction="books"),
         run("review", accept(), direction="books"),
     ]
     holding.put("rehearsal.toml", {"run": [*runs, *script.unwrap()["run"]]})
     holding.direction("books", budget={"usd": 3}, capabilities=[*FILES, "pay"])
-    for title in ("Pay one", "Pay two", "Choose a bank", "Pay three"):
+    for title in (LENT, "Pay one", "Pay two", "Choose a bank", "Pay three"):
         holding.add(title, "--route", "direct", to="books")
     with Desk(workspace) as desk:
         desk.act(conversations.send, "books", "What next?")
@@ -88,6 +91,8 @@ class Trial:
         try:
             with Desk(workspace) as desk, closing(sqlite3.connect(workspace.store)) as store:
                 while self.presses < goal:
+                    with suppress(Refusal):  # until it has files, and once it is finished
+                        desk.act(_take_in_hand)
                     await self._visit(desk, store, min(goal, self.presses + PRESSES_PER_COCKPIT))
         except BaseException as error:
             error.add_note("\n".join(["The last input:", *map(str, self._last)]))
@@ -119,6 +124,11 @@ class Trial:
         self.decisions += witness.decisions
         assert not witness.faults, witness.faults
         assert not app.return_code
+
+
+def _take_in_hand(tx):
+    """Random keys too seldom get this far, and only then can a task be given back."""
+    lending.take(tx, tx.value("SELECT id FROM tasks WHERE title = ?", LENT))
 
 
 def every_screen():
