@@ -118,7 +118,7 @@ class Monkey(Founder):
             getattr(subject, "wait", "") == lending.LENT,
             getattr(subject, "state", "") == "done",
         )
-        await self.press(*self._chance.choice(["", ":", "E" * is_lent + "R" * is_done]))
+        await self.press(*self._chance.choice(["", ":", *"EEEE" * is_lent, *"RR" * is_done]))
         return sort
 
     async def _follow_hint(self):

@@ -91,8 +91,6 @@ class Trial:
         try:
             with Desk(workspace) as desk, closing(sqlite3.connect(workspace.store)) as store:
                 while self.presses < goal:
-                    with suppress(Refusal):  # until it has files, and once it is finished
-                        desk.act(_take_in_hand)
                     await self._visit(desk, store, min(goal, self.presses + PRESSES_PER_COCKPIT))
         except BaseException as error:
             error.add_note("\n".join(["The last input:", *map(str, self._last)]))
@@ -110,6 +108,9 @@ class Trial:
                 monkey = Monkey(pilot, self._chance, self.tried)
                 while self.presses < goal and not monkey.has_quit:
                     self.presses += 1
+                    if self.presses % 40 == 0:
+                        with suppress(Refusal):  # until it has files, and once it is finished
+                            desk.act(_take_in_hand)
                     self._last.append([self.presses, type(app.screen).__name__])
                     self._last[-1] += await monkey.step()
                     assert not witness.faults, witness.faults
