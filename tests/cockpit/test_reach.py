@@ -90,11 +90,11 @@ def test_the_command_of_an_errand_takes_what_its_form_gives(errand, tmp_path):
     (file := tmp_path / "given.csv").touch()
     special = {"File": str(file), "Options": "", "Class": "reversible"}
     answers = {each.label: special.get(each.label, "yes" if each.choices else "1") for each in errand.asks}
-    words = errand.words(answers | {"Confirm": "1"})
+    words = errand.words(confirmed := answers | {"Confirm": "1"})
     command = dict(catalogue())[name_of(errand)]
     start = len(name_of(errand).split())
     if errand.is_previewed:
-        with command.make_context("it", errand.trial(words)[start:]) as context:
+        with command.make_context("it", errand.trial(confirmed)[start:]) as context:
             assert context.params.get("dry_run") or context.params["yes"] is False
     with command.make_context("it", words[start:]) as context:
         given = [value for value in context.params.values() if value not in (None, (), "", False)]

@@ -68,6 +68,10 @@ def purge(direction: str, labels: tuple[str, ...], purposes: bool, replace_backu
     desk, only = open_desk(), [*map(task_number, labels)]
     if not yes:
         say(*_described(desk.act(personal_purges.plan, direction, only), "Would purge"))
+        say(
+            *["The paths and purposes of purged readings would be erased."] * purposes,
+            *["Each backup that holds purged text would be replaced."] * replace_backups,
+        )
         raise Refusal("unconfirmed", "A purge cannot be undone. Add --yes to confirm it.")
     done = desk.act(personal_purges.carry_out, direction, only, purposes)
     index.forget(desk.workspace.store)

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -10,8 +11,10 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
+HOLDCO = (sys.executable, "-P", "-m", "holdco")  # -P: no code from the workspace
 POLL_SECONDS = 0.02
 MOST_BYTES = 300_000
+_USAGE = re.compile(r"\AUsage: .*?\n\nError: ", re.DOTALL)  # advice for a shell
 
 
 @dataclass(frozen=True)
@@ -26,15 +29,7 @@ async def run(workspace: Path, words: Sequence[str]) -> Outcome:
     try:
         with TemporaryFile() as printed, TemporaryFile() as complaints:
             process = subprocess.Popen(  # asyncio's own would be killed as its loop closes
-                [
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    "holdco",
-                    "-w",
-                    workspace,
-                    *words,
-                ],  # -P: no code from the folder
+                [*HOLDCO, "-w", workspace, *words],
                 cwd=workspace,
                 env=os.environ | {"PYTHONIOENCODING": "utf-8"},
                 stdin=subprocess.DEVNULL,
@@ -44,7 +39,7 @@ async def run(workspace: Path, words: Sequence[str]) -> Outcome:
             )
             while process.poll() is None:
                 await asyncio.sleep(POLL_SECONDS)
-            return Outcome(process.returncode == 0, _text(printed), _text(complaints))
+            return Outcome(process.returncode == 0, _text(printed), _USAGE.sub("", _text(complaints)))
     except (OSError, ValueError) as error:
         return Outcome(False, "", f"It could not be started: {error}.")
 

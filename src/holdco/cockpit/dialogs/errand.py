@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from holdco.cockpit.dialogs.form import QuestionsDialog
-from holdco.cockpit.dialogs.report import Preview, Report, TableReport
+from holdco.cockpit.dialogs.preview import Preview
+from holdco.cockpit.dialogs.report import Report, TableReport
 from holdco.cockpit.drawing import MUTED
 from holdco.cockpit.forms.errand import Errand
 from holdco.cockpit.forms.form import Questions
@@ -39,15 +40,14 @@ class ErrandDialog(QuestionsDialog):
 
     async def action_confirm(self) -> None:
         try:
-            words = self._errand.words(self.complete_answers())
+            words = self._errand.words(answers := self.complete_answers())
             self.cockpit.keyboard.require_seen()
         except Refusal as refusal:
             self.refuse(refusal.sentence)
             return
         self.refuse(None)
         if self._errand.is_previewed:
-            trial = self._errand.trial(words)
-            preview = Preview(self.cockpit, self._errand.title, trial, lambda: self._carry_out(words))
+            preview = Preview(self.cockpit, self._errand, answers, lambda: self._carry_out(words))
             await self.cockpit.push_screen(preview)
         else:
             await self._carry_out(words)

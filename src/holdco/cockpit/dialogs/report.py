@@ -1,7 +1,7 @@
-"""What a `holdco` command printed: as text, as a table whose rows open, or as a preview to confirm."""
+"""What a `holdco` command printed: as text, or as a table whose rows open."""
 
 import shlex
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
@@ -17,7 +17,6 @@ from holdco.cockpit.widgets.document import Passage
 from holdco.cockpit.widgets.paragraphs import Block, Paragraph
 from holdco.cockpit.widgets.rows import Row, Rows
 from holdco.cockpit.widgets.scrolling import Scrolling
-from holdco.refusal import Refusal
 from holdco.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -28,9 +27,10 @@ SIDEWAYS_COLUMNS = 24
 
 class Report(Scrolling, Dialog):
     BINDINGS: ClassVar = [*keys.bind_keys(keys.MOVING), *keys.bind({"q enter": "leave"})]
+    LEAVING_EARLY = "let it finish unseen"
 
     def __init__(self, cockpit: "Cockpit", title: str, words: Sequence[str]) -> None:
-        super().__init__(cockpit, title, [("esc", "let it finish unseen")])
+        super().__init__(cockpit, title, [("esc", self.LEAVING_EARLY)])
         self.outcome: Outcome | None = None
         self._words = words
         self._typed = Paragraph(f"$ holdco {shlex.join(each for each in words if each != '--')}", MUTED)
@@ -49,47 +49,19 @@ class Report(Scrolling, Dialog):
         self.document.show(blocks if len(blocks) > 1 else [*blocks, Paragraph("It printed nothing.")])
         return [("j k", "scroll")]
 
+    def _show(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+        self.show_keys([*self.present(outcome), ("esc", "back")])
+        self.call_after_refresh(self._fit)
+
     async def _run(self) -> None:
-        self.outcome = outcome = await errand_process.run(self.cockpit.desk.workspace.root, self._words)
+        outcome = await errand_process.run(self.cockpit.desk.workspace.root, self._words)
         if self in self.cockpit.screen_stack:
-            self.show_keys([*self.present(outcome), ("esc", "back")])
-            self.call_after_refresh(self._fit)
+            self._show(outcome)
         elif not outcome.has_succeeded:
             self.cockpit.footer.refuse(f"{self._heading}: {one_line(outcome.complaints, 300)}")
         else:
             self.cockpit.footer.say(f"{self._heading}: {one_line(outcome.printed, 120)}")
-
-
-class Preview(Report):
-    """Only `y` confirms it, so the Enter that asked for it cannot."""
-
-    BINDINGS: ClassVar = keys.bind({"y": "proceed", "n": "leave", "enter": "nothing"})
-
-    def __init__(
-        self, cockpit: "Cockpit", title: str, words: Sequence[str], proceed: Callable[[], Awaitable[object]]
-    ) -> None:
-        super().__init__(cockpit, f"{title}: a preview", words)
-        self._proceed = proceed
-
-    def present(self, outcome: Outcome) -> list[Hint]:
-        if "--dry-run" not in self._words and outcome.printed:  # it refuses only for want of --yes
-            self.outcome = outcome = Outcome(True, outcome.printed, "")
-        self.cockpit.keyboard.expect_reading()
-        return [*[("y", "do it")] * outcome.has_succeeded, *super().present(outcome)]
-
-    def action_nothing(self) -> None:
-        pass
-
-    async def action_proceed(self) -> None:
-        if not self.outcome or not self.outcome.has_succeeded:
-            return
-        try:
-            self.cockpit.keyboard.require_seen()
-        except Refusal as refusal:
-            self.refuse(refusal.sentence)
-            return
-        self.action_leave()
-        await self._proceed()
 
 
 class TableReport(Report):

@@ -19,8 +19,8 @@ class Asked(Field):
     is_path: bool = False
 
     def words(self, answer: str) -> list[str]:
-        if self.is_path:  # a terminal puts quotes around a file that is dropped on it
-            answer = expanduser(answer.strip("'\""))  # noqa: PTH111 (Path's raises for an unknown ~user)
+        if self.is_path:
+            answer = _path_of(answer)
         if tuple(self.choices) == (NO, YES):
             return [self.option] * (answer == YES)
         return [f"{self.option}={answer}" if self.option else answer] * bool(answer)
@@ -64,12 +64,22 @@ class Errand:
             (options if each.option else arguments).extend(each.words(answers[each.label]))
         return [*self.command.split(), *options, *["--"] * bool(arguments), *arguments]
 
-    def trial(self, words: Sequence[str]) -> list[str]:
+    def paths(self, answers: Answers) -> list[str]:
+        return [_path_of(answers[each.label]) for each in self.asks if each.is_path]
+
+    def trial(self, answers: Answers) -> list[str]:
         """One that wants --yes says without it what it would do, and refuses."""
+        words = self.words(answers)
         if self.repeats:
             return [each for each in words if each != "--yes"]
         place = len(self.command.split())
         return [*words[:place], "--dry-run", *words[place:]]
+
+
+def _path_of(answer: str) -> str:
+    """A terminal puts quotes around a file that is dropped on it. A lone dash would be standard input."""
+    path = expanduser(answer.strip("'\""))  # noqa: PTH111 (Path's raises for an unknown ~user)
+    return "./" * path.startswith("-") + path
 
 
 def needed(label: str, hint: str, value: str = "", option: str = "") -> Asked:
