@@ -1,6 +1,7 @@
 import pytest
 
 from holdco.cockpit.cells import drawable
+from holdco.cockpit.forms.errands import ERRANDS
 from holdco.company import action_records, actions
 from holdco.runtime.desk import Desk
 from tests.cockpit.founder import cockpit
@@ -18,6 +19,28 @@ async def test_no_screen_passes_a_control_character_from_outside_to_the_terminal
         await tour.start_from("3", "g")
         await tour.press("2", "G", "enter")
     assert tour.showed_awkward_text >= {"Board", "DecisionDialog", "ChainScreen", "PortfolioScreen"}
+
+
+async def test_nor_does_a_dialog_that_only_the_palette_opens(awkward_desk):
+    """Of the errands, which share their dialogs, it takes a form and a table. The trial takes all."""
+    errands = [each.title for each in ERRANDS if each.command not in ("task import", "decision list")]
+    async with cockpit(awkward_desk) as founder:
+        tour = Tour(founder)
+        await founder.press("escape")
+        opened = await tour.open_from_palette("2", "g", but=errands)
+        await founder.command("decisions stand")
+        await founder.sees("1 of 1 row")
+        await tour.press("enter")
+        await founder.sees("Grounds")
+        tour.look()
+    assert opened >= {
+        "AssessmentDialog",
+        "CancelDialog",
+        "DigestDialog",
+        "ErrandDialog",
+        "JournalExportDialog",
+    }
+    assert tour.showed_awkward_text >= {"TableReport", "Report"}
 
 
 @pytest.fixture

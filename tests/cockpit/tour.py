@@ -9,6 +9,7 @@ from tests.support.outside_text import RAW
 
 # They would end the tour, or change what it is meant to look at.
 AVOIDED = ("quit", "back", "leave", "pause", "take", "edit", "confirm")
+AVOIDED_TITLES = ("Quit", "Pause", "cutting", "Edit ", "Theme", "prepare", "Go to")
 MOVING = ("move", "page", "jump", "pane", "cycle", "fold")
 
 
@@ -29,6 +30,28 @@ class Tour:
             await self._try(key)
             if (board.current, board.subject) != selected:
                 await self.press("escape", *route)
+
+    async def open_from_palette(self, *route, but=()):
+        """Each entry that has no key, on what `route` selects. `but` are words of titles to leave out."""
+        board, seen = self.app.board, set()
+        await self.press(*route, ":")
+        commands = [*self.app.screen._commands.values()]
+        await self.press("escape")
+        selected = board.current, board.subject
+        for each in commands:
+            if each.key or any(word in each.title for word in (*AVOIDED_TITLES, *but)):
+                continue
+            await board.commands.attempt(each.run)
+            await self.founder.settle()
+            await self.founder.until(lambda: getattr(self.app.screen, "outcome", True))
+            await self.founder.settle()
+            self.look()
+            seen.add(type(self.app.screen).__name__)
+            while self.app.screen is not board:
+                await self.app.pop_screen()
+            if (board.current, board.subject) != selected:
+                await self.press("escape", *route)
+        return seen
 
     async def press(self, *keys):
         for key in keys:

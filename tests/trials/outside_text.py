@@ -23,6 +23,7 @@ async def trial(desk, size):
         tour = Tour(founder)
         for route in ROUTES:
             await tour.start_from(*route)
+        await tour.open_from_palette("2", "g")
     waits = sorted(tour.waits, reverse=True)
     print(f"{size}: {len(waits)} keys, median {statistics.median(each[0] for each in waits):.2f} s")
     print("  longest:", "; ".join(f"{seconds:.2f} s {screen} {key}" for seconds, screen, key in waits[:8]))
