@@ -1,11 +1,14 @@
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
 from holdco.cockpit.app import Cockpit
 from holdco.cockpit.describe import describe_entry
+from holdco.cockpit.dialogs.by_hand import ReturnDialog
+from holdco.cockpit.dialogs.confirming import QuitDialog
 from holdco.cockpit.panes import detail
-from holdco.company import memory, units
+from holdco.company import memory, tasks, units
 from holdco.company.cards import Kind
 from holdco.runtime.desk import Desk
 from tests.cockpit import scenes
@@ -44,6 +47,17 @@ SMALL_SCREENS = {
 }
 
 
+DIALOGS = {
+    "trace": ["1", "w"],
+    "filter": ["2", "/"],
+    "take": ["2", "j", "j", "e"],
+    "export": [":", *"export audit", "enter"],
+    "assess": [":", *"assess", "enter"],
+    "case": ["2", "C"],
+    "reason": ["V", "t"],
+    "no_conversation": ["c"],
+    "no_command": [":", *"zzz"],
+}
 CARD_SCREENS = {
     "table": (scenes.table, ["a", "j", " ", "j", "e", "tab", *"99", "enter"]),
     "restored_table": (scenes.restored_table, ["a"]),
@@ -69,10 +83,14 @@ def fixed_hashes(monkeypatch):
 
 @pytest.fixture
 def matches(snap_compare):
-    def compare(desk, keys=(), size=SMALL, dialog_only=False):
+    def compare(desk, keys=(), size=SMALL, dialog_only=False, opening=None, until=""):
         async def press(pilot):
-            await Founder(pilot).settle()
-            await Founder(pilot).press(*keys)
+            await (founder := Founder(pilot)).settle()
+            await founder.press(*keys)
+            if opening:
+                await pilot.app.push_screen(opening(pilot.app))
+            await founder.sees(until)
+            await founder.settle()
             if dialog_only:  # so that what the journal says behind it does not count
                 pilot.app.screen.styles.background = pilot.app.current_theme.background
 
@@ -90,6 +108,38 @@ def test_screen(matches, morning, name, size):
 @pytest.mark.parametrize("name", SMALL_SCREENS)
 def test_small_screen(matches, morning, name):
     assert matches(morning.desk, SMALL_SCREENS[name])
+
+
+@pytest.mark.parametrize("name", DIALOGS)
+def test_dialog(matches, morning, name):
+    assert matches(morning.desk, DIALOGS[name], dialog_only=True)
+
+
+def test_giving_back(matches, morning):
+    task = morning.act(tasks.get, 5)
+    assert matches(morning.desk, opening=lambda cockpit: ReturnDialog(cockpit, task), dialog_only=True)
+
+
+def test_quitting(matches, morning):
+    def dialog(cockpit):
+        cockpit.host = SimpleNamespace(can_stay=True)  # a real one would go on with the work
+        try:
+            return QuitDialog(cockpit, 2)
+        finally:
+            cockpit.host = None
+
+    assert matches(morning.desk, opening=dialog, dialog_only=True)
+
+
+def test_digest(matches, morning):
+    assert matches(morning.desk, [":", *"digest", "enter"], dialog_only=True, until="Q-001")
+
+
+@pytest.mark.parametrize(
+    ("pane", "said"), [("2", "Nothing here has"), ("4", "No entry matches")], ids=["slots", "log"]
+)
+def test_nothing_matches(matches, morning, pane, said):
+    assert matches(morning.desk, [pane, "/", *"zzz", "enter"], until=said)
 
 
 @pytest.mark.parametrize("kind", [kind.value for kind in Kind])
@@ -190,6 +240,15 @@ def test_empty_view_of_a_task(matches, stage):
     assert matches(stage.desk, ["B", "enter"])
 
 
-@pytest.mark.parametrize("keys", ["B", "M", "Mn", "S"])
+@pytest.mark.parametrize("keys", ["B", "M", "Mn", "S", "T"])
 def test_empty_view(matches, stage, keys):
     assert matches(stage.desk, keys)
+
+
+def test_no_metrics(matches, stage):
+    assert matches(stage.desk, "m", until="No data yet")
+
+
+def test_no_output(matches, stage):
+    stage.add("Tiling guide")
+    assert matches(stage.desk, "Bo")

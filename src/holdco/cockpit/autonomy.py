@@ -30,6 +30,7 @@ WHEN_EMPTY = (
 
 
 class AutonomyScreen(Screen[None], inherit_bindings=False):
+    HELP = "What each role may do without you, and how often you have agreed with it."
     BINDINGS: ClassVar = [
         *keys.bind_keys(keys.MOVING),
         *keys.bind({"escape q ctrl+c": "dismiss", "enter": "set", "r": "revoke"}),
@@ -94,7 +95,7 @@ class AutonomyScreen(Screen[None], inherit_bindings=False):
     def _show_keys(self) -> None:
         row = self._rows.selected
         acting = [("enter", "set"), ("r", "revoke")] if row and not row.subject.post.is_step else []
-        self.footer.show([("esc", "back"), *[("j k", "move")] * bool(row), *acting])
+        self.footer.show([*acting, *[("j k", "move")] * bool(row)])
 
 
 def _heading(standing: Standing, width: int) -> Content:

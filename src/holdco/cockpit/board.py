@@ -11,7 +11,7 @@ from textual.screen import Screen
 from holdco.cockpit import keys
 from holdco.cockpit.commands import Commands
 from holdco.cockpit.drawing import Hint
-from holdco.cockpit.footer import Footer
+from holdco.cockpit.footer import HELP, MORE, Footer
 from holdco.cockpit.header import Header, Warnings
 from holdco.cockpit.panes.audit_log import AuditLog
 from holdco.cockpit.panes.detail import Detail
@@ -241,7 +241,7 @@ class Board(Screen[None], inherit_bindings=False):
         return "show all" if self.portfolio.direction else None
 
     def _show_keys(self) -> None:
-        moving: list[Hint] = [("tab", "next pane")] if self._is_cramped else []
+        moving: list[Hint] = []
         if undone := self._what_escape_undoes():
             moving.append(("esc", undone))
         if self.current is self.pane and self.pane.fold_hint:
@@ -254,8 +254,10 @@ class Board(Screen[None], inherit_bindings=False):
         deciding = self.commands.hints(DECIDING if is_of_a_card else DECIDING[:2])
         own = self.commands.hints(name for name in self.current.COMMANDS if name not in DECIDING)
         first = [*deciding, *moving, *own] if is_of_a_card else [*moving, *own, *deciding]
+        if self._is_cramped:  # nothing else tells of the other panes
+            first.insert(0, ("tab", "next pane"))
         last = [] if self._is_zoomed or self._is_cramped else [("z", "zoom")]
-        self.footer.show([*first, *last, ("q", "quit")], [(":", "more"), ("?", "help")])
+        self.footer.show([*first, *last, ("q", "quit")], [MORE, HELP])
 
     def _show_problem(self, error: Exception, *panes: Pane | Detail) -> None:
         self.has_problem = True

@@ -175,7 +175,9 @@ def describe_entry(entry: Entry, zone: str | None) -> list[Block]:
         "Cost": entry.cost is not None and dollars(entry.cost),
         "Checker": entry.checker,
         "Text": None if (entry.text or "") in entry.sentence else entry.text,
-        "Figures": "\n".join(f"{name} = {figure}" for name, figure in entry.figures.items()),
+        "Figures": "\n".join(
+            f"{name} = {figure}" for name, figure in entry.figures.items() if figure is not None
+        ),
     }
     hashes = {"Goal": entry.goal, "Inputs": entry.inputs, "Text": entry.text_hash, "Entry": entry.hash}
     sentence = Paragraph(cut_middle(entry.sentence, LONGEST_TEXT), STRONG)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from holdco.cockpit.app import Cockpit
 
 MESSAGE_SECONDS = 4
-HELP = ("?", "help")
+BACK, MORE, HELP = ("esc", "back"), (":", "more"), ("?", "help")
 
 
 class Footer(Canvas):
@@ -26,9 +26,9 @@ class Footer(Canvas):
     _message: Paragraph | None = None
     _timer: Timer | None = None
 
-    def show(self, keys: Sequence[Hint], always: Sequence[Hint] = ()) -> None:
+    def show(self, keys: Sequence[Hint], always: Sequence[Hint] = (BACK, HELP)) -> None:
         """The last of `keys` are left out when there is no room. Each is given by its default key."""
-        self._keys, self._always = keys, always if HELP in (*keys, *always) else [*always, HELP]
+        self._keys, self._always = keys, always
         self.redraw()
 
     def say(self, sentence: str) -> None:

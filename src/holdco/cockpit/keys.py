@@ -29,6 +29,9 @@ MOVING = (
     Key("PgDn PgUp", "Move a page", {"pagedown": "page(1)", "pageup": "page(-1)"}),
     Key("g G", "Go to the first line, the last line", {"g home": "jump(-1)", "G end": "jump(1)"}),
 )
+SCROLLING_WHILE_TYPING = {"down": "move(1)", "up": "move(-1)", "pagedown": "page(1)", "pageup": "page(-1)"}
+COPY = Key("y", "Copy the selection's id, or the text in view", {"y": "app.copy"})
+OWN_HELP = Key("?", "This help", {"?": "help"})  # of a screen that groups its keys itself
 LOOKING = (
     Key("1 2 3 4", "Go to a pane", {str(number): f"pane({number})" for number in range(1, 5)}),
     Key("Tab", "Go to the next pane; with Shift, back", {"tab": "cycle(1)", "shift+tab": "cycle(-1)"}),
@@ -45,7 +48,7 @@ LOOKING = (
     Key("M", "See and correct what roles remember", {"M": "command('memory')"}),
     Key("S", "See spend over time, and runway", {"S": "command('spend')"}),
     Key("w", "Why: the chain behind a task, card or entry, or any id or file", {"w": "command('why')"}),
-    Key("y", "Copy the selection's id, or the text in view", {"y": "app.copy"}),
+    COPY,
     Key("z", "Zoom the pane", {"z": "zoom"}),
     Key("/", "Filter the pane; the audit log, by field too", {"/": "command('filter')"}),
     Key("Esc", "Go back, or clear a filter, or show every direction again", {"escape": "back"}),
@@ -80,7 +83,7 @@ ACTING = (
     Key("q", "Quit", {"q ctrl+c ctrl+q": "command('quit')"}),
 )
 EVERYWHERE = (
-    Key("y", "Copy the selection's id, or the text in view", {"y": "app.copy"}),
+    COPY,
     Key(": ctrl+p", "All commands; go to any task, card, role or direction", {": ctrl+p": "app.palette"}),
     Key("?", "This help", {"?": "app.help"}),
 )

@@ -34,6 +34,7 @@ LOOKING = (
 
 
 class Output(TaskKeys, Scrolling, Viewer):
+    HELP = "A task's runs as they happen: what is stored, then the reply or command in flight."
     BINDINGS: ClassVar = keys.bind_keys((*task_keys.KEYS, *LOOKING))
     ACTING, LOOKING = task_keys.KEYS, (*LOOKING, *LEAVING)
 

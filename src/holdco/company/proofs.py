@@ -63,7 +63,7 @@ def ask(tx: Tx, version: Version, evidence: str) -> Version:
     changes, direction = versions.changes_of(tx, version.id), version.direction
     said = version.reason and f"{version.author} says: {quoted(version.reason)}"
     body = Body(
-        facts="\n".join(filter(None, [f"It changes {version.summary}.", version.remarks, evidence, said])),
+        facts="\n".join(filter(None, [f"The change: {version.summary}.", version.remarks, evidence, said])),
         question=f"Adopt {version.label}, a new version of {direction}?",
         if_approved="Its files are changed exactly as shown. Its budget and its capabilities stay.",
         if_rejected="Nothing changes.",

@@ -49,6 +49,7 @@ class Entries(Paged[Memory]):
 
 
 class MemoryScreen(Browser):
+    HELP = "What roles remember. You can search it, add to it, correct it and delete from it."
     BINDINGS: ClassVar = keys.bind_keys((*ACTING, *LOOKING))
     ACTING, LOOKING = ACTING, (*LOOKING, *Browser.LOOKING)
 

@@ -51,6 +51,7 @@ Node = Unit | Shared | Position
 
 
 class OrganisationScreen(Browser):
+    HELP = "Units, their leads and roles, and what each may use, spend and do without asking you."
     BINDINGS: ClassVar = keys.bind_keys((*ACTING, *LOOKING))
     ACTING, LOOKING = ACTING, (*LOOKING, *Browser.LOOKING)
 

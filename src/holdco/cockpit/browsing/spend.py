@@ -60,6 +60,7 @@ class Totals:
 
 
 class SpendScreen(Browser):
+    HELP = "Spending over time, and how long the money will last at this pace."
     BINDINGS: ClassVar = keys.bind_keys((*ACTING, *LOOKING))
     ACTING, LOOKING = ACTING, (*LOOKING, *Browser.LOOKING)
 

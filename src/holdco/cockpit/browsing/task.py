@@ -56,6 +56,7 @@ async def _everything(reader: Reader, task_id: int) -> _Seen:
 
 
 class TaskScreen(TaskKeys, Browser):
+    HELP = "One task: its contract, its diff, its cost, and each step with its attempts."
     BINDINGS: ClassVar = keys.bind_keys((*task_keys.KEYS, *LOOKING))
     ACTING, LOOKING = task_keys.KEYS, (*LOOKING, *Browser.LOOKING)
 

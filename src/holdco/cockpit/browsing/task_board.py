@@ -82,6 +82,7 @@ class Tabs(Canvas):
 
 
 class TaskBoard(TaskKeys, Viewer):
+    HELP = "A column of tasks for each state, of the holding or of one direction."
     BINDINGS: ClassVar = keys.bind_keys((*ACTING, *LOOKING))
     ACTING, LOOKING = ACTING, (*LOOKING, *LEAVING)
 

@@ -34,7 +34,7 @@ class TaskKeys:
         applies = {
             ("s", "stop"): task.state in AT_WORK,
             ("r", "resume"): task.wait == STOPPED,
-            ("t", "note"): task.state not in FINISHED,
+            ("t", "tell"): task.state not in FINISHED,
             ("x", "cancel"): task.state not in FINISHED,
             ("w", "why"): True,
         }

@@ -28,7 +28,7 @@ SIDE_BY_SIDE_COLUMNS = 76
 LEAVING = (
     Key("Esc", "Go back", {"escape": "back"}),
     Key("q", "Leave this view", {"q ctrl+c": "dismiss"}),
-    Key("?", "This help", {"?": "help"}),
+    keys.OWN_HELP,
 )
 READING = (
     Key("Tab", "Go between the list and its detail", {"tab shift+tab": "switch"}),
@@ -75,7 +75,7 @@ class Viewer(Screen[None], inherit_bindings=False):
                 self.summary.show([Paragraph(unreadable(error), BAD)])
 
     def show_keys(self, hints: Sequence[Hint]) -> None:
-        self.footer.show(hints, [("esc", "back"), ("?", "help")])
+        self.footer.show(hints)
 
     async def action_command(self, name: str) -> None:
         await self.cockpit.board.commands.attempt(getattr(self, name))

@@ -34,9 +34,7 @@ _WHAT_TO_GIVE = (
 
 
 class AssessmentDialog(Scrolling, Dialog):
-    BINDINGS: ClassVar = keys.bind(
-        {"down": "move(1)", "up": "move(-1)", "pagedown": "page(1)", "pageup": "page(-1)"}
-    )
+    BINDINGS: ClassVar = keys.bind(keys.SCROLLING_WHILE_TYPING)
     AUTO_FOCUS = "LineField"
 
     def __init__(self, cockpit: "Cockpit") -> None:

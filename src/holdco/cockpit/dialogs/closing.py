@@ -8,7 +8,7 @@ from holdco.amounts import dollars
 from holdco.cockpit.dialogs.dialog import Dialog
 from holdco.cockpit.dialogs.premises import addressee_stays
 from holdco.cockpit.drawing import STRONG
-from holdco.cockpit.keys import bind
+from holdco.cockpit.keys import SCROLLING_WHILE_TYPING, bind
 from holdco.cockpit.panes.pane import unreadable
 from holdco.cockpit.widgets.document import Passage
 from holdco.cockpit.widgets.fields import LineField, labelled
@@ -38,10 +38,7 @@ KEEPS = {
 
 
 class ClosingDialog(Scrolling, Dialog):
-    BINDINGS: ClassVar = bind(
-        {"tab": "field(1)", "shift+tab": "field(-1)", "down": "move(1)", "up": "move(-1)"}
-        | {"pagedown": "page(1)", "pageup": "page(-1)"}
-    )
+    BINDINGS: ClassVar = bind({"tab": "field(1)", "shift+tab": "field(-1)"} | SCROLLING_WHILE_TYPING)
     AUTO_FOCUS = "LineField"
 
     def __init__(self, cockpit: "Cockpit", unit: str) -> None:

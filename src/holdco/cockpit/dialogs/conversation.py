@@ -9,7 +9,7 @@ from holdco.amounts import dollars
 from holdco.cockpit.dialogs.dialog import Dialog
 from holdco.cockpit.dialogs.proposal import ProposalDialog
 from holdco.cockpit.drawing import ACCENT, BAD, GOOD, MUTED, STRONG, WARNING, line
-from holdco.cockpit.keys import bind
+from holdco.cockpit.keys import SCROLLING_WHILE_TYPING, bind
 from holdco.cockpit.output import STREAM_SECONDS
 from holdco.cockpit.panes.pane import unreadable
 from holdco.cockpit.widgets.document import Document
@@ -31,10 +31,7 @@ class Conversation(Scrolling, Dialog):
     AUTO_FOCUS = "LineField"
     BINDINGS: ClassVar = bind(
         {
-            "down": "move(1)",
-            "up": "move(-1)",
-            "pagedown": "page(1)",
-            "pageup": "page(-1)",
+            **SCROLLING_WHILE_TYPING,
             "ctrl+t": "proposals",
             "ctrl+n": "afresh",
             "ctrl+x": "withdraw",

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from holdco.cockpit.describe_card import describe_card
 from holdco.cockpit.dialogs.correction import CorrectionDialog, correctable, describe_corrections
 from holdco.cockpit.dialogs.deciding import Deciding
-from holdco.cockpit.keys import bind
+from holdco.cockpit.keys import SCROLLING_WHILE_TYPING, bind
 from holdco.cockpit.widgets.document import Passage
 from holdco.cockpit.widgets.fields import LineField
 from holdco.cockpit.widgets.scrolling import Scrolling
@@ -22,10 +22,7 @@ if TYPE_CHECKING:
 class DecisionDialog(Scrolling, Deciding):
     BINDINGS: ClassVar = bind(
         {
-            "down": "move(1)",
-            "up": "move(-1)",
-            "pagedown": "page(1)",
-            "pageup": "page(-1)",
+            **SCROLLING_WHILE_TYPING,
             "right": "option(1)",
             "left": "option(-1)",
             "ctrl+e": "correct",

@@ -39,7 +39,9 @@ class QuestionsDialog(Dialog):
         super().__init__(cockpit, form.title, [("enter", form.verb), ("esc", "back")])
         self._form, self._draft = form, draft
         self._controls = {each.label: _control(each, draft.get(each.label)) for each in form.fields}
-        self._rows = {label: labelled(label, control) for label, control in self._controls.items()}
+        columns = max(map(len, self._controls), default=0) + 1
+        self._rows = {label: labelled(label, control, columns) for label, control in self._controls.items()}
+        self.set_class(not form.fields, "fieldless")
         self._told = Passage(form.tell(self._answers()))
         self._show_what_applies()
 
@@ -62,7 +64,7 @@ class QuestionsDialog(Dialog):
         keys: list[Hint] = [("ctrl+s" if isinstance(self.focused, LinesField) else "enter", self._form.verb)]
         keys += [("← →", "choose")] * isinstance(self.focused, Choice)
         keys += [("tab", "next")] * (len(self._controls) > 1)
-        self.show_keys([*keys, *[("PgDn", "read on")] * bool(self._told.lines_below), ("esc", "back")])
+        self.show_keys([*keys, *[("pgdn", "read on")] * bool(self._told.lines_below), ("esc", "back")])
 
     def on_choice_turned(self) -> None:
         self._show_what_applies()

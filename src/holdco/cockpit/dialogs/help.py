@@ -1,6 +1,5 @@
 """What a screen or a pane shows, its keys as they are mapped, and what the marks mean."""
 
-import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
@@ -46,8 +45,7 @@ class Help(Scrolling, Dialog):
             for each in keymap.actions
             if each.call not in told
         ]
-        about = screen.HELP or (sys.modules[type(screen).__module__].__doc__ or "").partition("\n")[0]
-        blocks = [*opening] or [Paragraph(about)]
+        blocks = [*opening] or [Paragraph(screen.HELP or "")]
         groups = (
             {"Act": acting, "Look": [*looking, *others, *moving]}
             if acting

@@ -32,10 +32,10 @@ STYLES = {"passed": GOOD, "failed": BAD, "inconclusive": WARNING, "halted": WARN
 
 
 class EvaluationsScreen(Screen[None], inherit_bindings=False):
+    HELP = "The latest evaluations and comparisons, and the report of the selected one."
     DEFAULT_CSS = """
-    #evaluations, #report { border: round $border-blurred; border-title-color: $foreground; }
-    #evaluations { height: 30%; max-height: 12; border: round $primary; border-title-style: bold; }
-    #report { height: 1fr; padding: 0 1; }
+    #evaluations { height: 30%; max-height: 12; }
+    #report { height: 1fr; padding: 0 1; border: round $border-blurred; border-title-color: $foreground; }
     """
     BINDINGS: ClassVar = [
         *keys.bind_keys(keys.MOVING),
@@ -49,6 +49,7 @@ class EvaluationsScreen(Screen[None], inherit_bindings=False):
         self._cockpit = cockpit
         self._rows, self._report, self.footer = Rows[Report]("evaluations"), Document(id="report"), Footer()
         self._rows.border_title = line("Evaluations")
+        self._rows.add_class("current")
         self._reports: list[Report] = []
 
     def compose(self) -> ComposeResult:
@@ -104,7 +105,7 @@ class EvaluationsScreen(Screen[None], inherit_bindings=False):
             ("c", "compare"),
             *[("x", "cancel")] * bool(report and not report.is_over),
         ]
-        self.footer.show([("esc", "back"), *acting, *[("j k", "move"), ("PgDn", "read on")] * bool(report)])
+        self.footer.show([*acting, *[("j k", "move"), ("pgdn", "read on")] * bool(report)])
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from holdco.cockpit.commands import Command
 from holdco.cockpit.dialogs.help import Help
 from holdco.cockpit.dialogs.palette import Palette
 from holdco.cockpit.drawing import BAD, MUTED, STRONG, Hint, line
-from holdco.cockpit.footer import Footer
+from holdco.cockpit.footer import BACK, HELP, MORE, Footer
 from holdco.cockpit.header import Header
 from holdco.cockpit.holding import columns
 from holdco.cockpit.holding.telling import tell_direction, tell_idea, tell_timeline
@@ -47,7 +47,7 @@ LOOKING = (
     Key("Esc", "Go back", {"escape": "back"}),
     Key("q v", "Go back to the first screen", {"q v ctrl+c": "dismiss"}),
     Key(": ctrl+p", "All commands", {": ctrl+p": "palette"}),
-    Key("?", "This help", {"?": "help"}),
+    keys.OWN_HELP,
 )
 ACTING = (
     *(
@@ -68,6 +68,7 @@ Pane = Listing[Compared] | Listing[Idea] | Text
 
 
 class PortfolioScreen(Screen[None], inherit_bindings=False):
+    HELP = "The directions side by side, the ideas, and the story and timeline of the selected one."
     BINDINGS: ClassVar = keys.bind_keys((*keys.MOVING, *LOOKING, *ACTING))
     AUTO_FOCUS = ""
     CSS_PATH = "screen.tcss"
@@ -298,4 +299,4 @@ class PortfolioScreen(Screen[None], inherit_bindings=False):
             place = moves.index(("o", "open"))
             moves[place:place] = own[::-1] if self._switch == "resume" else own
         reading = [("j k", "scroll")] * isinstance(self._current, Text)
-        self.footer.show([*reading, *moves], [("esc", "back"), (":", "more"), ("?", "help")])
+        self.footer.show([*reading, *moves], [BACK, MORE, HELP])

@@ -53,7 +53,7 @@ LOOKING = (
     Key("z", "Zoom the charts", {"z": "zoom"}),
     Key("Esc", "Go back", {"escape": "back"}),
     Key("q m", "Go back to the first screen", {"q m ctrl+c": "dismiss"}),
-    Key("?", "This help", {"?": "help"}),
+    keys.OWN_HELP,
 )
 
 
@@ -71,6 +71,7 @@ class Choices(Canvas):
 
 
 class MetricsScreen(Screen[None], inherit_bindings=False):
+    HELP = "Every figure, and the charts and definition of the selected one."
     BINDINGS: ClassVar = keys.bind_keys((*keys.MOVING, *CHOOSING, *LOOKING))
     AUTO_FOCUS = ""
     CSS_PATH = "screen.tcss"
@@ -92,7 +93,7 @@ class MetricsScreen(Screen[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         hints = [("1-4", "by"), ("h l", "narrow"), ("j k", "move"), ("tab", "charts"), ("z", "zoom")]
-        self.footer.show(hints, [("esc", "back"), ("?", "help")])
+        self.footer.show(hints)
         self._list({})
         self._charts.show([Paragraph("Counting…", MUTED)])
         self._arrange()

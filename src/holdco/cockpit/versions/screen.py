@@ -47,11 +47,12 @@ LOOKING = (
     Key("Enter Tab", "Read the version on the whole screen, and go back", {"enter d z tab": "read"}),
     Key("Esc", "Go back", {"escape": "back"}),
     Key("q V", "Go back to the first screen", {"q V ctrl+c": "dismiss"}),
-    Key("?", "This help", {"?": "help"}),
+    keys.OWN_HELP,
 )
 
 
 class VersionsScreen(Screen[None], inherit_bindings=False):
+    HELP = "Every change to roles, workflows and rules, with its diff and the figures before and after."
     BINDINGS: ClassVar = keys.bind_keys((*keys.MOVING, *LOOKING, *ACTING))
     AUTO_FOCUS = ""
     CSS_PATH = "screen.tcss"
@@ -164,7 +165,7 @@ class VersionsScreen(Screen[None], inherit_bindings=False):
         row = self._list.selected
         acting: list[Hint] = [("r", "roll back")] * bool(row and row.subject.can_roll_back)
         acting += [("t", "reason"), ("j k", "scroll") if self._is_reading else ("enter", "read")] * bool(row)
-        self.footer.show(acting, [("esc", "back"), ("?", "help")])
+        self.footer.show(acting)
 
 
 def _blocks(found: Detail, compared: Comparison) -> Iterator[Block]:

@@ -49,6 +49,7 @@ def subject_question(cockpit: "Cockpit") -> Question:
 
 
 class ChainScreen(Screen[None], inherit_bindings=False):
+    HELP = "The chain from a goal to a result, with the whole text of the selected link."
     CSS_PATH = "screens.tcss"
     BINDINGS: ClassVar = [
         *keys.bind_keys(keys.MOVING),
@@ -80,7 +81,7 @@ class ChainScreen(Screen[None], inherit_bindings=False):
             found = await self._cockpit.reader.read(chain, self._subject)
         except Exception as error:
             self._rows.show_problem(error.sentence if isinstance(error, Refusal) else unreadable(error))
-            self.footer.show([("esc", "back")])
+            self.footer.show([])
             return
         if self._chain and self._unfolded >= self._chain.keys:
             self._unfolded = found.keys  # what is new is shown too
@@ -210,7 +211,7 @@ class ChainScreen(Screen[None], inherit_bindings=False):
         opens = "run" if link.run else folding if link.links else "why" if self._other else "read"
         following = [("f", "follow"), ("s", "side by side")] if self._chain and self._chain.task else []
         hints = [("enter", opens), *following, ("l h", "fold"), ("z", "all"), ("w", "why"), ("d", "read")]
-        self.footer.show([("esc", "back"), *([("j k", "scroll")] if self._is_reading else hints)])
+        self.footer.show([("j k", "scroll")] if self._is_reading else hints)
 
 
 def _draw(each: Line, width: int) -> Content:

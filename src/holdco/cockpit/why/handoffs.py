@@ -40,6 +40,7 @@ _STYLES = {
 
 
 class HandoffsScreen(Screen[None], inherit_bindings=False):
+    HELP = "What each step handed on, two at a time. Follow a phrase to see where it changed or was lost."
     CSS_PATH = "screens.tcss"
     BINDINGS: ClassVar = [
         *keys.bind_keys(keys.MOVING),
@@ -83,7 +84,7 @@ class HandoffsScreen(Screen[None], inherit_bindings=False):
             except Exception as error:
                 self._stored = None
                 self._rows.show_problem(unreadable(error))
-                self.footer.show([("esc", "back")])
+                self.footer.show([])
                 return
             self._stored, self._artifacts = stored, {each.key: each for each in found}
             await self._lay_out(goes_to_suspect=is_first)
@@ -172,7 +173,7 @@ class HandoffsScreen(Screen[None], inherit_bindings=False):
         else:
             self._left.border_title = line("Before it")
             self._left.show([Paragraph("It follows no earlier hand-off.", MUTED)])
-        hints = [("esc", "back"), ("f", "follow"), *[("n", "next")] * bool(self._trail)]
+        hints = [("f", "follow"), *[("n", "next")] * bool(self._trail)]
         hints += [("enter", "run"), ("i", "input")] * bool(selected.run)
         self.footer.show(
             [*hints, ("J K", "scroll"), ("p", "unpin" if self._pinned else "pin"), ("j k", "move")]

@@ -27,6 +27,7 @@ PAGES = ("transcript", "brief", "instructions", "tools", "memories")
 
 
 class RunScreen(Scrolling, Screen[None], inherit_bindings=False):
+    HELP = "One run: its transcript, and the brief, instructions, tools and memories that it was given."
     CSS_PATH = "screens.tcss"
     BINDINGS: ClassVar = [
         *keys.bind_keys(keys.MOVING),
@@ -47,7 +48,7 @@ class RunScreen(Scrolling, Screen[None], inherit_bindings=False):
 
     async def on_mount(self) -> None:
         pages = [(str(number), name) for number, name in enumerate(PAGES, start=1)]
-        self.footer.show([("esc", "back"), ("tab", "next"), *pages[1:], ("w", "why"), ("C", "case")])
+        self.footer.show([("tab", "next"), *pages[1:], ("w", "why"), ("C", "case")])
         await self.reload()
 
     async def reload(self) -> None:

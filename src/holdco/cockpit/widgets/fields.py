@@ -98,5 +98,7 @@ class Choice(Canvas, can_focus=True):
         return [spread(chosen, (f"‹ {self.place + 1} of {len(self.choices)} ›", MUTED), width)]
 
 
-def labelled(label: str, field: Widget) -> Horizontal:
-    return Horizontal(Static(line(label), classes="label"), field, classes="field")
+def labelled(label: str, field: Widget, columns: int | None = None) -> Horizontal:
+    name = Static(line(label), classes="label")
+    name.styles.min_width = columns
+    return Horizontal(name, field, classes="field")
