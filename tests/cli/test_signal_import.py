@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 from openpyxl import Workbook
 
-from holdco.company.signal_imports import MOST_VALUES
+from holdco.company.signals.signal_imports import MOST_VALUES
 
 HEADER = "direction,metric,value,date\n"
 CLEAN = HEADER + "site,readers,1250.5,2024-03-04\nsite,readers,12000,2024-03-14\n"

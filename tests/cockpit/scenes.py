@@ -9,29 +9,26 @@ from holdco.amounts import Dimension
 from holdco.capabilities import Capability
 from holdco.company import (
     acceptance,
-    action_cards,
-    action_records,
-    actions,
     authority,
-    baselines,
     canon,
     confinement,
-    conversations,
     corrector,
-    exhaustion,
     gate,
     lateness,
     moves,
     questions,
     recovery,
-    roadmaps,
     rulings,
     slots,
     tasks,
 )
+from holdco.company.actions import action_cards, action_records, actions
+from holdco.company.budgets import exhaustion
+from holdco.company.budgets.ledger import Book
 from holdco.company.delegation import Part
 from holdco.company.faults import Fault, FaultKind
-from holdco.company.ledger import Book
+from holdco.company.leads import conversations, roadmaps
+from holdco.company.software import baselines
 from holdco.company.weekly import reviews as weekly_reviews
 from holdco.views.cards import open_cards
 from holdco.workspace.schema import TaskOrder

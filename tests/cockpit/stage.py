@@ -3,18 +3,8 @@
 from datetime import UTC, datetime
 
 from holdco.amounts import Dimension
-from holdco.company import (
-    action_records,
-    actions,
-    corrector,
-    gate,
-    intake,
-    moves,
-    progress,
-    questions,
-    recovery,
-    slots,
-)
+from holdco.company import corrector, gate, intake, moves, progress, questions, recovery, slots
+from holdco.company.actions import action_records, actions
 from holdco.company.contracts import Handoff
 from holdco.company.steps import NewStep
 from holdco.names import FOUNDER, RUNTIME

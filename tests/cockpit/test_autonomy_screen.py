@@ -1,8 +1,9 @@
 import pytest
 
 from holdco.cockpit.app import Cockpit
-from holdco.company import autonomy_settings, cards, halting, rulings
-from holdco.company.levels import Post
+from holdco.company import cards, halting, rulings
+from holdco.company.autonomy import autonomy_settings
+from holdco.company.autonomy.levels import Post
 from holdco.runtime.desk import Desk
 from tests.cockpit import scenes
 from tests.cockpit.founder import Founder, cockpit

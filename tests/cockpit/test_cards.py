@@ -1,7 +1,8 @@
 import pytest
 
 from holdco.cockpit.widgets import pictures
-from holdco.company import action_records, rulings, tasks
+from holdco.company import rulings, tasks
+from holdco.company.actions import action_records
 from holdco.company.cards import Kind
 from holdco.views.cards import all_cards, open_cards
 from holdco.views.tasks import task_detail

@@ -2,7 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from holdco.company import baselines, gate, reservations, tasks
+from holdco.company import gate, tasks
+from holdco.company.budgets import reservations
+from holdco.company.software import baselines
 from holdco.runtime.desk import Desk
 from tests.cockpit.founder import cockpit
 from tests.support.github import GitHub

@@ -2,7 +2,7 @@ import pytest
 
 from holdco.cockpit.cells import drawable
 from holdco.cockpit.forms.errands import ERRANDS
-from holdco.company import action_records, actions
+from holdco.company.actions import action_records, actions
 from holdco.runtime.desk import Desk
 from tests.cockpit.founder import cockpit
 from tests.cockpit.tour import Tour

@@ -4,8 +4,9 @@ import pytest
 
 from holdco.cockpit.app import Cockpit
 from holdco.cockpit.trials import in_one_line, sparkline
-from holdco.company import halting, signals, units
+from holdco.company import halting, units
 from holdco.company.portfolio import evidence, inquiries, retention, verdicts
+from holdco.company.signals import signals
 from holdco.runtime.desk import Desk
 from holdco.views import stories
 from holdco.views.comparison import trials

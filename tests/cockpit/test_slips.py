@@ -6,8 +6,10 @@ import pytest
 
 from holdco.amounts import Dimension
 from holdco.cockpit.widgets.rows import Row, Rows
-from holdco.company import autonomy_settings, cards, decisions, grants, halting
-from holdco.company.levels import Post
+from holdco.company import cards, decisions, halting
+from holdco.company.autonomy import autonomy_settings
+from holdco.company.autonomy.levels import Post
+from holdco.company.budgets import grants
 from holdco.views.cards import all_cards
 from holdco.views.portfolio import all_units, status
 from tests.cockpit import scenes

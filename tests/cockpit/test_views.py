@@ -1,7 +1,8 @@
 import asyncio
 
 from holdco.cockpit.browsing.organisation import OrganisationScreen
-from holdco.company import endings, halting, memory, reservations, tasks
+from holdco.company import endings, halting, memory, tasks
+from holdco.company.budgets import reservations
 from holdco.company.tasks import STOPPED
 from holdco.runtime.desk import Desk
 from holdco.views import paging

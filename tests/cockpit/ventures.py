@@ -1,11 +1,12 @@
 """Ideas and directions at each stage of their life, by the real rules. Replies and costs are scripted."""
 
 from holdco.amounts import Dimension
-from holdco.company import moves, opening, progress, signals, slots
+from holdco.company import moves, opening, progress, slots
 from holdco.company.contracts import Handoff
 from holdco.company.opening import Opening
 from holdco.company.portfolio import designs, founding, funding, ideas, inquiries, verdicts, versions, watch
 from holdco.company.portfolio.experiments import Terms
+from holdco.company.signals import signals
 
 DAY_MINUTES = 24 * 60
 LEAD = "portfolio-lead"

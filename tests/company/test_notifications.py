@@ -1,6 +1,7 @@
 import pytest
 
-from holdco.company import actions, decisions, notifications, units
+from holdco.company import decisions, notifications, units
+from holdco.company.actions import actions
 from holdco.views.portfolio import status
 from tests.cockpit.stage import PUBLISH, Stage
 from tests.support.runtimes import moment

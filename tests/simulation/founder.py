@@ -7,7 +7,8 @@ from functools import partial
 from hashlib import sha256
 
 from holdco.amounts import Dimension
-from holdco.company import grants, halting, intake, rulings, units
+from holdco.company import halting, intake, rulings, units
+from holdco.company.budgets import grants
 from holdco.refusal import Refusal
 from holdco.views.cards import all_cards, card_detail, held_back, open_cards
 from holdco.views.portfolio import all_units, warnings

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from random import Random
 from zoneinfo import ZoneInfo
 
-from holdco.company import signals
+from holdco.company.signals import signals
 from tests.simulation.auditor.records import Measurement
 from tests.simulation.governors import METRIC
 from tests.simulation.virtual_time import START

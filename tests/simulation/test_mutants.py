@@ -8,27 +8,25 @@ import pytest
 
 from holdco.capabilities import Authority, parse_all
 from holdco.company import (
-    actions,
-    ceilings,
     corrector,
     dispatch,
     endings,
     founder_queue,
     gate,
-    levels,
     moves,
     questions,
     recovery,
-    reservations,
     settings,
-    temporaries,
     units,
-    waking,
 )
-from holdco.company.actions import ActionState
+from holdco.company.actions import actions
+from holdco.company.actions.actions import ActionState
+from holdco.company.autonomy import levels
+from holdco.company.budgets import ceilings, reservations
+from holdco.company.budgets.ledger import Account, Book
+from holdco.company.budgets.reservations import METERED, Reservation
 from holdco.company.capacity import Capacity
-from holdco.company.ledger import Account, Book
-from holdco.company.reservations import METERED, Reservation
+from holdco.company.leads import temporaries, waking
 from holdco.workspace.secrets import Vault
 from tests.simulation import scenarios, trials
 from tests.simulation.auditor.audit import audit

@@ -6,8 +6,9 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from holdco.company import dispatch, endings, grants, signals, steps, units
-from holdco.company.ledger import Account
+from holdco.company import dispatch, endings, steps, units
+from holdco.company.budgets import grants
+from holdco.company.budgets.ledger import Account
 from holdco.company.portfolio import (
     escalations,
     evidence,
@@ -18,6 +19,7 @@ from holdco.company.portfolio import (
     thresholds,
     watch,
 )
+from holdco.company.signals import signals
 from tests.simulation import scenarios, trials
 
 

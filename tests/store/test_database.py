@@ -9,8 +9,8 @@ import pytest
 
 from holdco.amounts import Dimension
 from holdco.company import units
+from holdco.company.budgets.ledger import Book
 from holdco.company.intake import add_task
-from holdco.company.ledger import Book
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
 from holdco.store.database import Store

@@ -21,21 +21,11 @@ Second week
 """
 
 from holdco.amounts import Dimension
-from holdco.company import (
-    attention,
-    conversations,
-    corrector,
-    decisions,
-    delegation,
-    forecasts,
-    moves,
-    probes,
-    progress,
-    questions,
-    signals,
-    slots,
-)
+from holdco.company import attention, corrector, decisions, delegation, moves, progress, questions, slots
+from holdco.company.budgets import probes
 from holdco.company.contracts import Handoff
+from holdco.company.leads import conversations
+from holdco.company.signals import forecasts, signals
 from holdco.company.steps import NewStep
 from holdco.workspace.schema import TaskOrder
 from tests.cockpit.stage import PRICED, Stage

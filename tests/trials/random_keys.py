@@ -29,7 +29,8 @@ from textual.screen import Screen
 
 import holdco.cockpit
 from holdco.cockpit.app import Cockpit
-from holdco.company import conversations, lending
+from holdco.company import lending
+from holdco.company.leads import conversations
 from holdco.refusal import Refusal
 from holdco.runtime.demo import sample_history
 from holdco.runtime.desk import Desk

@@ -2,7 +2,8 @@
 
 import pytest
 
-from holdco.company import ceilings, corrector, halting, intake, rulings, settings, slots, tasks
+from holdco.company import corrector, halting, intake, rulings, settings, slots, tasks
+from holdco.company.budgets import ceilings
 from holdco.company.cards import Kind
 from holdco.runtime.office.holding_pages import holding_pages
 from holdco.runtime.office.markup import Markup

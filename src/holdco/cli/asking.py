@@ -40,7 +40,7 @@ def ask(
 
     With TEXT or a pipe it gives one answer; on a terminal it holds a conversation. No other work is started.
     """
-    from holdco.company import conversations
+    from holdco.company.leads import conversations
 
     if (text is not None or afresh) + bool(numbers) + history > 1:
         raise click.UsageError("Give a message, --accept or --history, but only one of them.")
@@ -103,7 +103,7 @@ def _converse(desk: Desk, unit: str, afresh: bool) -> None:
 
 
 def _exchange(desk: Desk, unit: str, text: str, afresh: bool) -> "Exchange":
-    from holdco.company import conversations
+    from holdco.company.leads import conversations
     from holdco.views.conversations import conversation
 
     desk.learn_secrets()
@@ -116,7 +116,7 @@ def _exchange(desk: Desk, unit: str, text: str, afresh: bool) -> "Exchange":
 
 def _wait_for(desk: Desk, message: int) -> "Exchange":
     """A runtime that is running answers it. If there is none, or it ends first, this process does."""
-    from holdco.company import conversations
+    from holdco.company.leads import conversations
     from holdco.views.conversations import exchange
 
     last_told = None
@@ -142,7 +142,7 @@ def _wait_for(desk: Desk, message: int) -> "Exchange":
 
 
 def _accept(desk: Desk, unit: str, numbers: list[int], as_json: bool) -> None:
-    from holdco.company import conversations
+    from holdco.company.leads import conversations
     from holdco.views.conversations import conversation, last_proposing
 
     if not (last := last_proposing(desk.read(conversation, unit))) or not last.answer:

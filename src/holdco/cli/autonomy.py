@@ -8,7 +8,7 @@ from holdco.cli.context import open_desk
 from holdco.cli.output import json_option, print_json, print_table, say
 
 if TYPE_CHECKING:
-    from holdco.company.standings import Standing
+    from holdco.company.autonomy.standings import Standing
 
 
 @click.group()
@@ -21,7 +21,7 @@ def autonomy() -> None:
 @json_option
 def show(direction: str | None, as_json: bool) -> None:
     """Each role's level for each action, its limits, and how often you have agreed with it."""
-    from holdco.company import autonomy_settings
+    from holdco.company.autonomy import autonomy_settings
 
     found = open_desk().act(autonomy_settings.look_over, direction)
     if as_json:
@@ -62,8 +62,8 @@ def set_autonomy(
     shadow: bool | None,
 ) -> None:
     """Set a level, or its limits. What you leave out stays. A level replaces one that was earned."""
-    from holdco.company import autonomy_settings
-    from holdco.company.levels import Post
+    from holdco.company.autonomy import autonomy_settings
+    from holdco.company.autonomy.levels import Post
 
     given = {"level": level, "when": list(when) or None, "per_day": per_day, "shadow": shadow}
     changes: dict[str, Any] = {"when": None, "per_day": None} if no_limits else {}
@@ -79,8 +79,8 @@ def set_autonomy(
 @click.argument("action")
 def revoke(direction: str, role: str, action: str) -> None:
     """Make it ask you again, whether its level was set or earned. Its record restarts."""
-    from holdco.company import autonomy_settings
-    from holdco.company.levels import Post
+    from holdco.company.autonomy import autonomy_settings
+    from holdco.company.autonomy.levels import Post
 
     _confirm(open_desk().act(autonomy_settings.revoke, Post(direction, role, action)))
 
@@ -90,7 +90,7 @@ def _confirm(standing: "Standing") -> None:
 
 
 def _as_data(standing: "Standing") -> dict[str, Any]:
-    from holdco.company.track_records import AGREED, lower_bound
+    from holdco.company.autonomy.track_records import AGREED, lower_bound
 
     track = standing.track
     return standing.post._asdict() | {

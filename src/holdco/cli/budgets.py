@@ -38,7 +38,7 @@ def set_limits(name: str, limits: tuple[str, ...]) -> None:
 
     The dimensions are usd, tokens, calls, hours, agents and tasks. `none` draws on the parent's budget.
     """
-    from holdco.company import grants
+    from holdco.company.budgets import grants
 
     wanted, per = read_limits(limits)
     desk = open_desk()

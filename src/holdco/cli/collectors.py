@@ -6,9 +6,10 @@ import click
 
 from holdco.cli.context import open_desk
 from holdco.cli.output import iso, json_option, print_json, print_table, say
-from holdco.company import collecting, settings
-from holdco.company.collecting import Errand, Reading
+from holdco.company import settings
 from holdco.company.periods import local_time
+from holdco.company.signals import collecting
+from holdco.company.signals.collecting import Errand, Reading
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
 from holdco.text import figure

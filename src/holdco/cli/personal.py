@@ -11,7 +11,7 @@ from holdco.refusal import Refusal
 from holdco.text import listed
 
 if TYPE_CHECKING:
-    from holdco.company.personal_purges import Purge
+    from holdco.company.privacy.personal_purges import Purge
 
 WHAT_STAYS = "The files themselves stay, and so does whatever roles wrote into files, with its git history."
 
@@ -61,7 +61,7 @@ def list_accesses(direction: str | None, as_json: bool) -> None:
 @click.option("--yes", is_flag=True, help="Confirms it. Without this, it only says what it would purge.")
 def purge(direction: str, labels: tuple[str, ...], purposes: bool, replace_backups: bool, yes: bool) -> None:
     """Erase the text of tasks that read personal data, and of those told of them. The chain stays valid."""
-    from holdco.company import personal_purges
+    from holdco.company.privacy import personal_purges
     from holdco.runtime.upkeep import backups
     from holdco.views.search import index
 

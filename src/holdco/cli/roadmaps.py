@@ -11,7 +11,7 @@ from holdco.refusal import Refusal
 from holdco.text import one_line
 
 if TYPE_CHECKING:
-    from holdco.company.roadmaps import Milestone
+    from holdco.company.leads.roadmaps import Milestone
     from holdco.views.organisation import Roadmap
 
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @json_option
 def roadmap(direction: str, reached: str | None, as_json: bool) -> None:
     """A direction's milestones, whether they are approved, and the tasks of each."""
-    from holdco.company import checkpoints
+    from holdco.company.leads import checkpoints
     from holdco.views import organisation
 
     desk = open_desk()

@@ -100,7 +100,7 @@ def run_headless(desk: Desk, until_idle: bool) -> bool:
     """Returns whether a signal, such as Ctrl-C, ended it."""
     import asyncio
 
-    from holdco.company.arrivals import ask_for_look
+    from holdco.company.triggers.arrivals import ask_for_look
     from holdco.runtime.dispatcher import Runtime
     from holdco.runtime.services import Ports
     from holdco.tools.git import require_git

@@ -74,7 +74,7 @@ def refresh(name: str | None) -> None:
 @json_option
 def show(tool: str, as_json: bool) -> None:
     """A tool's whole definition, which is what a class is pinned to."""
-    from holdco.company import servers
+    from holdco.company.actions import servers
 
     now = open_desk().act(settings.current)
     found = servers.find_tool(now, tool)
@@ -109,7 +109,7 @@ def set_class(tool: str, card_class: str, pin: str | None) -> None:
     CLASS is read or reversible, which run without a card; publication, irreversible, canon or budget, as for
     an action; or unclassed.
     """
-    from holdco.company import servers
+    from holdco.company.actions import servers
 
     classed = open_desk().act(servers.set_class, tool, None if card_class == UNCLASSED else card_class, pin)
     effect = "runs without a card" if classed.card_class == "reversible" else "asks you first"
@@ -128,7 +128,7 @@ async def _check(desk: Desk, names: list[str]) -> list["ServerCheck"]:
 
 
 def _chosen(now: Settings, name: str | None) -> list[str]:
-    from holdco.company import servers
+    from holdco.company.actions import servers
 
     if name is None:
         return list(now.holding.servers)

@@ -34,7 +34,7 @@ def feedback(label: str) -> None:
     """Read a task's pull request now. New reviews and failed checks reopen the task."""
     import asyncio
 
-    from holdco.company import shipping
+    from holdco.company.software import shipping
     from holdco.runtime.shipping import pull_requests
     from holdco.tools.repository import Repository
 

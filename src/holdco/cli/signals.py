@@ -8,8 +8,8 @@ import click
 from holdco.cli.context import find_unit, open_desk
 from holdco.cli.output import iso, json_option, print_json, print_table, say
 from holdco.cli.table_options import date_order_option, decimal_option, name_and_bytes, table_options
-from holdco.company import signals
 from holdco.company.portfolio.evidence import Experiment
+from holdco.company.signals import signals
 from holdco.names import FOUNDER
 from holdco.runtime.desk import Desk
 from holdco.text import counted, figure
@@ -17,7 +17,7 @@ from holdco.views.comparison import experiments
 from holdco.views.signals import signals as read_signals
 
 if TYPE_CHECKING:
-    from holdco.company.signal_imports import Imported
+    from holdco.company.signals.signal_imports import Imported
 
 LEFT_OUT = {
     "known": "already recorded",
@@ -71,7 +71,7 @@ def import_file(file: IO[bytes], source: str | None, dry_run: bool, as_json: boo
 
     Its columns are direction, metric, value and date; or date, and one for each metric.
     """
-    from holdco.company import signal_imports
+    from holdco.company.signals import signal_imports
     from holdco.runtime.imports.measurements import Choices, read_file
 
     name, raw = name_and_bytes(file)

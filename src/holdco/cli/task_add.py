@@ -81,7 +81,8 @@ def add(
 def _attachment(desk: Desk, unit: str, file: IO[bytes]) -> "str | Document":
     import asyncio
 
-    from holdco.company import personal_data, settings, units
+    from holdco.company import settings, units
+    from holdco.company.privacy import personal_data
     from holdco.tools import documents, formats
 
     now, direction = desk.act(settings.current), direction_of(desk.act(units.find_open, unit))

@@ -6,7 +6,7 @@ import click
 
 from holdco.cli.context import find_unit, open_desk
 from holdco.cli.output import iso, json_option, print_json, print_table
-from holdco.company.triggers import Cause
+from holdco.company.triggers.triggers import Cause
 from holdco.company.working_hours import show
 from holdco.names import direction_of, task_label
 from holdco.views.portfolio import status

@@ -6,8 +6,9 @@ import click
 
 from holdco.cli.context import open_desk
 from holdco.cli.output import iso, json_option, print_json, print_table, say, section
-from holdco.company import units, versions
+from holdco.company import units
 from holdco.company.periods import local_time
+from holdco.company.versions import versions
 from holdco.names import card_label, direction_of, task_label, version_label, version_number
 from holdco.text import one_line
 from holdco.views import before_and_after
@@ -73,7 +74,7 @@ def show(version_id: str, as_json: bool) -> None:
 @json_option
 def rollback(version_id: str, reason: str, dry_run: bool, as_json: bool) -> None:
     """Undo one version, as a new one. It restores no money and no revoked authority."""
-    from holdco.company import rollbacks
+    from holdco.company.versions import rollbacks
 
     desk, number = open_desk(), version_number(version_id)
     desk.learn_secrets(run_commands=bool(reason))

@@ -14,9 +14,9 @@ from holdco.cockpit.footer import Footer
 from holdco.cockpit.panes.pane import unreadable
 from holdco.cockpit.widgets.rows import Row
 from holdco.cockpit.widgets.tall_rows import TallRows
-from holdco.company import autonomy_settings
-from holdco.company.levels import Level
-from holdco.company.standings import Standing
+from holdco.company.autonomy import autonomy_settings
+from holdco.company.autonomy.levels import Level
+from holdco.company.autonomy.standings import Standing
 from holdco.refusal import Refusal
 from holdco.views.autonomy import every_standing
 

@@ -1,10 +1,11 @@
 """A role asks for a capability that it lacks. Only the founder's decision, never the asking, grants it."""
 
 from holdco.capabilities import BUILT_IN, Capability, held_within, parse_all
-from holdco.company import cards, gate, keeping, organisation, runs, settings, tasks
+from holdco.company import cards, gate, organisation, runs, settings, tasks
+from holdco.company.budgets.reservations import Held
 from holdco.company.cards import Body, Kind
-from holdco.company.reservations import Held
 from holdco.company.settings import Settings
+from holdco.company.versions import keeping
 from holdco.names import HOLDING, direction_of, is_temporary, lineage
 from holdco.refusal import Refusal, mistake, nearest
 from holdco.store.transaction import Tx

@@ -6,8 +6,8 @@ from pathlib import Path, PurePath
 
 from holdco import checks
 from holdco.capabilities import BUILT_IN, Capability
+from holdco.company.autonomy.levels import FOUNDERS_CLASSES, Level
 from holdco.company.contracts import ROUTES, STEERING
-from holdco.company.levels import FOUNDERS_CLASSES, Level
 from holdco.company.settings import Settings, built_in_roles, place_of, schema_of
 from holdco.names import FOUNDER, HOLDING, RUNTIME, direction_of, is_temporary
 from holdco.refusal import Refusal, nearest

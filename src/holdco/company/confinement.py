@@ -1,7 +1,8 @@
 """Without a working sandbox no command runs, unless the founder has said that it may."""
 
-from holdco.company import cards, gate, personal_data, settings, tasks
+from holdco.company import cards, gate, settings, tasks
 from holdco.company.cards import Body, Kind
+from holdco.company.privacy import personal_data
 from holdco.names import HOLDING
 from holdco.store.transaction import Tx
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from enum import StrEnum
 
-from holdco.company import cards, endings, keeping, memory, notes, progress, runs, steps, tasks
+from holdco.company import cards, endings, memory, notes, progress, runs, steps, tasks
 from holdco.company.cards import Body, Kind
 from holdco.company.contracts import Doer, Method, Stage
 from holdco.company.events import Event
@@ -11,6 +11,7 @@ from holdco.company.faults import OF_NO_USE
 from holdco.company.notes import NoteKind
 from holdco.company.steps import NewStep
 from holdco.company.tasks import Task
+from holdco.company.versions import keeping
 from holdco.names import FOUNDER, RUNTIME
 from holdco.store.transaction import Tx
 from holdco.text import counted, cut_middle

@@ -4,36 +4,31 @@ from typing import assert_never
 
 from holdco.amounts import Dimension
 from holdco.company import (
-    actions,
     authority,
-    autonomy_settings,
-    baselines,
     cards,
-    ceilings,
     dependencies,
     follow_ups,
     founder_queue,
-    grants,
     halting,
     notes,
     organisation,
     precedents,
-    proofs,
     questions,
     recovery,
-    repeats,
-    roadmaps,
-    shadow,
-    step_records,
     tasks,
     troubles,
-    versions,
 )
-from holdco.company.actions import ActionState
+from holdco.company.actions import actions, repeats
+from holdco.company.actions.actions import ActionState
+from holdco.company.autonomy import autonomy_settings, shadow, step_records
+from holdco.company.autonomy.levels import Post
+from holdco.company.budgets import ceilings, grants
 from holdco.company.cards import Body, Card, Kind
 from holdco.company.events import Event, record
-from holdco.company.levels import Post
+from holdco.company.leads import roadmaps
 from holdco.company.portfolio import escalations, evidence
+from holdco.company.software import baselines
+from holdco.company.versions import proofs, versions
 from holdco.company.weekly import items
 from holdco.names import FOUNDER, direction_of
 from holdco.refusal import Refusal, nearest

@@ -9,22 +9,12 @@ from dataclasses import dataclass
 
 from holdco import checks
 from holdco.capabilities import RUN, WRITE, Capability, held_within
-from holdco.company import (
-    corrector,
-    endings,
-    gate,
-    intake,
-    notes,
-    progress,
-    settings,
-    steps,
-    tasks,
-    temporaries,
-)
+from holdco.company import corrector, endings, gate, intake, notes, progress, settings, steps, tasks
+from holdco.company.budgets.reservations import Held
 from holdco.company.contracts import Contract, Duty, Handoff, Step, outputs_of
 from holdco.company.events import Event
 from holdco.company.intake import Origin
-from holdco.company.reservations import Held
+from holdco.company.leads import temporaries
 from holdco.company.settings import Settings
 from holdco.company.tasks import State, Task
 from holdco.company.units import UNDECLARED

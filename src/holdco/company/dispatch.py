@@ -4,31 +4,28 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from holdco.company import (
-    collecting,
     decisions,
-    firings,
     founder_queue,
-    grants,
     halting,
     lateness,
     lending,
-    referrals,
     settings,
-    shipping_jobs,
     slots,
     tasks,
-    temporaries,
-    triggers,
     troubles,
-    unanswered,
-    waking,
     working_hours,
 )
-from holdco.company.collecting import Errand, Round
+from holdco.company.autonomy import referrals
+from holdco.company.budgets import grants
 from holdco.company.contracts import MESSAGE
+from holdco.company.leads import temporaries, unanswered, waking
 from holdco.company.portfolio import reviews, watch
 from holdco.company.settings import Settings
-from holdco.company.shipping_jobs import Due, Job
+from holdco.company.signals import collecting
+from holdco.company.signals.collecting import Errand, Round
+from holdco.company.software import shipping_jobs
+from holdco.company.software.shipping_jobs import Due, Job
+from holdco.company.triggers import firings, triggers
 from holdco.company.weekly import reviews as weekly_reviews
 from holdco.names import RUNTIME, lineage
 from holdco.store.chores import NEXT_DUE_QUERY, UNWRITTEN_QUERY

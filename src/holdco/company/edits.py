@@ -4,10 +4,11 @@ import json
 from dataclasses import dataclass
 from hashlib import sha256
 
-from holdco.company import coherence, organisation, skill_edits, units, versioning
+from holdco.company import coherence, organisation, units
 from holdco.company.events import Event, record
 from holdco.company.settings import schema_of
-from holdco.company.versions import Origin
+from holdco.company.versions import skill_edits, versioning
+from holdco.company.versions.versions import Origin
 from holdco.names import FOUNDER, HOLDING
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx

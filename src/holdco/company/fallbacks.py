@@ -1,11 +1,12 @@
 """A role's fallback model takes over, call by call, while the role's own is down or paused."""
 
-from holdco.company import gate, keeping, tasks, troubles
+from holdco.company import gate, tasks, troubles
+from holdco.company.budgets.reservations import Held, Reservation
 from holdco.company.events import Event
 from holdco.company.faults import Fault
 from holdco.company.gate import CallPlan, Requote
-from holdco.company.reservations import Held, Reservation
 from holdco.company.troubles import Options
+from holdco.company.versions import keeping
 from holdco.store.transaction import Tx
 from holdco.transcript import Said
 

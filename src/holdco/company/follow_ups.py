@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from holdco.capabilities import path_glob
-from holdco.company import cards, intake, notes, precedents, roadmaps, tasks, units
+from holdco.company import cards, intake, notes, precedents, tasks, units
 from holdco.company.cards import Card, Kind
 from holdco.company.contracts import Stage
 from holdco.company.events import Event
+from holdco.company.leads import roadmaps
 from holdco.company.precedents import Decision
 from holdco.company.tasks import Task
 from holdco.names import FOUNDER, direction_of

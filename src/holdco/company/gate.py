@@ -5,26 +5,17 @@ from dataclasses import dataclass, replace
 
 from holdco.amounts import Dimension, dollars
 from holdco.capabilities import RUN, Authority
-from holdco.company import (
-    cards,
-    corrector,
-    keeping,
-    notes,
-    perimeter,
-    reservations,
-    runs,
-    settings,
-    tasks,
-    troubles,
-    units,
-)
+from holdco.company import cards, corrector, notes, runs, settings, tasks, troubles, units
+from holdco.company.budgets import reservations
+from holdco.company.budgets.ledger import Amounts
+from holdco.company.budgets.reservations import Held, Purpose, Reservation, UseFallback
 from holdco.company.cards import Body, Kind
 from holdco.company.events import Event, record
 from holdco.company.faults import Fault, FaultKind
-from holdco.company.ledger import Amounts
-from holdco.company.reservations import Held, Purpose, Reservation, UseFallback
+from holdco.company.privacy import perimeter
 from holdco.company.runs import FOUNDER_SAYS, Run
 from holdco.company.tasks import Task
+from holdco.company.versions import keeping
 from holdco.names import RUNTIME
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx

@@ -2,12 +2,10 @@
 
 from holdco.amounts import Dimension
 from holdco.company import (
-    baselines,
     cards,
     confinement,
     endings,
     gate,
-    grants,
     landings,
     organisation,
     pilots,
@@ -16,10 +14,12 @@ from holdco.company import (
     troubles,
     units,
 )
+from holdco.company.budgets import grants
+from holdco.company.budgets.ledger import Book
 from holdco.company.cards import Kind
 from holdco.company.events import Event
-from holdco.company.ledger import Book
 from holdco.company.portfolio import closings
+from holdco.company.software import baselines
 from holdco.company.units import UnitState
 from holdco.names import HOLDING, direction_of
 from holdco.refusal import Refusal

@@ -3,9 +3,10 @@
 from itertools import chain
 from typing import NamedTuple
 
-from holdco.company import branches, endings, gate, intake, settings, steps, tasks, units
+from holdco.company import endings, gate, intake, settings, steps, tasks, units
 from holdco.company.events import Event, record
 from holdco.company.portfolio import ideas
+from holdco.company.software import branches
 from holdco.company.tasks import Task
 from holdco.names import FOUNDER, HOLDING, task_label
 from holdco.refusal import Refusal

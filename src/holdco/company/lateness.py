@@ -1,9 +1,10 @@
 """A missed deadline escalates, once, to whoever is above the task. The task itself goes on."""
 
-from holdco.company import cards, endings, roadmaps, steps, tasks
+from holdco.company import cards, endings, steps, tasks
 from holdco.company.cards import Body, Kind
 from holdco.company.contracts import Doer
 from holdco.company.events import Event
+from holdco.company.leads import roadmaps
 from holdco.company.tasks import Task
 from holdco.store.transaction import Tx
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from holdco.capabilities import Authority
 from holdco.company import (
-    actions,
     cards,
     corrector,
     endings,
@@ -19,6 +18,7 @@ from holdco.company import (
     steps,
     tasks,
 )
+from holdco.company.actions import actions
 from holdco.company.cards import Kind
 from holdco.company.contracts import FINAL_STAGES, STEP_STAGES, Doer, Handoff, Stage
 from holdco.company.endings import LENT as LENT

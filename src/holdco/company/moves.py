@@ -5,27 +5,23 @@ from dataclasses import dataclass
 from holdco.capabilities import Authority
 from holdco.company import (
     acceptance,
-    baselines,
     cards,
     corrector,
     delegation,
     endings,
     gate,
-    keeping,
     landings,
     memory,
     notes,
-    notices,
     precedents,
     runs,
-    signals,
-    situation,
-    soundings,
     steps,
     tasks,
 )
+from holdco.company.autonomy import notices
 from holdco.company.contracts import STEP_STAGES, Contract, Doer, Duty, Stage, Step
 from holdco.company.delegation import Outcome
+from holdco.company.leads import situation, soundings
 from holdco.company.memory import Memory
 from holdco.company.notes import Note
 from holdco.company.portfolio import agenda
@@ -33,7 +29,10 @@ from holdco.company.portfolio.agenda import Agenda
 from holdco.company.precedents import DECISION_CHARACTERS, Decision
 from holdco.company.runs import Run
 from holdco.company.settings import Role, Settings
+from holdco.company.signals import signals
+from holdco.company.software import baselines
 from holdco.company.tasks import Task
+from holdco.company.versions import keeping
 from holdco.names import HOLDING, lineage
 from holdco.store.journal import compact_json
 from holdco.store.transaction import Tx

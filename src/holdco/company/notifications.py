@@ -4,8 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 
-from holdco.company import perimeter, settings, tasks, working_hours
+from holdco.company import settings, tasks, working_hours
 from holdco.company.events import Event, record
+from holdco.company.privacy import perimeter
 from holdco.names import BELL, HOLDING, card_label
 from holdco.store.transaction import Tx
 from holdco.text import counted, one_line

@@ -14,7 +14,7 @@ from pathlib import Path
 from holdco.amounts import Dimension
 from holdco.capabilities import BUILT_IN, Capability, held_within
 from holdco.company import edits, routes, settings, units
-from holdco.company.grants import Limits
+from holdco.company.budgets.grants import Limits
 from holdco.company.portfolio import designs, ideas
 from holdco.company.settings import Settings, schema_of
 from holdco.deadlines import as_date, read_last_day

@@ -8,29 +8,28 @@ from holdco.amounts import Dimension
 from holdco.company import (
     cards,
     coherence,
-    collecting,
     founder_queue,
     notifications,
-    pacing,
     resources,
     settings,
     tasks,
-    track_records,
-    trigger_settings,
     troubles,
     units,
-    versioning,
-    waking,
     working_hours,
 )
+from holdco.company.autonomy import track_records
+from holdco.company.budgets.ledger import Book
 from holdco.company.events import Event, record
 from holdco.company.founder_queue import Lane
-from holdco.company.ledger import Book
+from holdco.company.leads import pacing, waking
 from holdco.company.periods import next_period
 from holdco.company.portfolio import beginnings, lives
 from holdco.company.settings import Settings
+from holdco.company.signals import collecting
+from holdco.company.triggers import trigger_settings
 from holdco.company.units import UNDECLARED, UnitState
-from holdco.company.versions import Origin
+from holdco.company.versions import versioning
+from holdco.company.versions.versions import Origin
 from holdco.names import HOLDING, direction_of, lineage
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from holdco.company import keeping, memory, runs, steps, tasks
+from holdco.company import memory, runs, steps, tasks
 from holdco.company.contracts import FINAL_STAGES, Handoff, Stage, Step
 from holdco.company.events import Event
 from holdco.company.runs import Run
 from holdco.company.steps import NewStep
 from holdco.company.tasks import State, Task
+from holdco.company.versions import keeping
 from holdco.names import HOLDING, RUNTIME
 from holdco.store.transaction import Tx
 

@@ -6,9 +6,9 @@ from hashlib import sha256
 
 from holdco.capabilities import glob_touches
 from holdco.company import cards, follow_ups, gate, notes, precedents, settings
+from holdco.company.budgets.reservations import Held
 from holdco.company.cards import Body, Card, Kind
 from holdco.company.events import Event, record
-from holdco.company.reservations import Held
 from holdco.company.runs import Run
 from holdco.company.tasks import Task
 from holdco.refusal import mistake

@@ -3,12 +3,14 @@
 import re
 
 from holdco.amounts import Dimension
-from holdco.company import actions, cards, corrector, gate, halting, reservations, tasks, units
+from holdco.company import cards, corrector, gate, halting, tasks, units
+from holdco.company.actions import actions
+from holdco.company.budgets import reservations
+from holdco.company.budgets.ledger import Book
 from holdco.company.cards import Body, Kind
 from holdco.company.evaluations import trials
 from holdco.company.events import Event, record
 from holdco.company.founder_queue import Lane
-from holdco.company.ledger import Book
 from holdco.company.periods import local_time
 from holdco.names import HOLDING
 from holdco.refusal import Refusal

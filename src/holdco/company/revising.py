@@ -1,19 +1,10 @@
 """Finished work is reopened: by the founder's words, or by what others have said of its pull request."""
 
-from holdco.company import (
-    branches,
-    ceilings,
-    corrector,
-    dependencies,
-    endings,
-    notes,
-    settings,
-    steps,
-    tasks,
-    units,
-)
+from holdco.company import corrector, dependencies, endings, notes, settings, steps, tasks, units
+from holdco.company.budgets import ceilings
 from holdco.company.contracts import RESUMED_PRIORITY, STEERING
 from holdco.company.events import Event
+from holdco.company.software import branches
 from holdco.company.tasks import State, Task
 from holdco.names import FOUNDER, RUNTIME, task_label
 from holdco.refusal import Refusal

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Mapping
 
-from holdco.company import action_cards, cards, corrections, decisions, founder_queue
+from holdco.company import cards, decisions, founder_queue
+from holdco.company.actions import action_cards, corrections
 from holdco.company.cards import Card, Kind
 from holdco.company.founder_queue import Place
 from holdco.company.periods import zone_of

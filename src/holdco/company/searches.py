@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from holdco.capabilities import SEARCH
-from holdco.company import gate, reservations, settings, sources, tasks, troubles
+from holdco.company import gate, settings, sources, tasks, troubles
+from holdco.company.budgets import reservations
+from holdco.company.budgets.ledger import Amounts
+from holdco.company.budgets.reservations import Held, Purpose, Reservation, UseFallback
 from holdco.company.events import Event
-from holdco.company.ledger import Amounts
-from holdco.company.reservations import Held, Purpose, Reservation, UseFallback
 from holdco.company.settings import Settings
 from holdco.refusal import Refusal, mistake
 from holdco.store.transaction import Tx

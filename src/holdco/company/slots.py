@@ -7,10 +7,12 @@ from collections.abc import Collection, Iterator
 from heapq import heapify, heappop, heappush, merge
 
 from holdco.amounts import Dimension
-from holdco.company import exhaustion, pacing, progress, tasks
+from holdco.company import progress, tasks
+from holdco.company.budgets import exhaustion
+from holdco.company.budgets.ledger import Book
 from holdco.company.capacity import Capacity, Lane
 from holdco.company.events import Event
-from holdco.company.ledger import Book
+from holdco.company.leads import pacing
 from holdco.company.tasks import Task
 from holdco.store.transaction import Tx
 

@@ -6,9 +6,10 @@ from contextlib import suppress
 from holdco.addresses import web_url
 from holdco.capabilities import FETCH
 from holdco.checks import CitedPage
-from holdco.company import gate, reservations, settings, tasks
+from holdco.company import gate, settings, tasks
+from holdco.company.budgets import reservations
+from holdco.company.budgets.reservations import Held, Purpose, Reservation
 from holdco.company.events import Event
-from holdco.company.reservations import Held, Purpose, Reservation
 from holdco.company.runs import Run
 from holdco.company.source_records import COLUMNS, Source, number
 from holdco.company.tasks import Task

@@ -4,9 +4,9 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from holdco.amounts import Dimension
+from holdco.company.budgets.ledger import Book
 from holdco.company.contracts import PRIORITIES, RESUMED_PRIORITY, Contract
 from holdco.company.events import Event, record
-from holdco.company.ledger import Book
 from holdco.names import task_label
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx, marks

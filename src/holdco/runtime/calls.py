@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from holdco.company import fallbacks, gate
+from holdco.company.budgets.reservations import Reservation
 from holdco.company.faults import Fault, FaultKind
 from holdco.company.gate import CallPlan, Requote
-from holdco.company.reservations import Reservation
 from holdco.company.troubles import Options
 from holdco.models.port import ModelFault, Occasion, Provider, Request
 from holdco.models.prices import Rates, overflow, rates_for, worst_case

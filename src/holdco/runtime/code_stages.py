@@ -3,8 +3,9 @@
 from collections.abc import Awaitable
 from functools import partial
 
-from holdco.company import automatic_calls, corrector, progress
+from holdco.company import corrector, progress
 from holdco.company.acceptance import as_text
+from holdco.company.actions import automatic_calls
 from holdco.company.contracts import Handoff, Stage, outputs_of
 from holdco.company.moves import Assignment, Preparation, Work
 from holdco.names import RUNTIME

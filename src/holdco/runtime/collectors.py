@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Callable
 from typing import Any
 
-from holdco.company import collecting
-from holdco.company.collecting import Errand, Round
 from holdco.company.settings import Settings
+from holdco.company.signals import collecting
+from holdco.company.signals.collecting import Errand, Round
 from holdco.runtime.in_hand import InHand
 from holdco.runtime.measuring import measure
 from holdco.runtime.services import Services

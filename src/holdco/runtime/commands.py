@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from holdco.capabilities import READ, WRITE, Authority, Capability
-from holdco.company import outputs, personal_data
+from holdco.company import outputs
+from holdco.company.privacy import personal_data
 from holdco.company.settings import Settings
 from holdco.names import HOLDING
 from holdco.runtime.services import Services, in_thread

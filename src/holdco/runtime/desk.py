@@ -98,7 +98,7 @@ class Desk:
                     self._as_runtime(recover)
             is_probing = self._value(f"SELECT count(*) FROM reservations WHERE {OF_THE_DOCTOR}")
             if is_probing and (lock := try_lock(self.workspace, DOCTOR)):
-                from holdco.company.probes import charge_abandoned
+                from holdco.company.budgets.probes import charge_abandoned
 
                 with lock:
                     self._as_runtime(charge_abandoned)

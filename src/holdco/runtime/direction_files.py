@@ -3,8 +3,9 @@
 import asyncio
 from pathlib import Path
 
-from holdco.company import branches, landings, settings, tasks
-from holdco.company.branches import Branch
+from holdco.company import landings, settings, tasks
+from holdco.company.software import branches
+from holdco.company.software.branches import Branch
 from holdco.names import HOLDING, task_label
 from holdco.refusal import Refusal
 from holdco.runtime.services import Services, in_thread, to_the_end

@@ -9,7 +9,7 @@ from holdco.company import edits, recovery
 from holdco.company.dispatch import Orders, dispatch, dispatch_messages
 from holdco.company.evaluations import trials
 from holdco.company.settings import Settings
-from holdco.company.shipping_jobs import Purpose
+from holdco.company.software.shipping_jobs import Purpose
 from holdco.names import RUNTIME
 from holdco.runtime import taking_charge
 from holdco.runtime.calls import Calls

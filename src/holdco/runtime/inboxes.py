@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from holdco.company import arrivals, settings
-from holdco.company.arrivals import Arrival, Inbox
+from holdco.company import settings
 from holdco.company.attached import Document
+from holdco.company.triggers import arrivals
+from holdco.company.triggers.arrivals import Arrival, Inbox
 from holdco.refusal import Refusal
 from holdco.runtime.services import Services, in_thread
 from holdco.text import one_line

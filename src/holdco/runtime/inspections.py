@@ -6,10 +6,12 @@ from functools import partial
 
 from holdco import checks
 from holdco.capabilities import READ, RUN, Authority, Capability
-from holdco.company import acceptance, baselines, corrector, gate, progress, reservations, sources
-from holdco.company.baselines import Verdict
+from holdco.company import acceptance, corrector, gate, progress, sources
+from holdco.company.budgets import reservations
 from holdco.company.contracts import Doer, Handoff, Stage, outputs_of
 from holdco.company.moves import Inspection
+from holdco.company.software import baselines
+from holdco.company.software.baselines import Verdict
 from holdco.decoding import decode
 from holdco.names import RUNTIME
 from holdco.refusal import Refusal

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from holdco.company.collecting import Reading
+from holdco.company.signals.collecting import Reading
 from holdco.refusal import Refusal
 from holdco.tools.processes import Finished, inherited_variables, run_process
 from holdco.workspace.collector_schema import PLACEHOLDER, Collector

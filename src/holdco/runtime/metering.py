@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Callable
 
 from holdco.amounts import Dimension
+from holdco.company.budgets.reservations import Reservation
 from holdco.company.faults import Fault, FaultKind
-from holdco.company.reservations import Reservation
 from holdco.models.port import Answer, ModelFault, Provider, Request, Usage
 from holdco.models.prices import Rates
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Concatenate
 from uuid import uuid4
 
 from holdco.company import confinement, gate
-from holdco.company.reservations import Held
+from holdco.company.budgets.reservations import Held
 from holdco.company.settings import Settings
 from holdco.models.port import Provider
 from holdco.models.providers import connect

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from holdco.capabilities import Authority
-from holdco.company import branches, landings, revising, settings, tasks
-from holdco.company.branches import Branch
+from holdco.company import landings, revising, settings, tasks
+from holdco.company.software import branches
+from holdco.company.software.branches import Branch
 from holdco.company.tasks import Task
 from holdco.names import task_label, task_number
 from holdco.refusal import Refusal

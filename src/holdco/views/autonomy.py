@@ -1,7 +1,7 @@
 """Each role's level, limits and record."""
 
-from holdco.company import standings
-from holdco.company.standings import Standing
+from holdco.company.autonomy import standings
+from holdco.company.autonomy.standings import Standing
 from holdco.views.reading import Reader
 from holdco.views.settings import settings_in_force
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from holdco.company.contracts import MESSAGE, STEERING
-from holdco.company.versions import Origin, Version
+from holdco.company.versions.versions import Origin, Version
 from holdco.names import HOLDING
 from holdco.text import counted
 from holdco.views.metrics.figures import BY_NAME, Readings

@@ -66,7 +66,7 @@ def of_calls(field: str, calls: Iterable[Mapping[str, object]]) -> Cost:
 
 async def of_work(reader: Reader, now: "Settings", tasks: Collection[int]) -> Cost:
     """What these tasks may still spend. Parts spend under the ceiling of their whole, which is among them."""
-    from holdco.company.ceilings import (
+    from holdco.company.budgets.ceilings import (
         task_limit,  # which loads the settings' schema, and few commands need it
     )
 

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from holdco.company import standings
+from holdco.company.autonomy import standings
+from holdco.company.autonomy.standings import Standing
 from holdco.company.settings import Settings
-from holdco.company.standings import Standing
 from holdco.names import HOLDING, direction_of
 from holdco.views.organisation import Position, positions
 from holdco.views.portfolio import Unit, all_units

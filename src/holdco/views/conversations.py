@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from holdco.amounts import Dimension, dollars
-from holdco.company import conversations
-from holdco.company.conversations import Answer, Proposal
+from holdco.company.leads import conversations
+from holdco.company.leads.conversations import Answer, Proposal
 from holdco.company.notes import NoteKind
 from holdco.company.tasks import Task
 from holdco.names import PURGED, task_label

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from holdco.capabilities import READ, Authority, parse_all
-from holdco.company import roadmaps
 from holdco.company.cards import Body
 from holdco.company.contracts import Duty
-from holdco.company.roadmaps import Lead, Milestone
+from holdco.company.leads import roadmaps
+from holdco.company.leads.roadmaps import Lead, Milestone
 from holdco.company.settings import Role, Settings
 from holdco.names import FOUNDER, HOLDING, direction_of, lineage
 from holdco.views.reading import Reader, artifact

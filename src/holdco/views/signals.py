@@ -1,6 +1,6 @@
 """The measurements that have come from outside."""
 
-from holdco.company.signals import Signal
+from holdco.company.signals.signals import Signal
 from holdco.views.reading import Reader
 
 

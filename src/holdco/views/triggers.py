@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from holdco.company.triggers import Cause, Trigger
+from holdco.company.triggers.triggers import Cause, Trigger
 from holdco.company.units import Halt
 from holdco.views.reading import Reader
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from holdco.company import versions
-from holdco.company.versions import FILES_QUERY, Change, Origin, Proof, State, Version
+from holdco.company.versions import versions
+from holdco.company.versions.versions import FILES_QUERY, Change, Origin, Proof, State, Version
 from holdco.names import card_label, task_label, version_label
 from holdco.text import counted
 from holdco.views.reading import Reader

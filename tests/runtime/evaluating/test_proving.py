@@ -1,7 +1,8 @@
 import tomllib
 
-from holdco.company import cards, proposals, rollbacks, versions
+from holdco.company import cards
 from holdco.company.cards import Body, Kind
+from holdco.company.versions import proposals, rollbacks, versions
 from holdco.runtime.desk import Desk
 from tests.support import cases
 from tests.support.cases import WRITER, evaluated

@@ -2,7 +2,7 @@
 
 import pytest
 
-from holdco.company import branches, shipping_jobs
+from holdco.company.software import branches, shipping_jobs
 from holdco.runtime.desk import Desk
 from holdco.tools.github import GitHub
 from tests.support.cards import add

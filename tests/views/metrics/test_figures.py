@@ -6,18 +6,8 @@ import pytest
 from pytest import approx
 
 from holdco.amounts import Dimension
-from holdco.company import (
-    attention,
-    cards,
-    corrector,
-    follow_ups,
-    halting,
-    measures,
-    probes,
-    reservations,
-    revising,
-    slots,
-)
+from holdco.company import attention, cards, corrector, follow_ups, halting, measures, revising, slots
+from holdco.company.budgets import probes, reservations
 from holdco.company.events import Event
 from holdco.company.portfolio import retention
 from holdco.runtime.upkeep.counting import count_a_batch

@@ -2,8 +2,8 @@ import sqlite3
 
 import pytest
 
-from holdco.company import signals
 from holdco.company.portfolio import experiments, retractions
+from holdco.company.signals import signals
 from holdco.refusal import Refusal
 from holdco.views.metrics.report import figures, particulars
 from holdco.views.metrics.scope import Scope

@@ -13,9 +13,9 @@ from holdco.cockpit.keys import Key
 from holdco.cockpit.widgets.paragraphs import Paragraph
 from holdco.cockpit.widgets.rows import Row, Rows
 from holdco.cockpit.wording import is_open
+from holdco.company.autonomy.standings import Standing
 from holdco.company.contracts import Duty
 from holdco.company.memory_index import Scope
-from holdco.company.standings import Standing
 from holdco.names import HOLDING, direction_of, lineage
 from holdco.refusal import Refusal
 from holdco.text import counted

@@ -10,8 +10,8 @@ from holdco.cockpit.drawing import ACCENT, GOOD, MUTED, STRONG, WARNING, line, s
 from holdco.cockpit.widgets.markdown import Markdown
 from holdco.cockpit.widgets.paragraphs import Block, Heading, Paragraph
 from holdco.cockpit.wording import UNIT_MARKS, moment, round_dollars
-from holdco.company.levels import MEANINGS, Level
-from holdco.company.standings import Standing
+from holdco.company.autonomy.levels import MEANINGS, Level
+from holdco.company.autonomy.standings import Standing
 from holdco.company.units import UnitState
 from holdco.names import HOLDING, direction_of, task_label
 from holdco.views.chart import Chart

@@ -13,9 +13,9 @@ from holdco.cockpit.keys import bind
 from holdco.cockpit.widgets.document import Passage
 from holdco.cockpit.widgets.fields import Choice, LineField, LinesField, labelled
 from holdco.cockpit.widgets.paragraphs import BLANK, Block, Paragraph
-from holdco.company import autonomy_settings
-from holdco.company.levels import MEANINGS, Level
-from holdco.company.standings import Standing
+from holdco.company.autonomy import autonomy_settings
+from holdco.company.autonomy.levels import MEANINGS, Level
+from holdco.company.autonomy.standings import Standing
 from holdco.refusal import Refusal
 from holdco.text import printable
 

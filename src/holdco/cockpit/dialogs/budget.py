@@ -12,8 +12,8 @@ from holdco.cockpit.drawing import BAD, MUTED, STRONG
 from holdco.cockpit.widgets.document import Passage
 from holdco.cockpit.widgets.fields import LineField, labelled
 from holdco.cockpit.widgets.paragraphs import BLANK, Block, Paragraph
-from holdco.company import grants
-from holdco.company.ledger import Book
+from holdco.company.budgets import grants
+from holdco.company.budgets.ledger import Book
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.views.portfolio import Unit, balances_after

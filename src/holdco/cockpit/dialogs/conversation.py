@@ -16,7 +16,7 @@ from holdco.cockpit.widgets.document import Document
 from holdco.cockpit.widgets.fields import LineField, labelled
 from holdco.cockpit.widgets.paragraphs import BLANK, Block, Paragraph
 from holdco.cockpit.widgets.scrolling import Scrolling
-from holdco.company import conversations
+from holdco.company.leads import conversations
 from holdco.names import HOLDING, task_label
 from holdco.refusal import Refusal
 from holdco.views.conversations import Exchange, answer_so_far, conversation, last_proposing

@@ -13,8 +13,8 @@ from holdco.cockpit.drawing import WARNING
 from holdco.cockpit.keys import bind
 from holdco.cockpit.widgets.fields import LineField, labelled
 from holdco.cockpit.widgets.paragraphs import Block
+from holdco.company.actions.corrections import read_value
 from holdco.company.cards import Kind
-from holdco.company.corrections import read_value
 from holdco.text import printable
 from holdco.views.cards import CardDetail
 

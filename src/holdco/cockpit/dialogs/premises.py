@@ -3,12 +3,14 @@
 import json
 from collections.abc import Callable, Sequence
 
-from holdco.company import rollbacks, settings, standings, tasks, track_records, units
+from holdco.company import settings, tasks, units
+from holdco.company.autonomy import standings, track_records
+from holdco.company.autonomy.standings import Standing
 from holdco.company.cards import Card
-from holdco.company.rollbacks import Plan
-from holdco.company.standings import Standing
 from holdco.company.tasks import FINISHED, Task
 from holdco.company.units import UnitState
+from holdco.company.versions import rollbacks
+from holdco.company.versions.rollbacks import Plan
 from holdco.names import card_label
 from holdco.store.transaction import Tx
 

@@ -10,7 +10,7 @@ from holdco.cockpit.drawing import MUTED, STRONG
 from holdco.cockpit.widgets.document import Passage
 from holdco.cockpit.widgets.paragraphs import Paragraph, Verbatim
 from holdco.cockpit.widgets.scrolling import Scrolling
-from holdco.company import conversations
+from holdco.company.leads import conversations
 from holdco.names import task_label
 from holdco.views.conversations import Exchange, terms
 

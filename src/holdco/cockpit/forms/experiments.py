@@ -3,10 +3,11 @@
 from holdco.cockpit.drawing import MUTED, STRONG, WARNING
 from holdco.cockpit.forms.form import Answers, Field, Form, fact, number_of, usd_of
 from holdco.cockpit.widgets.paragraphs import Block, Paragraph
-from holdco.company import dispatch, settings, signals
+from holdco.company import dispatch, settings
 from holdco.company.portfolio import evidence, experiments, lives, verdicts
 from holdco.company.portfolio.evidence import Experiment
 from holdco.company.portfolio.experiments import Terms
+from holdco.company.signals import signals
 from holdco.names import FOUNDER
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx

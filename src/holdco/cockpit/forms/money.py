@@ -4,7 +4,7 @@ from holdco.amounts import Dimension, dollars
 from holdco.cockpit.drawing import GOOD, MUTED
 from holdco.cockpit.forms.form import Answers, Field, Form, fact, usd_of
 from holdco.cockpit.widgets.paragraphs import Block, Paragraph
-from holdco.company.ledger import Book
+from holdco.company.budgets.ledger import Book
 from holdco.company.portfolio import evidence, funding, lives, verdicts
 from holdco.names import HOLDING
 from holdco.store.transaction import Tx

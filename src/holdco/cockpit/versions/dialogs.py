@@ -12,9 +12,9 @@ from holdco.cockpit.widgets.document import Passage
 from holdco.cockpit.widgets.fields import LineField, labelled
 from holdco.cockpit.widgets.paragraphs import BLANK, Block, Diff, Paragraph
 from holdco.cockpit.widgets.scrolling import Scrolling
-from holdco.company import rollbacks, versions
-from holdco.company.rollbacks import Plan
-from holdco.company.versions import Version
+from holdco.company.versions import rollbacks, versions
+from holdco.company.versions.rollbacks import Plan
+from holdco.company.versions.versions import Version
 
 if TYPE_CHECKING:
     from holdco.cockpit.app import Cockpit

@@ -19,7 +19,7 @@ from holdco.cockpit.widgets.document import Document
 from holdco.cockpit.widgets.listing import Column, Listing
 from holdco.cockpit.widgets.paragraphs import BLANK, Block, Diff, Heading, Paragraph
 from holdco.cockpit.wording import moment
-from holdco.company import rollbacks
+from holdco.company.versions import rollbacks
 from holdco.refusal import Refusal
 from holdco.text import cut_middle
 from holdco.views import before_and_after, versions

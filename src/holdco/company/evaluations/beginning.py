@@ -4,12 +4,13 @@ import json
 from collections.abc import Mapping, Sequence
 
 from holdco.amounts import Dimension
-from holdco.company import proofs, rollbacks, routes, settings, versions
+from holdco.company import routes, settings
 from holdco.company.evaluations import cases, proving
 from holdco.company.evaluations.cases import Case
 from holdco.company.evaluations.conditions import CURRENT, SetUp, freeze
 from holdco.company.events import Event, record
-from holdco.company.versions import Version
+from holdco.company.versions import proofs, rollbacks, versions
+from holdco.company.versions.versions import Version
 from holdco.names import HOLDING, RUNTIME, version_number
 from holdco.refusal import Refusal, nearest
 from holdco.store.transaction import Tx

@@ -6,14 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from holdco.company import proofs, settings, units, versions
+from holdco.company import settings, units
 from holdco.company.evaluations import cases, records
 from holdco.company.evaluations.cases import Case
 from holdco.company.evaluations.conditions import NOT_OF_THE_DIRECTION, NOT_OF_THE_HOLDING
 from holdco.company.evaluations.records import Evaluation, Outcome, Trial, TrialState
-from holdco.company.proofs import Result
 from holdco.company.settings import Settings
-from holdco.company.versions import Change, Version
+from holdco.company.versions import proofs, versions
+from holdco.company.versions.proofs import Result
+from holdco.company.versions.versions import Change, Version
 from holdco.names import HOLDING
 from holdco.store.transaction import Tx
 from holdco.text import listed, one_line

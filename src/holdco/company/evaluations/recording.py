@@ -5,11 +5,12 @@ import json
 import tomlkit
 
 from holdco import checks
-from holdco.company import acceptance, endings, memory, personal_purges, runs, settings, steps, tasks, units
+from holdco.company import acceptance, endings, memory, runs, settings, steps, tasks, units
 from holdco.company.contracts import STEERING, Contract, Duty, Step
 from holdco.company.evaluations import cases
 from holdco.company.evaluations.cases import Case
 from holdco.company.events import Event
+from holdco.company.privacy import personal_purges
 from holdco.company.runs import Run
 from holdco.company.tasks import Task
 from holdco.names import HOLDING, PURGED, is_temporary

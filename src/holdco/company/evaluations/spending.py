@@ -3,14 +3,15 @@
 from typing import NamedTuple
 
 from holdco.amounts import Dimension, dollars
-from holdco.company import ceilings, gate, grants, probes, reservations, settings, units
-from holdco.company.ceilings import Ceiling
+from holdco.company import gate, settings, units
+from holdco.company.budgets import ceilings, grants, probes, reservations
+from holdco.company.budgets.ceilings import Ceiling
+from holdco.company.budgets.ledger import Amounts
+from holdco.company.budgets.reservations import Held, Reservation
 from holdco.company.evaluations.records import Trial, TrialState
 from holdco.company.events import Event
 from holdco.company.faults import Fault
-from holdco.company.ledger import Amounts
 from holdco.company.periods import day_of
-from holdco.company.reservations import Held, Reservation
 from holdco.store.transaction import Tx
 from holdco.workspace.model_schema import Model
 

@@ -4,11 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from holdco.company import units, versions
+from holdco.company import units
 from holdco.company.evaluations import spending
 from holdco.company.evaluations.records import UNFINISHED, Evaluation, Trial, TrialState
 from holdco.company.events import Event, record
 from holdco.company.units import UnitState
+from holdco.company.versions import versions
 from holdco.names import HOLDING, RUNTIME, evaluation_label
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx

@@ -5,14 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from holdco.amounts import Dimension
-from holdco.company import cards, perimeter, settings, tasks
+from holdco.company import cards, settings, tasks
+from holdco.company.budgets.ledger import Book
 from holdco.company.cards import OWN_PROPOSAL, Card, Kind
-from holdco.company.ledger import Book
 from holdco.company.portfolio import ideas, inquiries, lives, reports, thresholds, verdicts
 from holdco.company.portfolio.ideas import Idea
 from holdco.company.portfolio.inquiries import Finding
 from holdco.company.portfolio.lives import Life, LifeStage
 from holdco.company.portfolio.reports import Report
+from holdco.company.privacy import perimeter
 from holdco.company.tasks import Task
 from holdco.names import HOLDING
 from holdco.refusal import Refusal

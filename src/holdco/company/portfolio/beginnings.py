@@ -2,8 +2,8 @@
 
 from holdco.amounts import Dimension
 from holdco.company import intake, memory
+from holdco.company.budgets.ledger import Book
 from holdco.company.events import Event
-from holdco.company.ledger import Book
 from holdco.company.portfolio import ideas, inquiries, lives, reviews
 from holdco.company.portfolio.lives import LifeStage
 from holdco.company.settings import Settings

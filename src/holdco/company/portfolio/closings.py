@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
-from holdco.company import action_records, perimeter, settings, tasks
+from holdco.company import settings, tasks
+from holdco.company.actions import action_records
 from holdco.company.events import Event
 from holdco.company.periods import zone_of
 from holdco.company.portfolio import evidence, funding, ideas, inquiries, lives, reports
 from holdco.company.portfolio.lives import LifeStage
+from holdco.company.privacy import perimeter
 from holdco.names import card_label
 from holdco.store.transaction import Tx
 from holdco.text import one_line

@@ -1,9 +1,11 @@
 """An organisation that a role has designed: its files, and what a role may not put in them."""
 
-from holdco.company import coherence, organisation, perimeter, proposals, settings, steps, tasks, units
+from holdco.company import coherence, organisation, settings, steps, tasks, units
 from holdco.company.cards import DEFAULT
 from holdco.company.portfolio import inquiries
+from holdco.company.privacy import perimeter
 from holdco.company.settings import schema_of
+from holdco.company.versions import proposals
 from holdco.names import FOUNDER, HOLDING, RUNTIME, task_label
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx

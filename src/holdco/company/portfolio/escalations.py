@@ -2,8 +2,8 @@
 
 from holdco.amounts import Dimension, dollars
 from holdco.company import cards, settings
+from holdco.company.budgets.ledger import Book
 from holdco.company.cards import Body, Card, Kind
-from holdco.company.ledger import Book
 from holdco.company.portfolio import (
     evidence,
     founding,

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from math import isfinite
 
 from holdco.amounts import LARGEST_FIGURE, Dimension
-from holdco.company import cards, intake, settings, signals, units
+from holdco.company import cards, intake, settings, units
 from holdco.company.cards import Body, Kind
 from holdco.company.events import Event
 from holdco.company.intake import Origin
 from holdco.company.portfolio import evidence, ideas, lives, thresholds
 from holdco.company.portfolio.evidence import Experiment
 from holdco.company.settings import Settings
+from holdco.company.signals import signals
 from holdco.deadlines import read_last_day
 from holdco.names import RUNTIME
 from holdco.refusal import Refusal

@@ -1,10 +1,11 @@
 """Only outside evidence expands a bet, and each success pays for one expansion."""
 
 from holdco.amounts import Dimension, dollars
-from holdco.company import cards, grants, units
+from holdco.company import cards, units
+from holdco.company.budgets import grants
+from holdco.company.budgets.ledger import Book
 from holdco.company.cards import Body, Kind
 from holdco.company.events import Event
-from holdco.company.ledger import Book
 from holdco.company.portfolio import evidence, lives, reports, thresholds
 from holdco.company.portfolio.evidence import Experiment
 from holdco.company.portfolio.lives import Life

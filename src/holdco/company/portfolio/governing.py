@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from holdco.company import decisions, endings, gate, progress, roadmaps, settings, tasks, units
+from holdco.company import decisions, endings, gate, progress, settings, tasks, units
+from holdco.company.budgets.reservations import Held
 from holdco.company.events import Event
+from holdco.company.leads import roadmaps
 from holdco.company.portfolio import agenda
-from holdco.company.reservations import Held
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 from holdco.transcript import ToolResult

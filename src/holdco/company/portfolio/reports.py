@@ -4,13 +4,13 @@ import json
 from dataclasses import asdict, dataclass, field
 
 from holdco.amounts import dollars
-from holdco.company import signals
 from holdco.company.events import Event
 from holdco.company.periods import zone_of
 from holdco.company.portfolio import evidence, figures, inquiries, lives
 from holdco.company.portfolio.evidence import Experiment
 from holdco.company.portfolio.figures import Figures
 from holdco.company.portfolio.lives import Life
+from holdco.company.signals import signals
 from holdco.names import HOLDING
 from holdco.store.transaction import Tx
 from holdco.text import counted, figure, one_line

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from holdco.company import erasure, memory, settings, units
-from holdco.company.erasure import ITS_UNITS
+from holdco.company import memory, settings, units
 from holdco.company.events import Event
 from holdco.company.periods import DAY
 from holdco.company.portfolio import lives
 from holdco.company.portfolio.lives import Life
+from holdco.company.privacy import erasure
+from holdco.company.privacy.erasure import ITS_UNITS
 from holdco.company.settings import Settings
 from holdco.names import PURGED
 from holdco.refusal import Refusal

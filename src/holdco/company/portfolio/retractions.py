@@ -1,10 +1,11 @@
 """The founder takes back a wrong signal, and what it had made of an experiment goes with it."""
 
-from holdco.company import cards, signals
+from holdco.company import cards
 from holdco.company.events import Event
 from holdco.company.portfolio import evidence, funding, lives
 from holdco.company.portfolio.evidence import Experiment
-from holdco.company.signals import Signal
+from holdco.company.signals import signals
+from holdco.company.signals.signals import Signal
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 

@@ -3,11 +3,12 @@
 import json
 
 from holdco.amounts import Dimension
-from holdco.company import settings, signals, units
+from holdco.company import settings, units
 from holdco.company.events import Event
 from holdco.company.periods import DAY
 from holdco.company.portfolio import evidence, figures, inquiries, lives, reports
 from holdco.company.portfolio.lives import BEFORE_GROUNDS, Life, LifeStage
+from holdco.company.signals import signals
 from holdco.company.tasks import State
 from holdco.company.units import UNDER_REVIEW, UnitState
 from holdco.store.transaction import Tx

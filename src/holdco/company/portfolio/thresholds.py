@@ -5,8 +5,8 @@ from typing import Any
 
 from holdco.amounts import Dimension, dollars
 from holdco.company import cards, settings
+from holdco.company.budgets.ledger import Book
 from holdco.company.cards import Body, Card, Kind
-from holdco.company.ledger import Book
 from holdco.company.portfolio import lives
 from holdco.names import FOUNDER, HOLDING
 from holdco.refusal import Refusal

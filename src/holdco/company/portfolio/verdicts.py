@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from holdco.company import cards, halting, organisation, perimeter, settings, units
+from holdco.company import cards, halting, organisation, settings, units
 from holdco.company.cards import Body, Kind
 from holdco.company.events import Event
 from holdco.company.portfolio import (
@@ -20,6 +20,7 @@ from holdco.company.portfolio import (
 from holdco.company.portfolio.evidence import Experiment
 from holdco.company.portfolio.experiments import Terms
 from holdco.company.portfolio.lives import BEFORE_GROUNDS, Life, LifeStage
+from holdco.company.privacy import perimeter
 from holdco.names import FOUNDER
 from holdco.refusal import Refusal, nearest
 from holdco.store.transaction import Tx

@@ -1,7 +1,8 @@
 """The holding changes an organisation only as a whole new version, which the founder sees as a diff."""
 
-from holdco.company import organisation, proposals, units
+from holdco.company import organisation, units
 from holdco.company.portfolio import designs
+from holdco.company.versions import proposals
 from holdco.names import task_label
 from holdco.store.transaction import Tx
 from holdco.workspace.layout import direction_file

@@ -4,9 +4,10 @@ import json
 from enum import StrEnum
 from hashlib import sha256
 
-from holdco.company import cards, endings, settings, tasks, units, waking
+from holdco.company import cards, endings, settings, tasks, units
 from holdco.company.cards import OWN_PROPOSAL
 from holdco.company.contracts import Stage
+from holdco.company.leads import waking
 from holdco.company.portfolio import agenda, escalations, inquiries, lives, reviews, verdicts
 from holdco.company.portfolio.lives import Life
 from holdco.company.settings import Settings

@@ -3,8 +3,9 @@
 import json
 from dataclasses import asdict
 
-from holdco.company import cards, precedents, proposals, tasks
+from holdco.company import cards, precedents, tasks
 from holdco.company.cards import Body, Card, Kind
+from holdco.company.versions import proposals
 from holdco.company.weekly import changes, findings, groups, marking
 from holdco.company.weekly.changes import Change
 from holdco.company.weekly.groups import Group, Mark

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from holdco.amounts import Dimension
 from holdco.company import endings, gate, intake, progress, settings, tasks, troubles, units
+from holdco.company.budgets.ledger import Book
+from holdco.company.budgets.reservations import Held
 from holdco.company.contracts import Duty, Stage
 from holdco.company.events import Event
 from holdco.company.intake import Origin
-from holdco.company.ledger import Book
-from holdco.company.reservations import Held
 from holdco.company.tasks import State, Task
 from holdco.company.weekly import changes, findings, groups
 from holdco.company.weekly.findings import Finding

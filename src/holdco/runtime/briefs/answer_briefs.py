@@ -1,10 +1,10 @@
 """What a lead is told when the founder asks it something, and what it reads of one task."""
 
 from holdco.amounts import dollars
-from holdco.company.conversations import Answer
+from holdco.company.leads.conversations import Answer
+from holdco.company.leads.soundings import Dossier, Sounding
 from holdco.company.moves import Assignment
 from holdco.company.notes import NoteKind
-from holdco.company.soundings import Dossier, Sounding
 from holdco.names import task_label
 from holdco.runtime.briefs import lead_briefs, portfolio_briefs
 from holdco.runtime.markdown import bullets, joined, section

@@ -6,10 +6,10 @@ from holdco import checks
 from holdco.amounts import Dimension, dollars
 from holdco.capabilities import RUN
 from holdco.company.contracts import Duty
+from holdco.company.leads.situation import Direction
 from holdco.company.moves import Assignment
 from holdco.company.periods import local_time
 from holdco.company.settings import Role
-from holdco.company.situation import Direction
 from holdco.names import is_temporary
 from holdco.runtime.markdown import bullets, section
 from holdco.text import counted, one_line

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 
 from holdco.capabilities import RUN, SEARCH, Capability, held_within
-from holdco.company import organisation, routes, searches, servers, settings, shipping
+from holdco.company import organisation, routes, searches, settings
+from holdco.company.actions import servers
 from holdco.company.evaluations import cases
 from holdco.company.settings import Settings
+from holdco.company.software import shipping
 from holdco.models.port import ModelFault
 from holdco.models.prices import rates_for
 from holdco.models.providers import connect

@@ -6,9 +6,10 @@ import time
 from collections.abc import Iterator
 
 from holdco.amounts import Dimension, dollars
-from holdco.company import probes, reservations, troubles
+from holdco.company import troubles
+from holdco.company.budgets import probes, reservations
+from holdco.company.budgets.reservations import Reservation
 from holdco.company.faults import Fault, FaultKind
-from holdco.company.reservations import Reservation
 from holdco.models.port import Answer, ModelFault, Occasion, Provider, Request, Usage
 from holdco.models.prices import Rates, rates_for, worst_case
 from holdco.models.providers import connect

@@ -1,7 +1,7 @@
 """What `holdco check` says of a direction's perimeter and its personal data."""
 
 from holdco.capabilities import FETCH, SEARCH
-from holdco.company import perimeter
+from holdco.company.privacy import perimeter
 from holdco.company.settings import Settings
 from holdco.workspace.server_schema import server_of
 

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from holdco.company import servers, settings
+from holdco.company import settings
+from holdco.company.actions import servers
 from holdco.names import HOLDING
 from holdco.runtime.desk import Desk
 from holdco.runtime.servers.server_pool import ServerPool

@@ -1,8 +1,8 @@
 """A clock that skips the waiting, so that the demo's story can be played in seconds."""
 
-from holdco.company import collecting
 from holdco.company.dispatch import next_due
 from holdco.company.portfolio import evidence
+from holdco.company.signals import collecting
 from holdco.store.database import wall_clock
 from holdco.store.transaction import Tx
 

@@ -11,8 +11,10 @@ from pathlib import Path
 
 from pydantic import Field
 
-from holdco.company import attention, cards, intake, rulings, signals, versions
+from holdco.company import attention, cards, intake, rulings
 from holdco.company.periods import DAY, next_period
+from holdco.company.signals import signals
+from holdco.company.versions import versions
 from holdco.models.port import Answer, Provider, Request
 from holdco.models.providers import connect
 from holdco.refusal import Refusal

@@ -4,12 +4,12 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from holdco.company.budgets.reservations import Held, Reservation
 from holdco.company.evaluations import spending
 from holdco.company.evaluations.records import Trial, TrialState
 from holdco.company.evaluations.spending import Denial
 from holdco.company.faults import Fault, FaultKind
 from holdco.company.gate import CUT
-from holdco.company.reservations import Held, Reservation
 from holdco.models.port import Answer, ModelFault, Request
 from holdco.models.prices import worst_case
 from holdco.runtime import metering

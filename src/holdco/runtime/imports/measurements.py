@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from unicodedata import normalize
 
-from holdco.company.signal_imports import MOST_VALUES, Measurement
+from holdco.company.signals.signal_imports import MOST_VALUES, Measurement
 from holdco.refusal import Refusal, nearest
 from holdco.text import listed
 from holdco.tools.judging.documents import Failed

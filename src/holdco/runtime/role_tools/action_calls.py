@@ -4,8 +4,9 @@ import json
 from pathlib import Path, PurePath
 from typing import Any
 
-from holdco.company import actions, gate, settings
-from holdco.company.actions import File, Order, Proposal
+from holdco.company import gate, settings
+from holdco.company.actions import actions
+from holdco.company.actions.actions import File, Order, Proposal
 from holdco.company.contracts import Doer, Step
 from holdco.company.moves import Assignment
 from holdco.refusal import Refusal

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from holdco.company import forecasts
+from holdco.company.signals import forecasts
 from holdco.names import HOLDING
 from holdco.runtime.role_tools.tool import DOERS, Bench, Tool
 from holdco.transcript import ToolCall, ToolResult

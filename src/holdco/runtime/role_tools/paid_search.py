@@ -5,7 +5,8 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack
 
 from holdco.amounts import Dimension
-from holdco.company import reservations, searches
+from holdco.company import searches
+from holdco.company.budgets import reservations
 from holdco.company.faults import Fault
 from holdco.company.searches import Engine, Hit
 from holdco.models import search

@@ -6,8 +6,9 @@ from pathlib import Path
 from pydantic import Field
 
 from holdco.capabilities import READ, Authority, Capability
-from holdco.company import gate, personal_data
+from holdco.company import gate
 from holdco.company.contracts import Duty
+from holdco.company.privacy import personal_data
 from holdco.refusal import mistake
 from holdco.runtime.role_tools import reading
 from holdco.runtime.role_tools.tool import Bench, Tool

@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic import Field
 
-from holdco.company import own_proposals
 from holdco.company.moves import Assignment
+from holdco.company.versions import own_proposals
 from holdco.names import HOLDING
 from holdco.runtime.role_tools.submissions import Short
 from holdco.runtime.role_tools.tool import DOERS, Bench, Tool

@@ -5,23 +5,16 @@ from functools import partial
 
 from pydantic import BaseModel
 
-from holdco.company import (
-    conversations,
-    corrector,
-    delegation,
-    gate,
-    lead_rulings,
-    plans,
-    progress,
-    steering,
-)
+from holdco.company import corrector, delegation, gate, plans, progress
+from holdco.company.autonomy import lead_rulings
+from holdco.company.autonomy.lead_rulings import Ruling
 from holdco.company.contracts import Handoff
 from holdco.company.corrector import Remedy
 from holdco.company.delegation import Part
-from holdco.company.lead_rulings import Ruling
+from holdco.company.leads import conversations, steering
+from holdco.company.leads.roadmaps import Milestone
 from holdco.company.moves import Assignment
 from holdco.company.portfolio import designs, governing
-from holdco.company.roadmaps import Milestone
 from holdco.company.weekly import marking
 from holdco.company.weekly.groups import Mark
 from holdco.names import task_number

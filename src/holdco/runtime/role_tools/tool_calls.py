@@ -7,9 +7,10 @@ from pydantic import BaseModel, ValidationError
 
 from holdco.capabilities import READ, WRITE, Capability
 from holdco.checks import ATTACHMENT
-from holdco.company import authority, gate, memory, outputs, questions, soundings, temporaries
+from holdco.company import authority, gate, memory, outputs, questions
 from holdco.company.contracts import Duty
 from holdco.company.gate import ToolPermit
+from holdco.company.leads import soundings, temporaries
 from holdco.company.moves import Assignment
 from holdco.company.portfolio import governing
 from holdco.deadlines import read_deadline

@@ -12,10 +12,11 @@ from pydantic import Field, StringConstraints
 
 from holdco.addresses import LONGEST_URL, Place, web_url
 from holdco.capabilities import FETCH, SEARCH, Authority
-from holdco.company import gate, reservations, searches, settings, sources
+from holdco.company import gate, searches, settings, sources
+from holdco.company.budgets import reservations
+from holdco.company.budgets.reservations import Held, Reservation
 from holdco.company.contracts import Duty
 from holdco.company.moves import Assignment
-from holdco.company.reservations import Held, Reservation
 from holdco.company.searches import Hit
 from holdco.company.source_records import Source
 from holdco.refusal import Refusal, mistake

@@ -1,7 +1,7 @@
 """Carrying out an action that is a server's tool, and keeping the store's listings true."""
 
-from holdco.company import servers
-from holdco.company.actions import ActionState, Order
+from holdco.company.actions import servers
+from holdco.company.actions.actions import ActionState, Order
 from holdco.company.settings import Settings
 from holdco.runtime.services import Services
 from holdco.text import as_data, cut_middle

@@ -6,9 +6,10 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from holdco.company import branches, feedback, tasks
-from holdco.company.branches import Branch
-from holdco.company.feedback import Remark
+from holdco.company import tasks
+from holdco.company.software import branches, feedback
+from holdco.company.software.branches import Branch
+from holdco.company.software.feedback import Remark
 from holdco.company.tasks import State
 from holdco.refusal import Refusal
 from holdco.runtime.services import in_thread

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Mapping
 from uuid import uuid4
 
-from holdco.company import shipping
 from holdco.company.cards import Card
+from holdco.company.software import shipping
 from holdco.runtime.desk import Desk
 from holdco.runtime.shipping import shipments
 from holdco.tools.repository import Repository

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from holdco.capabilities import glob_touches
-from holdco.company import branches, settings, shipping
-from holdco.company.action_records import Proposal, Shipment
-from holdco.company.actions import Order
-from holdco.company.branches import Branch
-from holdco.company.shipping import Sent, Source
+from holdco.company import settings
+from holdco.company.actions.action_records import Proposal, Shipment
+from holdco.company.actions.actions import Order
+from holdco.company.software import branches, shipping
+from holdco.company.software.branches import Branch
+from holdco.company.software.shipping import Sent, Source
 from holdco.refusal import Refusal
 from holdco.runtime.services import Services, in_thread
 from holdco.runtime.task_files import TaskFiles

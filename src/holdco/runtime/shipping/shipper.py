@@ -5,8 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from holdco.company import branches, shipping
-from holdco.company.shipping_jobs import Due, Job, Purpose
+from holdco.company.software import branches, shipping
+from holdco.company.software.shipping_jobs import Due, Job, Purpose
 from holdco.refusal import Refusal
 from holdco.runtime.in_hand import InHand
 from holdco.runtime.services import Services

@@ -2,9 +2,10 @@
 
 from functools import partial
 
-from holdco.company import baselines, lending, revising
+from holdco.company import lending, revising
 from holdco.company.contracts import STEP_STAGES
 from holdco.company.moves import Preparation
+from holdco.company.software import baselines
 from holdco.refusal import Refusal
 from holdco.runtime.inspections import Inspector
 from holdco.runtime.services import Conclusion, Parked, Services, in_thread

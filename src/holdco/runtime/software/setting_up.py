@@ -4,8 +4,10 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from holdco.company import baselines, gate, reservations
+from holdco.company import gate
+from holdco.company.budgets import reservations
 from holdco.company.settings import Settings
+from holdco.company.software import baselines
 from holdco.company.tasks import Task
 from holdco.refusal import Refusal
 from holdco.runtime.commands import command_for, report, run_for, with_network

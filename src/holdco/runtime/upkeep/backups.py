@@ -11,8 +11,9 @@ from contextlib import closing
 from gzip import BadGzipFile
 from pathlib import Path
 
-from holdco.company import backup_records, recovery
-from holdco.company.secret_files import files_ever_bound
+from holdco.company import recovery
+from holdco.company.privacy import backup_records
+from holdco.company.privacy.secret_files import files_ever_bound
 from holdco.disk import sync
 from holdco.names import FOUNDER
 from holdco.refusal import Refusal

@@ -5,9 +5,9 @@ from contextlib import closing
 from pathlib import Path
 
 from holdco.company import tasks
-from holdco.company.arrivals import DONE, FAILED
 from holdco.company.portfolio import retention
 from holdco.company.portfolio.retention import ARCHIVE, Chore
+from holdco.company.triggers.arrivals import DONE, FAILED
 from holdco.disk import sync
 from holdco.names import RUNTIME
 from holdco.refusal import Refusal

@@ -1,0 +1,1 @@
+"""Who must agree before a role acts, and how a role earns more."""

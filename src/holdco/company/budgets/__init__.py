@@ -1,0 +1,1 @@
+"""Grants, ceilings and reservations, and what happens when they run out."""

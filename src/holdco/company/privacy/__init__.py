@@ -1,0 +1,1 @@
+"""What must stay inside a direction, and how its text is erased."""

@@ -1,0 +1,1 @@
+"""Work on the founder's repository: its base, its branches, shipping and feedback."""

@@ -1,0 +1,1 @@
+"""What adds tasks by itself: schedules, events, inboxes and metrics."""
