@@ -1,6 +1,6 @@
-import itertools
 import compileall
 import gc
+import itertools
 import os
 from pathlib import Path
 
