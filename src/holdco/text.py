@@ -68,3 +68,8 @@ def as_data(source: str, text: str) -> str:
 def quoted(text: str) -> str:
     """A role's words among the runtime's own, marked so that no line of them can pass for a fact."""
     return text.replace("\r\n", "\n").strip().replace("\n", "\n  | ")
+
+
+def without_logins(text: str) -> str:
+    """The user and password of each address in it are left out, since they may be a token."""
+    return re.sub(r"(?<=://)[^/\s]*@", "", text)

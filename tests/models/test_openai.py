@@ -7,8 +7,9 @@ from holdco.amounts import Dimension
 from holdco.company.faults import FaultKind
 from holdco.models.openai_request import body_of
 from holdco.models.port import ModelFault, Usage
-from holdco.models.prices import rates_for, worst_case
+from holdco.models.prices import rates_for
 from holdco.models.providers import connect
+from holdco.models.sizes import worst_case
 from holdco.transcript import Picture, Reply, Said, Stop, ToolResult
 from holdco.workspace.model_schema import Model
 from tests.models.requests import ask, request

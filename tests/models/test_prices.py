@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from holdco.company.faults import FaultKind
 from holdco.models.port import ModelFault, Usage
-from holdco.models.prices import input_bound, rates_for
+from holdco.models.prices import rates_for
+from holdco.models.sizes import input_bound
 from holdco.transcript import Reply, Said, Stop, ToolResult
 from holdco.workspace.model_schema import Model, Price
 from tests.models.requests import TOOLS, request

@@ -5,8 +5,8 @@ import pytest
 
 from holdco.company.faults import FaultKind
 from holdco.models.port import ModelFault
-from holdco.models.prices import input_bound
 from holdco.models.providers import connect
+from holdco.models.sizes import input_bound
 from holdco.transcript import Said, Stop, ToolResult
 from holdco.workspace.model_schema import Model
 from tests.models.requests import ask, request

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from holdco.tools.folder_scan import erase
 from holdco.tools.repository import Repository
 from holdco.tools.worktree import Snapshot, Worktree
 from tests.support.folders import Executable, Link, commit_of, everything, fill, in_commit, on_disk
@@ -228,10 +229,10 @@ def test_tasks_work_side_by_side_in_one_repository(repository, base, tmp_path):
     repository.git().run("fsck", "--strict")
 
 
-def test_remove_leaves_nothing_and_can_be_repeated(worktree):
+def test_erasing_a_worktree_leaves_nothing_and_can_be_repeated(worktree):
     shell(worktree, "chmod 000 legal .")
-    worktree.remove()
-    worktree.remove()
+    erase([worktree.folder])
+    erase([worktree.folder])
     assert not worktree.folder.exists()
 
 

@@ -12,7 +12,7 @@ import aiohttp
 
 from holdco.company.faults import Fault, FaultKind
 from holdco.models.port import ModelFault
-from holdco.text import one_line
+from holdco.text import one_line, without_logins
 from holdco.workspace.model_schema import Model
 from holdco.workspace.secrets import file_of
 
@@ -143,7 +143,7 @@ class Endpoint:
     def _fault(self, kind: FaultKind, what: str, detail: object, remedy: str = "", **more: Any) -> ModelFault:
         # Masked before it is cut, or the front of the key could survive. A proxy's URL can hold a password.
         masked = str(detail).replace(self._key, "[key]") if self._key else str(detail)
-        masked = re.sub(r"(?<=://)[^/\s]*@", "", masked)
+        masked = without_logins(masked)
         sentence = f"{self._model.label} {what}: {one_line(masked, 300).rstrip('.')}. {remedy}"
         return ModelFault(Fault(kind, sentence.rstrip(), **more))
 

@@ -14,7 +14,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from holdco.company.faults import Fault, FaultKind
 from holdco.models.port import Answer, ModelFault, Request, Usage
-from holdco.models.prices import measure
+from holdco.models.sizes import measure
 from holdco.refusal import Refusal
 from holdco.text import counted, one_line
 from holdco.transcript import Reply, Said, Stop

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from holdco.amounts import Dimension
 from holdco.company.searches import Hit
 from holdco.models.port import Occasion, Request
-from holdco.models.prices import Rates, input_bound, window_of
+from holdco.models.prices import Rates, window_of
+from holdco.models.sizes import input_bound
 from holdco.transcript import Reply, Said
 from holdco.workspace.model_schema import Model
 

@@ -10,7 +10,8 @@ from holdco.company.faults import Fault, FaultKind
 from holdco.company.gate import CallPlan, Requote
 from holdco.company.troubles import Options
 from holdco.models.port import ModelFault, Occasion, Provider, Request
-from holdco.models.prices import Rates, overflow, rates_for, worst_case
+from holdco.models.prices import Rates, rates_for
+from holdco.models.sizes import overflow, worst_case
 from holdco.runtime import metering
 from holdco.runtime.role_tools.offers import Setup
 from holdco.runtime.services import Parked, Services

@@ -16,7 +16,7 @@ from threading import Event
 from typing import IO
 
 from holdco.refusal import Refusal
-from holdco.text import one_line
+from holdco.text import one_line, without_logins
 
 OLDEST_VERSION = (2, 38)  # the first with `merge-tree --write-tree`
 
@@ -174,9 +174,7 @@ class Git:
         )
 
     def _failure(self, command: str, status: int, complaint: bytes) -> Exception:
-        said = re.sub(
-            r"(?<=://)[^/\s]*@", "", complaint.decode(errors="replace")
-        )  # an address may hold a token
+        said = without_logins(complaint.decode(errors="replace"))
         place = self.work_tree or self.git_dir
         # Some of git's write errors, such as those of a checkout, do not name their cause.
         if _NO_SPACE.search(said) or shutil.disk_usage(place).free < _NEARLY_FULL_BYTES:

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterable
 
 from holdco.refusal import Refusal
-from holdco.text import one_line
+from holdco.text import one_line, without_logins
 from holdco.tools.founders_git import FETCH, FoundersGit
 from holdco.tools.git import REACH_SECONDS
 from holdco.tools.processes import Finished, run_process
 from holdco.tools.repository import Repository
 
 _PUSH = ("push", "--porcelain", "--no-force", "--no-verify", "--no-follow-tags", "--recurse-submodules=no")
-_LOGIN = re.compile(r"(?<=://)[^/\s]*@")  # it may hold a token
 MOVED = "has commits that this one lacks, and holdco never forces"
 
 
@@ -20,7 +19,7 @@ class Destination:
 
     def __init__(self, ours: Repository, theirs: FoundersGit, name: str | None) -> None:
         self._url = theirs.remote(name or "origin").push_url
-        self.address = _LOGIN.sub("", self._url)
+        self.address = without_logins(self._url)
         self._folder = ours.git_dir
         self._environment = ours.git().reaching_environment(theirs.access)
 
@@ -56,4 +55,4 @@ class Destination:
 
 
 def _said(ran: Finished) -> str:
-    return _LOGIN.sub("", f"{ran.limit or ''}\n{ran.output}").strip()
+    return without_logins(f"{ran.limit or ''}\n{ran.output}").strip()

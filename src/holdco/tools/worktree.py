@@ -111,10 +111,6 @@ class Worktree:
         environment = Environment.ready_in(self.folder)
         return environment.made if environment else ()
 
-    def remove(self) -> None:
-        erase([self._complete])  # first, so that a half-removed copy is never taken for a checkout
-        erase([self.folder])
-
     def _confine(
         self,
         commit: str,

@@ -11,8 +11,9 @@ from holdco.company.budgets import probes, reservations
 from holdco.company.budgets.reservations import Reservation
 from holdco.company.faults import Fault, FaultKind
 from holdco.models.port import Answer, ModelFault, Occasion, Provider, Request, Usage
-from holdco.models.prices import Rates, rates_for, worst_case
+from holdco.models.prices import Rates, rates_for
 from holdco.models.providers import connect
+from holdco.models.sizes import worst_case
 from holdco.names import FOUNDER, HOLDING
 from holdco.refusal import Refusal
 from holdco.runtime import metering

@@ -11,7 +11,7 @@ from holdco.company.evaluations.spending import Denial
 from holdco.company.faults import Fault, FaultKind
 from holdco.company.gate import CUT
 from holdco.models.port import Answer, ModelFault, Request
-from holdco.models.prices import worst_case
+from holdco.models.sizes import worst_case
 from holdco.runtime import metering
 from holdco.runtime.calls import Calls, Connection
 from holdco.runtime.services import Services
