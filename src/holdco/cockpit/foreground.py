@@ -6,12 +6,11 @@ A shell gives its prompt back only when its child ends, and calls in flight cann
 import os
 import signal
 import socket
+import sys
 import threading
 from contextlib import suppress
-from typing import NoReturn
 
-HUNG_UP = signal.SIGUSR1  # how a SIGHUP is passed on
-PASSED_ON = {signal.SIGHUP: HUNG_UP, signal.SIGTERM: signal.SIGTERM, signal.SIGWINCH: signal.SIGWINCH}
+from holdco.cockpit import waiter
 
 
 class Foreground:
@@ -21,8 +20,10 @@ class Foreground:
         self._is_released = False
         self._line, theirs = socket.socketpair()
         if child := os.fork():
-            self._line.close()
-            _wait_for(child, theirs)
+            signal.pthread_sigmask(signal.SIG_BLOCK, waiter.HANDLED)
+            theirs.set_inheritable(True)
+            arguments = ["-I", "-S", waiter.__file__, str(child), str(theirs.fileno())]
+            os.execv(sys.executable, [sys.executable, *arguments])
         theirs.close()
         signal.signal(signal.SIGHUP, signal.SIG_IGN)  # as under nohup: nor may it end a program of ours
         threading.Thread(target=self._share_its_fate, name="holdco-foreground", daemon=True).start()
@@ -39,18 +40,3 @@ class Foreground:
             self._line.recv(1)
         if not self._is_released:
             os.kill(os.getpid(), signal.SIGKILL)
-
-
-def _wait_for(child: int, line: socket.socket) -> NoReturn:
-    def pass_on(number: int, _: object) -> None:
-        with suppress(ProcessLookupError):
-            os.kill(child, PASSED_ON[signal.Signals(number)])
-        if number == signal.SIGHUP and os.getsid(0) == os.getpid():  # no shell is there to tell an editor
-            signal.signal(signal.SIGHUP, signal.SIG_IGN)
-            os.killpg(0, signal.SIGHUP)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the child by itself
-    for number in PASSED_ON:
-        signal.signal(number, pass_on)
-    status = 0 if line.recv(1) else os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    os._exit(status if status >= 0 else 128 - status)

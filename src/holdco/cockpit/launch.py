@@ -6,8 +6,9 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 
-from holdco.cockpit.foreground import HUNG_UP, Foreground
+from holdco.cockpit.foreground import Foreground
 from holdco.cockpit.terminal import Terminal, leave_terminal
+from holdco.cockpit.waiter import HUNG_UP
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
 from holdco.runtime.host import Host

@@ -82,7 +82,7 @@ class Presence:
 
     def _save_aside(self) -> None:
         """A timer's callback runs on the queue of keys, which a busy store must not hold up."""
-        self._app.run_worker(self.save)
+        self._app.run_worker(self.save)  # type: ignore[arg-type]
 
     def _card_in_view(self) -> Card | None:
         board = self._app.board
