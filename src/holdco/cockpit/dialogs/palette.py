@@ -93,4 +93,6 @@ def _having(commands: Iterable[Command], typed: str) -> list[Command]:
     if not (words := words_of(typed)):
         return [] if typed else [*commands]
     titled = ((each, " " + " ".join(words_of(each.title))) for each in commands)
-    return [each for each, title in titled if all(f" {word}" in title for word in words)]
+    found = [(each, title) for each, title in titled if all(f" {word}" in title for word in words)]
+    found.sort(key=lambda pair: pair[1].split()[0] != words[0])  # what is named by it comes before a mention
+    return [each for each, _ in found]
