@@ -3,7 +3,7 @@
 import pytest
 
 from holdco.cockpit.app import Cockpit
-from holdco.cockpit.trials import in_one_line, sparkline
+from holdco.cockpit.experiment_lines import in_one_line, sparkline
 from holdco.company import halting, units
 from holdco.company.portfolio import evidence, inquiries, retention, verdicts
 from holdco.company.signals import signals

@@ -31,7 +31,7 @@ def as_data(each: Compared) -> dict[str, Any]:
         **{"name": life.direction, "title": each.title, "state": each.state, "stage": life.stage},
         **{"opened_by": life.opened_by, "deadline": life.deadline, "recommendation": life.advice or None},
         **figures_as_data(each.figures),
-        "experiment": experiments.as_data(each.trial.experiment) if each.trial else None,
+        "experiment": experiments.as_data(each.experiment_line.experiment) if each.experiment_line else None,
     }
 
 
@@ -44,15 +44,15 @@ def figures_as_data(figures: Figures) -> dict[str, Any]:
 
 
 def _row(each: Compared) -> tuple[str, ...]:
-    own, trial, is_closed = each.figures, each.trial, each.life.stage == "closed"
+    own, experiment_line, is_closed = each.figures, each.experiment_line, each.life.stage == "closed"
     return (
         each.life.direction,
         each.life.stage + (f", {each.state}" if each.state in ("paused", "stopped") else ""),
         dollars(own.usd_spent)
         + ("" if own.usd_limit is None or is_closed else f" of {dollars(own.usd_limit)}"),
         "-" if own.runway_days is None or is_closed else f"{own.runway_days:,.0f}d",
-        f"{trial.experiment.metric}: {trial.progress}" if trial else "-",
-        trial.time_left if trial else "-",
+        f"{experiment_line.experiment.metric}: {experiment_line.progress}" if experiment_line else "-",
+        experiment_line.time_left if experiment_line else "-",
         "-" if own.usd_per_accepted_task is None else dollars(own.usd_per_accepted_task),
         one_line(each.life.advice, 60),
     )

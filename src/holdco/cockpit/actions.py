@@ -274,4 +274,4 @@ class Actions:
         unit, overview = self.selection.unit, self._board.overview
         if not unit or not overview or not (stage := overview.stages.get(name := direction_of(unit.name))):
             return Chosen()
-        return Chosen(direction=name, stage=stage, trial=overview.trials.get(name))
+        return Chosen(direction=name, stage=stage, experiment_line=overview.experiment_lines.get(name))

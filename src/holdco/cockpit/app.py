@@ -228,8 +228,8 @@ class Cockpit(App[None], inherit_bindings=False):
             version = await self.reader.version()
         except sqlite3.Error:
             return object()  # the reload that follows shows the error
-        trials = self.board.overview.trials.values() if self.board.overview else ()
-        counts_seconds = any(0 < (each.milliseconds_left or 0) < 2 * MINUTE for each in trials)
+        experiment_lines = self.board.overview.experiment_lines.values() if self.board.overview else ()
+        counts_seconds = any(0 < (each.milliseconds_left or 0) < 2 * MINUTE for each in experiment_lines)
         moment = self.desk.store.clock() // (1000 if counts_seconds else MINUTE)
         return (
             version,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from holdco.amounts import Dimension, dollars
-from holdco.cockpit import trials
+from holdco.cockpit import experiment_lines
 from holdco.cockpit.calls import as_typed
 from holdco.cockpit.drawing import ACCENT, GOOD, MUTED, STRONG, WARNING
 from holdco.cockpit.widgets.markdown import Markdown
@@ -27,11 +27,13 @@ def describe_unit(unit: Unit, work: UnitWork, overview: Overview) -> list[Block]
     now, zone = overview.now, overview.status.timezone
     blocks: list[Block] = [Paragraph(unit.title or unit.name, STRONG)]
     blocks += fields({unit.state.capitalize(): unit.reason}, UNIT_MARKS[unit.state][1])
-    if trial := overview.trials.get(unit.name):
-        experiment = trial.experiment
-        signal = f"{experiment.metric} {trials.source(trial)}: {trial.progress}, {trial.time_left}"
+    if shown := overview.experiment_lines.get(unit.name):
+        experiment, source = shown.experiment, experiment_lines.source(shown)
+        signal = f"{experiment.metric} {source}: {shown.progress}, {shown.time_left}"
         blocks += fields({"Signal": signal, experiment.label: experiment.criterion(zone)})
-    if not unit.parent and (sources := {each.source for each in overview.trials.values() if each.source}):
+    if not unit.parent and (
+        sources := {each.source for each in overview.experiment_lines.values() if each.source}
+    ):
         blocks += fields({"Signals": f"from {', '.join(sorted(sources))}"})
     blocks += fields(
         {

@@ -13,7 +13,7 @@ from holdco.cockpit.drawing import Hint
 from holdco.company.portfolio.lives import BEFORE_GROUNDS, LifeStage
 from holdco.names import idea_label
 from holdco.refusal import Refusal
-from holdco.views.comparison import Trial
+from holdco.views.comparison import ExperimentLine
 
 if TYPE_CHECKING:
     from holdco.cockpit.app import Cockpit
@@ -27,7 +27,7 @@ class Chosen:
     is_new_idea: bool = False
     direction: str | None = None
     stage: str = ""
-    trial: Trial | None = None
+    experiment_line: ExperimentLine | None = None
 
     @property
     def open_direction(self) -> str | None:
@@ -51,15 +51,21 @@ class Chosen:
 
     @property
     def is_testing(self) -> bool:
-        return bool(self.trial and self.trial.experiment.state == "running")
+        return bool(self.experiment_line and self.experiment_line.experiment.state == "running")
 
     @property
     def awaits_publication(self) -> bool:
-        return bool(self.is_testing and self.trial and self.trial.experiment.began_at is None)
+        return bool(
+            self.is_testing and self.experiment_line and self.experiment_line.experiment.began_at is None
+        )
 
     @property
     def has_success(self) -> bool:
-        return bool(self.trial and self.trial.experiment.state == "met" and not self.trial.experiment.paid)
+        return bool(
+            self.experiment_line
+            and self.experiment_line.experiment.state == "met"
+            and not self.experiment_line.experiment.paid
+        )
 
 
 @dataclass(frozen=True)

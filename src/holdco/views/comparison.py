@@ -15,7 +15,7 @@ TREND_VALUES = 12
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class ExperimentLine:
     """A direction's latest experiment."""
 
     experiment: Experiment
@@ -46,7 +46,7 @@ class Compared:
     title: str
     state: str
     figures: Figures
-    trial: Trial | None
+    experiment_line: ExperimentLine | None
     usd_spent_of_limit: int  # by it and its teams, in its budget's present period
 
 
@@ -54,7 +54,7 @@ async def stages(reader: Reader) -> dict[str, str]:
     return dict(await reader.rows("SELECT direction, stage FROM lives"))
 
 
-async def trials(reader: Reader) -> dict[str, Trial]:
+async def experiment_lines(reader: Reader) -> dict[str, ExperimentLine]:
     """By direction."""
     found = {}
     latest = "SELECT * FROM experiments WHERE id IN (SELECT max(id) FROM experiments GROUP BY direction)"
@@ -66,14 +66,14 @@ async def trials(reader: Reader) -> dict[str, Trial]:
         )
         left = max(0, each.ends_at - reader.now) if each.state == "running" else None
         trend = [value for value, _ in reversed(values)]
-        found[each.direction] = Trial(each, trend, values[0][1] if values else None, left)
+        found[each.direction] = ExperimentLine(each, trend, values[0][1] if values else None, left)
     return found
 
 
 async def comparison(reader: Reader, direction: str | None = None) -> list[Compared]:
     """The open ones first."""
     measured = {row[0]: Figures._make(row) for row in await reader.rows(figures.QUERY, reader.now, direction)}
-    tried = await trials(reader)
+    tried = await experiment_lines(reader)
     spent = {unit.name: unit.usd_spent_with_teams for unit in await all_units(reader)}
     rows = await reader.rows(
         "SELECT title, state, lives.* FROM lives JOIN units ON name = direction"

@@ -11,7 +11,7 @@ from holdco.company.tasks import State, Task
 from holdco.names import HOLDING, direction_of, lineage
 from holdco.store.transaction import marks
 from holdco.views.cards import card_caps, open_cards, shown_by_lane
-from holdco.views.comparison import Trial, stages, trials
+from holdco.views.comparison import ExperimentLine, experiment_lines, stages
 from holdco.views.portfolio import Status, Unit, all_units, status
 from holdco.views.reading import Reader
 from holdco.views.tasks import UNFINISHED, TaskLine, in_slots, in_state, last_finished
@@ -34,7 +34,7 @@ class Overview:
     blocked: list[TaskLine]  # the first few
     queued: list[TaskLine]  # likewise
     stages: dict[str, str]  # by direction
-    trials: dict[str, Trial]  # likewise
+    experiment_lines: dict[str, ExperimentLine]  # likewise
     new_ideas: list[tuple[int, str]]  # the first few that are undecided, each with its title
     new_idea_count: int
     lead: str | None  # of the holding
@@ -71,7 +71,7 @@ async def overview(reader: Reader) -> Overview:
         blocked=await in_state(reader, State.BLOCKED, MOST_WAITING),
         queued=await in_state(reader, State.QUEUED, MOST_WAITING),
         stages=await stages(reader),
-        trials=await trials(reader),
+        experiment_lines=await experiment_lines(reader),
         new_ideas=[(number, title) for number, title, _ in ideas],
         new_idea_count=ideas[0][2] if ideas else 0,
         lead=lead,

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from textual.content import Content
 
 from holdco.amounts import dollars
-from holdco.cockpit import trials
+from holdco.cockpit import experiment_lines
 from holdco.cockpit.drawing import ACCENT, GOOD, MUTED, STRONG, WARNING, Part, bar, line
 from holdco.cockpit.widgets.listing import Column
 from holdco.cockpit.wording import UNIT_MARKS, round_dollars
 from holdco.company.portfolio.ideas import RATED, Idea
 from holdco.company.portfolio.lives import LifeStage
 from holdco.company.units import UnitState
-from holdco.views.comparison import Compared, Trial
+from holdco.views.comparison import Compared, ExperimentLine
 
 NO_DATA = ("no data", MUTED)
 NOTHING = ("-", MUTED)
@@ -33,7 +33,7 @@ def _stage(each: Compared) -> Part:
     if each.state in (UnitState.PAUSED, UnitState.STOPPED):
         mark, style = UNIT_MARKS[each.state]
         return f"{mark} {stage}", style
-    return each.state if _is_closed(each) else stage, trials.stage_style(stage)
+    return each.state if _is_closed(each) else stage, experiment_lines.stage_style(stage)
 
 
 def _spent(each: Compared) -> Part:
@@ -77,18 +77,27 @@ def _advice(each: Compared) -> Part:
     return line(decision, (colon + ground, MUTED)) if decision else ("none yet", MUTED)
 
 
-def _of_trial(cell: Callable[[Trial], Part], otherwise: Part = "") -> Callable[[Compared], Part]:
-    return lambda each: cell(each.trial) if each.trial else otherwise
+def _of_experiment(
+    cell: Callable[[ExperimentLine], Part], otherwise: Part = ""
+) -> Callable[[Compared], Part]:
+    return lambda each: cell(each.experiment_line) if each.experiment_line else otherwise
 
 
-def _signal(trial: Trial) -> Content:
-    return line((trial.experiment.metric, MUTED), " ", trials.standing(trial, BARS))
+def _signal(experiment_line: ExperimentLine) -> Content:
+    return line(
+        (experiment_line.experiment.metric, MUTED), " ", experiment_lines.standing(experiment_line, BARS)
+    )
 
 
-def trial_beneath(each: Compared) -> Content:
-    if not (trial := each.trial):
+def experiment_beneath(each: Compared) -> Content:
+    if not (experiment_line := each.experiment_line):
         return line()
-    return line(_signal(trial), ", ", trials.time_left(trial), (f", {trials.source(trial)}", MUTED))
+    return line(
+        _signal(experiment_line),
+        ", ",
+        experiment_lines.time_left(experiment_line),
+        (f", {experiment_lines.source(experiment_line)}", MUTED),
+    )
 
 
 DIRECTIONS = [
@@ -98,9 +107,14 @@ DIRECTIONS = [
     Column[Compared]("", _gauge, only_if_wide=True),
     Column[Compared]("Runway", _runway, to_right=True),
     Column[Compared]("Per task", _per_task, to_right=True),
-    Column[Compared]("Signal", _of_trial(_signal, ("no experiment", MUTED)), only_if_wide=True, most=60),
-    Column[Compared]("Time", _of_trial(trials.time_left), only_if_wide=True),
-    Column[Compared]("Source", _of_trial(lambda trial: trial.source or NO_DATA), only_if_wide=True, most=20),
+    Column[Compared]("Signal", _of_experiment(_signal, ("no experiment", MUTED)), only_if_wide=True, most=60),
+    Column[Compared]("Time", _of_experiment(experiment_lines.time_left), only_if_wide=True),
+    Column[Compared](
+        "Source",
+        _of_experiment(lambda experiment_line: experiment_line.source or NO_DATA),
+        only_if_wide=True,
+        most=20,
+    ),
     Column[Compared]("Recommendation", _advice),
 ]
 

@@ -77,7 +77,7 @@ class PortfolioScreen(Screen[None], inherit_bindings=False):
         super().__init__()
         self._cockpit, self._commands, self._first = cockpit, cockpit.board.commands, direction
         self._header, self.footer = Header(cockpit.host), Footer()
-        self._directions = Listing(columns.DIRECTIONS, columns.trial_beneath, "directions")
+        self._directions = Listing(columns.DIRECTIONS, columns.experiment_beneath, "directions")
         self._ideas = Listing(columns.IDEAS, lambda _: Content(), "ideas")
         self._story, self._timeline = Text(id="story"), Text(id="timeline")
         self._texts = Horizontal(self._story, self._timeline, id="texts")
@@ -97,7 +97,11 @@ class PortfolioScreen(Screen[None], inherit_bindings=False):
     def _chosen(self) -> Chosen:
         match subject := self._subject:
             case Compared():
-                return Chosen(direction=subject.life.direction, stage=subject.life.stage, trial=subject.trial)
+                return Chosen(
+                    direction=subject.life.direction,
+                    stage=subject.life.stage,
+                    experiment_line=subject.experiment_line,
+                )
             case Idea():
                 return Chosen(subject.id, subject.state == "new")
         return Chosen()

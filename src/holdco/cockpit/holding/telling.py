@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from textual.content import Content
 
-from holdco.cockpit import trials
+from holdco.cockpit import experiment_lines
 from holdco.cockpit.drawing import ACCENT, FAINT, GOOD, MUTED, STRONG, WARNING, line
 from holdco.cockpit.widgets.paragraphs import Block, Heading, Paragraph
 from holdco.cockpit.wording import moment
@@ -67,11 +67,15 @@ def tell_direction(each: Compared, story: Story, zone: str | None) -> list[Block
     ]
     for experiment in reversed(story.experiments):
         told = f"{experiment.criterion(zone)}. {experiment.state.capitalize()}: {experiment.result}."
-        blocks += _field(experiment.label, told, trials.OUTCOME_STYLES.get(experiment.state, ""))
-    if trial := each.trial:
-        values = ", ".join(map(figure, trial.trend))
-        blocks += _field("Signals", f"{values}; the latest {trials.source(trial)}" if values else "")
-        blocks += _field("Signals", "" if values else f"No data, {trials.source(trial)}.", MUTED)
+        blocks += _field(experiment.label, told, experiment_lines.OUTCOME_STYLES.get(experiment.state, ""))
+    if experiment_line := each.experiment_line:
+        values = ", ".join(map(figure, experiment_line.trend))
+        blocks += _field(
+            "Signals", f"{values}; the latest {experiment_lines.source(experiment_line)}" if values else ""
+        )
+        blocks += _field(
+            "Signals", "" if values else f"No data, {experiment_lines.source(experiment_line)}.", MUTED
+        )
     if not is_closed:
         blocks += [
             *_field("Deadline", life.deadline or ""),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from textual.content import Content
 
 from holdco.amounts import Dimension, dollars
-from holdco.cockpit import trials
+from holdco.cockpit import experiment_lines
 from holdco.cockpit.drawing import ACCENT, MUTED, STRONG, bar, fit, line, spread
 from holdco.cockpit.panes.pane import Pane, Subject, name_width
 from holdco.cockpit.widgets.rows import Row
@@ -20,7 +20,7 @@ from holdco.company.units import UnitState
 from holdco.names import HOLDING, direction_of, idea_label, is_temporary
 from holdco.text import counted
 from holdco.views.background import BackgroundReader
-from holdco.views.comparison import Trial
+from holdco.views.comparison import ExperimentLine
 from holdco.views.overview import Overview, last_shipped, tasks_of
 from holdco.views.portfolio import Unit
 
@@ -56,7 +56,7 @@ class Portfolio(Pane):
     async def load(self, overview: Overview) -> None:
         self._directions = len(overview.directions)
         self._is_comparing = self._directions > 1 and bool(
-            overview.trials or {*overview.stages.values()} & {*BEFORE_GROUNDS}
+            overview.experiment_lines or {*overview.stages.values()} & {*BEFORE_GROUNDS}
         )
         teams: dict[str, list[Unit]] = {}
         for unit in overview.units.values():
@@ -82,8 +82,10 @@ class Portfolio(Pane):
             branch, stage = "▾" if is_unfolded else "▸", overview.stages.get(unit.name, "")
             rows.append(Row(unit.name, unit, partial(_draw_unit, unit, branch, stage, widths)))
             if is_unfolded:
-                if trial := overview.trials.get(unit.name):
-                    rows.append(Row(("trial", unit.name), unit, partial(_draw_trial, trial)))
+                if experiment_line := overview.experiment_lines.get(unit.name):
+                    rows.append(
+                        Row(("experiment", unit.name), unit, partial(_draw_experiment, experiment_line))
+                    )
                 for team in teams.get(unit.name, ()):
                     indent = "  " * team.name.count("/")
                     rows.append(Row(team.name, team, partial(_draw_unit, team, f"{indent}└", "", widths)))
@@ -197,7 +199,7 @@ def _draw_unit(unit: Unit, branch: str, stage: str, widths: Widths, width: int) 
         has_room = stage and is_open(unit) and len(f"{told}, {stage}") <= room
         gauge = line(((f"{told}, {stage}" if has_room else told).ljust(room), style))
     else:
-        gauge = line((stage, trials.stage_style(stage)))
+        gauge = line((stage, experiment_lines.stage_style(stage)))
         if has_bar and limit is not None:
             gauge = line(fit(gauge, widths.stage), " ", bar(unit.usd_spent_with_teams, limit, bar_width))
         gauge = fit(gauge, room)
@@ -205,9 +207,9 @@ def _draw_unit(unit: Unit, branch: str, stage: str, widths: Widths, width: int) 
     return spread(line(name, title), line(gauge, " ", _sums(unit).rjust(widths.sums)), width)
 
 
-def _draw_trial(trial: Trial, width: int) -> Content:
-    told = trials.in_one_line(trial, width - 2).pad_left(2)
-    in_full = line(told, (f", {trials.source(trial)}", MUTED))
+def _draw_experiment(experiment_line: ExperimentLine, width: int) -> Content:
+    told = experiment_lines.in_one_line(experiment_line, width - 2).pad_left(2)
+    in_full = line(told, (f", {experiment_lines.source(experiment_line)}", MUTED))
     return in_full if in_full.cell_length <= width else told
 
 
