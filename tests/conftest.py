@@ -2,6 +2,7 @@ import compileall
 import gc
 import itertools
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ settings.load_profile("seeded")
 for name in set(os.environ) - {"TEXTUAL_SNAPSHOT_TEMPDIR"}:
     if name.startswith(("ANTHROPIC_", "OPENAI_", "TEXTUAL")) or name in ("NO_COLOR", "FORCE_COLOR"):
         del os.environ[name]
+signal.signal(signal.SIGINT, signal.default_int_handler)  # or children of a job begun with & would ignore it
 os.environ["TZ"] = "UTC"
 os.environ["TERM"], os.environ["COLORTERM"] = "xterm-256color", "truecolor"
 os.environ["NO_PROXY"] = os.environ["no_proxy"] = "127.0.0.1,localhost"

@@ -19,7 +19,7 @@ MINUTES = {"inbox": "inbox", "task": {"title": "Minutes", "route": "direct"}}
 # A runtime that kills itself just before a rule commits, or just after a commit that makes a query true.
 DYING = """
 import asyncio, os, pathlib, signal, sys
-from holdco.company import arrivals
+from holdco.company.triggers import arrivals
 from holdco.runtime.dispatcher import Runtime
 from holdco.runtime.services import Ports
 from holdco.store.database import Store
