@@ -5,6 +5,7 @@ import logging
 import queue
 import sqlite3
 import threading
+import time
 from collections.abc import Callable
 from typing import Any, Concatenate
 
@@ -80,12 +81,16 @@ class Writer:
         self._gathered.clear()
 
     def _work(self) -> None:
+        looked_at = 0.0
         while True:
             taken = self._take_group()
             if jobs := [job for job in taken if job]:
                 self._loop.call_soon_threadsafe(self.deliver, jobs, self._commit(jobs))
             if None in taken:
                 return
+            if jobs and time.monotonic() - looked_at < LOOK_AROUND_SECONDS:
+                continue
+            looked_at = time.monotonic()
             if (version := self._read_data_version()) != self._data_version:
                 self._data_version = version
                 self._loop.call_soon_threadsafe(self._on_stir)
