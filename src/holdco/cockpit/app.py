@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+import threading
 import time
 import traceback
 from collections.abc import Callable
@@ -125,7 +126,12 @@ class Cockpit(App[None], inherit_bindings=False):
                 return
         elif isinstance(event, events.MouseDown) and not event.is_forwarded:
             self.keyboard.admits(event)  # so that a click is not judged by the key before it
+        painted = threading.Event()
+        if is_new_key and self.host:
+            self.host.give_way(until=painted)
         await super().on_event(event)
+        if is_new_key and self.host:
+            self.call_after_refresh(painted.set)
         if is_new_key and self.screen.is_modal and self.focused:
             # A field takes letters on its own queue. Without this wait, a following Enter would pass them.
             taken = asyncio.Event()

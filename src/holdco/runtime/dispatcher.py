@@ -1,6 +1,7 @@
 """The runtime: it starts a driver for each task that gets a slot, and sleeps until something changes."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any
@@ -73,19 +74,20 @@ class Runtime:
     def lose_screen(self, why: str) -> None:
         """From any thread."""
         self._why_no_screen = why
-        self._stir_from_any_thread()
+        self.interject(self._stirred.set)
 
     def end(self, cut: bool = False) -> None:
         """From any thread. What is in flight has GRACE_SECONDS to finish, unless it is to be cut."""
         self._asked_to_end, self._asked_to_cut = True, cut or self._asked_to_cut
         if cut and self._writer:
             self._writer.stop_retrying()
-        self._stir_from_any_thread()
+        self.interject(self._stirred.set)
 
-    def _stir_from_any_thread(self) -> None:
+    def interject(self, callback: Callable[[], None]) -> None:
+        """From any thread: run it on the runtime's, if that is running."""
         if self._loop:
             with suppress(RuntimeError):  # it has already ended
-                self._loop.call_soon_threadsafe(self._stirred.set)
+                self._loop.call_soon_threadsafe(callback)
 
     async def run(
         self, until_idle: bool = False, answers_only: bool = False, trials_only: bool = False

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from typing import TYPE_CHECKING
 
 from holdco.runtime import relay
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from holdco.runtime.dispatcher import Runtime
 
 TAKE_OVER_SECONDS = 0.5
+LONGEST_GIVING_WAY_SECONDS = 0.05
 
 
 class Host:
@@ -21,6 +23,7 @@ class Host:
         """`may_stay` says that the process can outlive its cockpit."""
         self._may_stay = may_stay
         self._was_left = False
+        self._gives_way_again_at = 0.0
         self._workspace = workspace
         self._runtime: Runtime | None = None
         self._failure: str | None = None
@@ -56,6 +59,17 @@ class Host:
         """The end of the reply or command in flight, which is not yet in the store."""
         runtime = self._runtime
         return runtime.live_output(task) if runtime else relay.ask(self._workspace, task)
+
+    def give_way(self, until: threading.Event) -> None:
+        """Leave the interpreter to the screen: briefly, and never for more than half of the time."""
+
+        def wait() -> None:
+            if (began := time.monotonic()) >= self._gives_way_again_at:
+                until.wait(LONGEST_GIVING_WAY_SECONDS)
+                self._gives_way_again_at = 2 * time.monotonic() - began
+
+        if runtime := self._runtime:
+            runtime.interject(wait)
 
     def stay(self, why: str) -> None:
         """The cockpit is about to end, and its runtime is to carry on without a screen."""
