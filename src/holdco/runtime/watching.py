@@ -20,7 +20,7 @@ async def watch_settings(workspace: Workspace, on_edit: Callable[[], None], ende
             watch_filter=None,
             debounce=400,
             step=100,
-            rust_timeout=5000 if stamps else 100,
+            rust_timeout=15_000 if stamps else 100,
             yield_on_timeout=True,
             stop_event=ended,
         )

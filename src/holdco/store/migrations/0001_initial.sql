@@ -93,7 +93,7 @@ CREATE TABLE budgets (
     spent INTEGER NOT NULL DEFAULT 0 CHECK (spent >= 0),
     reserved INTEGER NOT NULL DEFAULT 0 CHECK (reserved >= 0),
     delegated INTEGER NOT NULL DEFAULT 0 CHECK (delegated >= 0),
-    carried INTEGER NOT NULL DEFAULT 0,  -- see company/ledger.py
+    carried INTEGER NOT NULL DEFAULT 0,  -- see company/budgets/ledger.py
     overrun INTEGER NOT NULL DEFAULT 0 CHECK (overrun >= 0),  -- billed beyond a reservation
     requested INTEGER NOT NULL DEFAULT 0,  -- taken from the parent without a card
     PRIMARY KEY (unit, dimension),
@@ -354,7 +354,7 @@ CREATE TABLE causes (
     PRIMARY KEY (trigger_id, seq)
 ) STRICT, WITHOUT ROWID;
 
--- The tasks that triggers added; see company/chains.py.
+-- The tasks that triggers added; see company/triggers/chains.py.
 CREATE TABLE firings (
     task INTEGER PRIMARY KEY REFERENCES tasks,
     first INTEGER NOT NULL REFERENCES tasks,
@@ -600,7 +600,7 @@ CREATE TABLE referrals (
 CREATE TABLE track_records (
     direction TEXT NOT NULL,
     role TEXT NOT NULL,
-    action TEXT NOT NULL,  -- or a kind of step; see company/step_records.py
+    action TEXT NOT NULL,  -- or a kind of step; see company/autonomy/step_records.py
     basis TEXT NOT NULL,  -- a hash of the model, the instructions and the action; '' after a restart
     verdicts TEXT NOT NULL,  -- the founder's latest, oldest first: + agreed, - did not, ! demoted
     fresh INTEGER NOT NULL,  -- verdicts since its level last changed
@@ -728,7 +728,7 @@ CREATE TABLE backups (
 CREATE TABLE unique_calls (
     direction TEXT NOT NULL,
     name TEXT NOT NULL,
-    key TEXT NOT NULL,  -- a hash of the values, a slash and the call's id; see company/repeats.py
+    key TEXT NOT NULL,  -- a hash of the values, a slash and the call's id; see company/actions/repeats.py
     action INTEGER NOT NULL REFERENCES actions,
     PRIMARY KEY (direction, name, key)
 ) STRICT, WITHOUT ROWID;
@@ -846,7 +846,7 @@ CREATE TABLE measured (
 ) STRICT;
 INSERT INTO measured VALUES (1, 0, 0, '');
 
--- Each change to the files of one direction, or to the shared ones; see company/versions.py.
+-- Each change to the files of one direction, or to the shared ones; see company/versions/versions.py.
 CREATE TABLE versions (
     id INTEGER PRIMARY KEY,
     direction TEXT NOT NULL,
@@ -882,7 +882,7 @@ CREATE TABLE version_files (
 ) STRICT;
 CREATE INDEX version_files_by_path ON version_files (path);
 
--- The files of skills as last seen; see company/skill_edits.py.
+-- The files of skills as last seen; see company/versions/skill_edits.py.
 CREATE TABLE skill_files (
     path TEXT PRIMARY KEY,
     stamp TEXT,
