@@ -9,7 +9,7 @@ from holdco.company.portfolio import evidence, inquiries, retention, verdicts
 from holdco.company.signals import signals
 from holdco.runtime.desk import Desk
 from holdco.views import stories
-from holdco.views.comparison import trials
+from holdco.views.comparison import experiment_lines
 from tests.cockpit import ventures
 from tests.cockpit.founder import Founder, cockpit
 from tests.support.holding import Holding
@@ -190,11 +190,11 @@ def test_the_view_and_the_rules_agree_on_the_findings(stage):
 )
 def test_a_sparkline_is_full_only_at_the_target(stage, values, drawn):
     ventures.measuring(stage, values=values)
-    assert sparkline(stage.desk.read(trials)["site"], 8) == drawn
+    assert sparkline(stage.desk.read(experiment_lines)["site"], 8) == drawn
 
 
 def test_a_narrow_line_keeps_the_figures_and_the_time(stage):
     ventures.measuring(stage, metric="weekly_returning_readers")
-    told = in_one_line(stage.desk.read(trials)["site"], 34)
+    told = in_one_line(stage.desk.read(experiment_lines)["site"], 34)
     assert told.plain.endswith("640 of 1,000, 9d")
     assert told.cell_length <= 34
