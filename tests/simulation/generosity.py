@@ -113,9 +113,10 @@ def _unblock(founder, line):
         return founder.cancel(int(task.wait.partition(":")[2]))
     if ceiling := re.search(r"usd_per_(day|task)", reason):
         is_role = reason.startswith("The role")
-        roles = [
-            path for path in founder.organisation.files if path.endswith(f"/{task.wait.split(':')[-1]}.toml")
-        ]
+        name = f"{task.wait.split(':')[-1]}.toml"
+        roles = [path for path in founder.organisation.files if path.endswith(f"/{name}")]
+        if (founder.root / (copy := f"directions/{task.direction}/roles/{name}")).exists():
+            roles = [copy]  # a weekly review has made it, and it stands in for the shared file
         place = (roles[0], ()) if is_role else (place_of(task.direction)[0], ("rules",))
         return founder.edit(place[0], (*place[1], ceiling[0]), 1000)
     if task.wait.startswith("money:"):

@@ -79,8 +79,10 @@ def check(settings: Settings, edited: dict[str, str]) -> None:
         if original and not original.file.on_request and original.file.duty != role.file.duty:
             raise invalid(path, f"duty: a role named {role.name} must keep the duty {original.file.duty}.")
         if path in edited:
-            _check_names(holding, path, "capabilities", role.file.capabilities or [], edited[path])
-            _check_names(holding, path, "grants", role.file.grants or [], edited[path])
+            shared = f"roles/{role.name}.toml"  # a direction's copy of it brings no new name
+            before = edited[path] + edited.get(shared, settings.files.get(shared, ""))
+            _check_names(holding, path, "capabilities", role.file.capabilities or [], before)
+            _check_names(holding, path, "grants", role.file.grants or [], before)
     for name, model in holding.models.items():
         _check_secrets(HOLDING_FILE, f"models.{name}", {"api_key": model.api_key} if model.api_key else {})
         if _is_in_work_folder(model.ca_file or ""):

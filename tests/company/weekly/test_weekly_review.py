@@ -195,3 +195,14 @@ def test_escalations_and_remedies_are_traced_to_the_roles_that_had_a_hand_in_the
         (["T-0003"], "writer", "question", 0, 1, "hand-off"),
         (["T-0004"], "writer", "review", 1, 0, "executor"),
     ]
+
+
+def test_a_shared_role_can_be_copied_though_it_names_an_action_that_has_gone(holding):
+    holding.mandate(actions={"post": {"description": "Post", "command": ["./post"]}})
+    holding.put("roles/writer.toml", {"duty": "execute", "instructions": "Write.", "capabilities": ["post"]})
+    holding.cli("status")
+    holding.mandate()
+    work(holding, ["The price has no unit."])
+    holding.cli("weekly", "prepare", "--by-code")
+    holding.cli("card", "approve", "Q-001")
+    assert "check your work against each criterion" in told(holding)
