@@ -35,13 +35,16 @@ class Edit:
 def synchronise(tx: Tx, workspace: Workspace) -> None:
     """Apply every valid edit. An invalid file keeps its last good version, and a note of its problem."""
     is_first, since_seq = not tx.value("SELECT 1 FROM units"), tx.head.seq
+    # An earlier rule of this group has yet to commit. After a crash, its change would pass for an edit.
+    must_wait = tx.has_changed_settings
+    tx.stirred |= must_wait
     with tx.acting_as(FOUNDER):
         problems = _apply_edits(tx, workspace, is_first)
         skill_edits.synchronise(tx, workspace, since_seq)
     if is_first and workspace.has_run_marker.exists():
         units.pause(tx, HOLDING, LOST_STORE)
     for path in tx.column("SELECT path FROM settings_files WHERE unwritten AND stamp IS NOT NULL"):
-        if path not in problems:
+        if path not in problems and not must_wait:
             try:
                 _write_back(tx, workspace, path)
             except Refusal as refusal:

@@ -272,6 +272,7 @@ def current(tx: Tx) -> Settings:
 
 def reload(tx: Tx) -> Settings:
     """Call after changing what is in force. The digest names the content, so a rollback cannot confuse it."""
+    tx.has_changed_settings = True
     tx.run("UPDATE holding SET settings_digest = ?", sha256(repr(_in_force(tx)).encode()).hexdigest())
     return current(tx)
 

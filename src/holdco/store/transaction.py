@@ -34,6 +34,7 @@ class Tx:
         self.head = Head(*statements.execute(HEAD_QUERY, ()).fetchone())
         # Set by a change that may let a task start or must cut one, so that the dispatcher looks again.
         self.stirred = False
+        self.has_changed_settings = False
         self.kept, self.defer = statements.kept, statements.defer
         self._statements = statements
         self._mask = mask
