@@ -1,11 +1,14 @@
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from holdco.company import gate, tasks
+from holdco.company import gate, lending, tasks
 from holdco.company.budgets import reservations
 from holdco.company.software import baselines
 from holdco.runtime.desk import Desk
+from holdco.runtime.software.by_hand import lent_folder
+from holdco.tools.worktree import Worktree
 from tests.cockpit.founder import cockpit
 from tests.support.github import GitHub
 from tests.support.holding import FILES, Holding, result, run, write
@@ -102,3 +105,12 @@ async def test_a_task_that_sets_up_or_checks_its_base_reads_as_such(stage):
         await founder.sees("checking its base")
         await founder.press("j")
         await founder.sees("waiting for its base")
+
+
+def test_a_folder_that_several_ask_for_at_once_is_made_once(landed, monkeypatch):
+    desk, resets, reset = landed[2], [], Worktree.reset
+    monkeypatch.setattr(Worktree, "reset", lambda *given: (resets.append(1), reset(*given)))
+    desk.act(lending.take, 1)
+    with ThreadPoolExecutor(4) as pool:
+        (folder,) = set(pool.map(lent_folder, [desk] * 4, [1] * 4))
+    assert (folder / "NOTES.md").exists() and len(resets) == 1

@@ -6,12 +6,19 @@ from typing import IO
 from holdco.workspace.layout import Workspace
 
 DOCTOR = "doctor"  # held while `holdco doctor` has a call in flight
+LENDING = "lending"  # held while a worktree is made ready for the founder, or taken back
 ATTACHED = "attached"  # shared by the cockpits that wait to take over
 
 
 def share_lock(workspace: Workspace, name: str) -> IO[str]:
     file = (workspace.state / f"{name}.lock").open("a")
     fcntl.flock(file, fcntl.LOCK_SH)
+    return file
+
+
+def wait_for_lock(workspace: Workspace, name: str) -> IO[str]:
+    file = (workspace.state / f"{name}.lock").open("a")
+    fcntl.flock(file, fcntl.LOCK_EX)
     return file
 
 

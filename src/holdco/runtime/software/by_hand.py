@@ -9,6 +9,7 @@ from holdco.company import lending, revising, tasks
 from holdco.company.tasks import Task
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
+from holdco.runtime.lock import LENDING, wait_for_lock
 from holdco.text import listed
 from holdco.tools.confined_paths import link_stays_inside
 from holdco.tools.folder_scan import LARGEST_FILE_BYTES, Scan, changed_files, entry_at, parents
@@ -33,6 +34,17 @@ class _Contents:
 def lent_folder(desk: Desk, task_id: int) -> Path | None:
     """None while a call or a command of its roles has yet to end."""
     desk.tidy()  # the runtime that was to let go of it may have died
+    with wait_for_lock(desk.workspace, LENDING):
+        return _make_ready(desk, task_id)
+
+
+def give_back(desk: Desk, task_id: int, note: str = "") -> Returned:
+    """Refuses while the folder holds something that committing it would destroy, or must not take in."""
+    with wait_for_lock(desk.workspace, LENDING):
+        return _take_back(desk, task_id, note)
+
+
+def _make_ready(desk: Desk, task_id: int) -> Path | None:
     if not (loan := desk.act(lending.loan_of, task_id)):
         return None
     task, worktree = loan.task, _worktree(desk, loan.task)
@@ -54,8 +66,7 @@ def lent_folder(desk: Desk, task_id: int) -> Path | None:
     return worktree.root
 
 
-def give_back(desk: Desk, task_id: int, note: str = "") -> Returned:
-    """Refuses while the folder holds something that committing it would destroy, or must not take in."""
+def _take_back(desk: Desk, task_id: int, note: str) -> Returned:
     returned, loan = Returned(False, []), desk.act(lending.loan_of, task_id)
     if loan and (worktree := _worktree(desk, loan.task)).root.is_dir():
         found, receipt = _contents(worktree, loan.task), _receipt(worktree, loan)
