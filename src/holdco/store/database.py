@@ -1,6 +1,5 @@
 """Opening the store, bringing it up to date, and committing rules to it."""
 
-import fcntl
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
@@ -10,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from holdco.disk import turn
 from holdco.refusal import Refusal
 from holdco.store.journal import Head, read_head
 from holdco.store.statements import BadDeferredRow, Statements
@@ -117,8 +117,7 @@ class Store:
 
     def _migrate(self, path: Path) -> None:
         # SQLite does not wait its turn to change the journal mode, so first openers queue here.
-        with (path.parent / "migration.lock").open("w") as turn:
-            fcntl.flock(turn, fcntl.LOCK_EX)
+        with turn(path.parent / "migration.lock"):
             self.connection.execute("PRAGMA journal_mode = WAL")
             applied = self._version(path)
             for number, migration in enumerate(MIGRATIONS[applied:], start=applied + 1):

@@ -219,25 +219,17 @@ class FoundersGit:
 
     def _fetch_upstream(self, remote: str, branch: str) -> str:
         ref, git = "refs/upstream", self._ours.git()
-        git.unlock(ref)
         wanted = (self.remote(remote).url, f"+refs/heads/{branch}:{ref}")
-        git.reach(self.access, *FETCH, "--", *wanted, until=self.called_off)
-        return git.run("rev-parse", ref).decode().strip()
+        with git.writing(ref, "shallow"):
+            git.reach(self.access, *FETCH, "--", *wanted, until=self.called_off)
+            return git.run("rev-parse", ref).decode().strip()
 
     def _take(self, commit: str, source: str | None = None) -> str | None:
         if commit and not self._ours.has_fetched(commit):
             git, ref = self._ours.git(), f"refs/fetched/{commit}"
-            git.unlock(ref)
-            source = source or str(self._git.git_dir)
-            git.reach(
-                self.access,
-                *FETCH,
-                "--update-shallow",
-                "--",
-                source,
-                f"{commit}:{ref}",
-                until=self.called_off,
-            )
+            wanted = (source or str(self._git.git_dir), f"{commit}:{ref}")
+            with git.writing(ref, "shallow"):
+                git.reach(self.access, *FETCH, "--update-shallow", "--", *wanted, until=self.called_off)
         return commit or None
 
     def _fetch_submodules(self, commit: str, theirs: Git | None, folder: Path, url: str | None) -> list[str]:

@@ -13,8 +13,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from threading import Event
-from typing import IO
+from typing import IO, Literal
 
+from holdco.disk import turn
 from holdco.refusal import Refusal
 from holdco.text import one_line, without_logins
 
@@ -134,10 +135,13 @@ class Git:
         fixed = {"GIT_DIR": str(self.git_dir), "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
         return theirs | fixed | _as_variables(_PATIENCE | dict(access) | _SETTINGS)
 
-    def unlock(self, ref: str) -> None:
-        """Only one runtime uses a repository, so a lock that it finds was left by a crash."""
-        for name in (ref, "HEAD", "shallow"):
-            (self.git_dir / f"{name}.lock").unlink(missing_ok=True)
+    @contextmanager
+    def writing(self, ref: str, shared: Literal["HEAD", "shallow"]) -> Iterator[None]:
+        """Whoever needs git's lock on `shared` takes turns, so a lock that is found was left by a crash."""
+        with turn(self.git_dir / f"{shared}.turn"):
+            for name in (ref, shared):
+                (self.git_dir / f"{name}.lock").unlink(missing_ok=True)
+            yield
 
     @contextmanager
     def converse(self, *arguments: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:

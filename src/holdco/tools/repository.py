@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
-from holdco.disk import sync
+from holdco.disk import sync, turn
 from holdco.text import printable
 from holdco.tools import diff_text
 from holdco.tools.folder_scan import EXECUTABLE, FILE, Tree, erase
@@ -29,7 +29,6 @@ _UNFIT_PATH = re.compile(r"/(?:\.{0,2}|\.[gG][iI][tT])/")
 _STATUS = {"A": "added", "D": "deleted"}
 
 _creating = threading.Lock()
-_moving_branch = threading.Lock()
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,10 +146,9 @@ class Repository:
     def set_branch(self, name: str, commit: str) -> None:
         if not _BRANCH.fullmatch(name):
             raise GitError(f"{name!r} is not a branch name")
-        git = self.git()
-        with _moving_branch:
-            git.unlock(f"refs/heads/{name}")
-            git.run("update-ref", "--end-of-options", f"refs/heads/{name}", commit)
+        git, ref = self.git(), f"refs/heads/{name}"
+        with git.writing(ref, "HEAD"):
+            git.run("update-ref", "--end-of-options", ref, commit)
 
     def log(self, old: str, new: str) -> list[str]:
         """The commits that `new` has and `old` lacks, oldest first."""
@@ -210,9 +208,10 @@ class Repository:
     def exclude(self, patterns: Sequence[str]) -> None:
         """Beside what the .gitignore files leave out."""
         file, text = self.git().git_dir / "info/exclude", "\n".join(patterns).encode(errors="replace")
-        if text != (file.read_bytes() if file.exists() else b""):
-            file.with_suffix(".draft").write_bytes(text)
-            file.with_suffix(".draft").replace(file)
+        with turn(file.with_suffix(".turn")):
+            if text != (file.read_bytes() if file.exists() else b""):
+                file.with_suffix(".draft").write_bytes(text)
+                file.with_suffix(".draft").replace(file)
 
     @contextmanager
     def contents(self) -> Iterator[Callable[[str], bytes]]:

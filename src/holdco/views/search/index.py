@@ -3,15 +3,15 @@
 All of it is derived from the store. One that no longer fits the store is deleted and made again.
 """
 
-import fcntl
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from zlib import crc32
 
 from holdco.company.events import Event
+from holdco.disk import turn
 from holdco.store.database import BUSY_SECONDS
 from holdco.store.journal import read_head
 from holdco.views.journal import ENTRIES_QUERY, Entry
@@ -140,12 +140,9 @@ def _fits(index: sqlite3.Connection, journal: sqlite3.Connection) -> bool:
     )
 
 
-@contextmanager
-def _turn(store: Path) -> Iterator[None]:
+def _turn(store: Path) -> AbstractContextManager[None]:
     """The store is read inside it, so a batch read before a purge cannot be written after `forget`."""
-    with store.with_name("search.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+    return turn(store.with_name("search.lock"))
 
 
 def _delete(store: Path) -> None:
