@@ -4,14 +4,11 @@ import re
 from decimal import Decimal
 from enum import StrEnum
 
+from holdco.numerals import TYPED, readings
 from holdco.refusal import Refusal, nearest
 from holdco.text import counted
 
 LARGEST_FIGURE = 10**12
-
-_GROUPED = re.compile(r"\d{1,3}(,\d{3})+\.\d+|\d{1,3}(,\d{3}){2,}")
-_AMBIGUOUS = re.compile(r"[1-9]\d{0,2},\d{3}")
-_PLAIN = re.compile(r"\d+\.?\d*|\.\d+")
 
 
 class Dimension(StrEnum):
@@ -47,19 +44,18 @@ class Dimension(StrEnum):
         digits = re.sub(r"[\s_]", "", typed)
         if self is Dimension.USD:
             digits = digits.strip("$")
-        if _GROUPED.fullmatch(digits) or (self.scale == 1 and _AMBIGUOUS.fullmatch(digits)):
-            digits = digits.replace(",", "")
-        elif _AMBIGUOUS.fullmatch(digits):
-            whole, part = digits.replace(",", ""), digits.replace(",", ".")
-            raise Refusal("ambiguous_amount", f"{typed!r} can be read in two ways. Write {whole} or {part}.")
-        digits = digits.replace(",", ".")
-        if not _PLAIN.fullmatch(digits) or Decimal(digits) > LARGEST_FIGURE:
+        found = readings(re.sub(r"^(\d+)[.,]$", r"\1", digits), TYPED)
+        if len({*found.values()}) > 1 and self.scale > 1:  # a count is whole, so its comma is no decimal mark
+            raise Refusal(
+                "ambiguous_amount", f"{typed!r} can be read in two ways. Write {found['.']} or {found[',']}."
+            )
+        if not found or (figure := max(found.values())) > LARGEST_FIGURE:
             raise Refusal(
                 "bad_amount", f"{typed!r} is not an amount of {self}. Write a number from 0 to a trillion."
             )
-        if self.scale == 1 and Decimal(digits) % 1:
+        if self.scale == 1 and figure % 1:
             raise Refusal("bad_amount", f"{self} are counted in whole numbers, and {typed!r} is not one.")
-        return self.amount(Decimal(digits))
+        return self.amount(figure)
 
     def show(self, amount: int) -> str:
         if self is Dimension.USD:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from holdco.numerals import PLAIN_NUMBER
 from holdco.refusal import nearest
 from holdco.text import one_line
 
@@ -23,7 +24,6 @@ Name a path in the work folder, FOLDER/** for all its files, attachment:NAME, at
 Put 'quotes' around a word with spaces."""
 USAGE = f"A check is a shell command, or one of these, which need no sandbox:\n{FORMS}"
 
-PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 OUTPUT, ATTACHMENT, ALL_INSIDE = "output:", "attachment:", "/**"
 SOURCE_ID = r"S-([0-9]{1,12})"
 

@@ -6,7 +6,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from holdco.checks import PLAIN_NUMBER
+from holdco.numerals import PLAIN_NUMBER
 from holdco.refusal import Refusal
 from holdco.text import printable
 

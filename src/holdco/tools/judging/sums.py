@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal, localcontext
 
-from holdco.checks import PLAIN_NUMBER
+from holdco.numerals import PLAIN_NUMBER
 from holdco.text import counted
 from holdco.tools.judging.columns import columns
 from holdco.tools.judging.documents import Document, Failed

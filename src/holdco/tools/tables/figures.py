@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from holdco import numerals
 from holdco.tools.judging.documents import Failed
 from holdco.tools.tables.cells import Cell, Numeral
 
@@ -14,13 +15,6 @@ _WRITTEN = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY})? ?(?P<late_sign>-?)"
     rf"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?) ?(?P<after>{_CURRENCY}|%|[^\W\d_]+\.?)?"
 )
-_BY_DECIMAL_MARK = {
-    mark: re.compile(
-        rf"(?P<whole>[0-9]*|[1-9][0-9]{{0,2}}(?P<gap>[{gaps}])(?:[0-9]{{3}}(?P=gap))*[0-9]{{3}}{lakhs})"
-        rf"(?:[{mark}](?P<fraction>[0-9]+))?"
-    )
-    for mark, gaps, lakhs in ((".", ",' ", "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"), (",", ".' ", ""))
-}
 _MULTIPLIER = re.compile(r"k|m{1,2}|mn|bn?|к|тыс\w*|млн|млрд|thousands?|[mb]illions?")
 _SCIENTIFIC = re.compile(r"[-+]?[0-9]+(?:(?P<mark>[.,])[0-9]+)?[eE][-+]?[0-9]{1,3}")
 _VARIANTS = str.maketrans("\u2212\u2013\u2019", "--'") | {
@@ -125,10 +119,7 @@ def _figure(cell: Cell) -> Figure:
     found = _WRITTEN.fullmatch(text[1:-1].strip() if bracketed else text) if len(text) < 100 else None
     readings = {}
     if found and len(signs := "-" * bracketed + found["sign"] + found["late_sign"]) < 2:
-        for mark, form in _BY_DECIMAL_MARK.items():
-            if parts := form.fullmatch(found["digits"]):
-                whole = re.sub(r"\D", "", parts["whole"]) or "0"
-                readings[mark] = Decimal(f"{signs}{whole}.{parts['fraction'] or ''}")
+        readings = numerals.readings(found["digits"], numerals.IN_A_TABLE, signs)
     if not (found and readings):
         raise Failed(f"{cell} is not a number. Write one number, such as 1250.50")
     after = (found["after"] or "").casefold().rstrip(".")
