@@ -54,6 +54,19 @@ def test_accepted_reports_and_a_near_miss_pay_for_nothing(led):
     assert led.limits("guides", "tiles") == [5, 5]
 
 
+@pytest.mark.parametrize("by", ["founder", "lead", "move"])
+def test_an_expansion_that_is_paid_is_no_longer_advised(led, holding, by):
+    led.measures("guides", 100)
+    if by == "founder":
+        holding.run()
+        holding.cli("direction", "expand", "guides", "usd=4")
+    else:
+        led.does(expands(4) if by == "lead" else moves("holding", "guides", 4))
+
+    (guides,) = (each for each in holding.json("portfolio") if each["name"] == "guides")
+    assert guides["recommendation"].startswith("expanded: by $4.00, for E-001")
+
+
 def test_a_success_pays_once_and_no_more_than_was_fixed(led):
     led.measures("guides", 100)
 

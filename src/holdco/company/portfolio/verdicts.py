@@ -112,7 +112,10 @@ def change(tx: Tx, typed: str, reason: str, terms: Terms, hypothesis: str | None
 def expand(tx: Tx, typed: str, usd: int, reason: str = "") -> str | None:
     told = funding.expand(tx, _as_seen(tx, typed).direction, usd, reason)
     if not told:
-        _decide(tx, lives.get(tx, units.find_direction(tx, typed)), "expand", reason)
+        life = lives.get(tx, units.find_direction(tx, typed))
+        _decide(tx, life, "expand", reason)
+        # A bare "expand" would read as advice to do it again.
+        lives.update(tx, life, advice=_advice(tx, life.advice, reason, joint=". "))
     return told
 
 
@@ -219,5 +222,5 @@ def _release(tx: Tx, life: Life) -> None:
         organisation.note_presence(tx, life.direction, organisation.is_declared(tx, life.direction))
 
 
-def _advice(tx: Tx, decision: str, reason: str) -> str:
-    return one_line(tx.clean(f"{decision}: {reason}" if reason.strip() else decision), 2000)
+def _advice(tx: Tx, decision: str, reason: str, joint: str = ": ") -> str:
+    return one_line(tx.clean(f"{decision}{joint}{reason}" if reason.strip() else decision), 2000)
