@@ -15,6 +15,7 @@ from holdco.company import (
     progress,
     revising,
     runs,
+    settings,
     steps,
     tasks,
 )
@@ -25,7 +26,7 @@ from holdco.company.endings import LENT as LENT
 from holdco.company.events import Event
 from holdco.company.steps import NewStep
 from holdco.company.tasks import State, Task
-from holdco.names import FOUNDER, RUNTIME
+from holdco.names import FOUNDER, HOLDING, RUNTIME
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 
@@ -71,6 +72,14 @@ def loan_of(tx: Tx, task_id: int) -> Loan | None:
     if run and (run.length or run.handoff_note):
         return Loan(task, number, gate.authority_of(tx, task, run.role))
     return Loan(task, number, None)
+
+
+def landed_files(tx: Tx, task: Task) -> str | None:
+    """The valid commit of work/, if the task landed there. A revision has none of its own at first."""
+    if task.direction != HOLDING and settings.current(tx).direction(task.direction).repo:
+        return None
+    has_landed = tx.value("SELECT 1 FROM journal WHERE task = ? AND event = 'task_landing'", task.id)
+    return landings.position(tx, task.direction).head if has_landed else None
 
 
 def hand_over(tx: Tx, driven: Collection[int]) -> None:
@@ -165,4 +174,4 @@ def _why_no_worktree(tx: Tx, task: Task) -> str | None:
     if task.state == State.DONE and not revising.is_on_a_branch(tx, task):
         has_landed = task.base != task.accepted
         return "Its files have landed: edit them there" if has_landed else "It is done, and changed no file"
-    return None if task.base else "It has no files yet"
+    return None if task.base or landed_files(tx, task) else "It has no files yet"

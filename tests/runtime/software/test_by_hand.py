@@ -241,6 +241,18 @@ def test_work_that_has_landed_in_the_folder_is_not_lent(holding):
     assert holding.states() == ["done"]
 
 
+def test_a_task_that_has_just_been_revised_lends_what_has_landed(holding, place):
+    holding.script(writes("*", "page.md", step=1))
+    add(holding, "Work")
+    holding.run()
+    landed = place.landed("page.md")
+    holding.cli("task", "revise", "T-0001", "Add a page on mould")
+    assert (take(holding) / "page.md").read_text().strip() == landed
+    by_hand(holding, {"mould.md": "mine"})
+    assert (place.landed("page.md"), place.landed("mould.md")) == (landed, "mine")
+    assert holding.states() == ["done"]
+
+
 def test_changes_outlast_a_pause_and_being_taken_again(holding, place):
     waits_for_acceptance(holding)
     (take(holding) / "mine.md").write_text("mine")

@@ -5,7 +5,7 @@ import stat
 from dataclasses import dataclass
 from pathlib import Path
 
-from holdco.company import lending, revising, tasks
+from holdco.company import landings, lending, revising, tasks
 from holdco.company.tasks import Task
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
@@ -51,6 +51,11 @@ def _make_ready(desk: Desk, task_id: int) -> Path | None:
     if (receipt := _receipt(worktree, loan)).exists():
         worktree.ensure(_commit(task))
         return worktree.root
+    if not task.base:
+        if not (commit := desk.act(lending.landed_files, task)):
+            raise Refusal("not_lendable", f"{task.label} has no files yet. Give it back with `task return`.")
+        worktree.reset(commit)  # whatever is there is from before it landed
+        task = desk.act(landings.start_from, task.id, commit)
     if task.is_reopened and (landed := desk.act(revising.landed_branch, task.id)):
         theirs = FoundersGit(worktree.repository, Path(landed[0]))
         desk.act(revising.note_caught_up, task.id, *theirs.as_it_stands(*landed[1:]))
@@ -68,7 +73,7 @@ def _make_ready(desk: Desk, task_id: int) -> Path | None:
 
 def _take_back(desk: Desk, task_id: int, note: str) -> Returned:
     returned, loan = Returned(False, []), desk.act(lending.loan_of, task_id)
-    if loan and (worktree := _worktree(desk, loan.task)).root.is_dir():
+    if loan and loan.task.base and (worktree := _worktree(desk, loan.task)).root.is_dir():
         found, receipt = _contents(worktree, loan.task), _receipt(worktree, loan)
         if found.misfits:
             raise Refusal(
