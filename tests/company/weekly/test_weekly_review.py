@@ -87,6 +87,15 @@ def test_another_mark_takes_its_own_diff_and_changes_a_built_in_role_in_this_dir
     assert told(site) == "Write." and not (site.root / "roles").exists()
 
 
+def test_the_card_says_that_a_shared_roles_limits_will_not_reach_its_copy(site):
+    (site.root / "roles").mkdir()
+    (site.root / WRITER).rename(site.root / "roles/writer.toml")
+    work(site, ["It is too long."])
+    site.cli("weekly", "prepare", "--by-code")
+    shown = " ".join(site.cli("card", "show", "Q-001").split())
+    assert "later edits of roles/writer.toml, even to its limits, no longer reach site" in shown
+
+
 def test_two_items_with_the_same_line_add_it_once(site):
     work(site, ["It is too long.", "Wrong colour."])
     site.cli("weekly", "prepare", "--by-code")

@@ -59,6 +59,12 @@ def is_copy(tx: Tx, change: Change) -> bool:
     return settings.current(tx).roles(change.direction)[change.role].path != change.path
 
 
+def cost_of_copy(tx: Tx, change: Change) -> str:
+    shared = settings.current(tx).roles(change.direction)[change.role].path
+    missed = f"edits of {shared}, even to its limits," if shared else "releases of the built-in role"
+    return f"Once {change.role} is copied, later {missed} no longer reach {change.direction}."
+
+
 def changed_keys(tx: Tx, change: Change) -> Data:
     """A shared or built-in role is copied into the direction, since the others have no part in this."""
     now = settings.current(tx)

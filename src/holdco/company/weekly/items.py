@@ -48,6 +48,7 @@ def raise_item(tx: Tx, group: Group) -> None:
     among = f", in {listed([*map(task_label, group.tasks)])}" if group.tasks else ""
     grounds = advice.get("reason") or f"{_CODES_GROUNDS[suggested]}."
     proposed = offered.get(suggested)
+    costs = {changes.cost_of_copy(tx, each): None for each in offered.values() if changes.is_copy(tx, each)}
     then = f", and give {proposed.role} this rule? “{proposed.line}”" if proposed else "?"
     body = Body(
         facts="\n".join(
@@ -59,7 +60,8 @@ def raise_item(tx: Tx, group: Group) -> None:
         ),
         question=f"Mark this as {suggested.words}{then}",
         if_approved="The mark is kept as a decision, and its diff becomes a version, which must first pass "
-        f"any cases that {group.direction} has for the role. Another option takes that mark's diff instead.",
+        f"any cases that {group.direction} has for the role. Another option takes that mark's diff instead."
+        + "".join(f" {each}" for each in costs),
         if_rejected="Nothing changes.",
         options=options,
         files={f"{mark}.diff": tx.put_text(group.direction, each.diff) for mark, each in offered.items()},
