@@ -119,3 +119,9 @@ def test_a_tasks_limit_and_deadline_are_never_guessed():
     assert [(each.usd, each.deadline) for each in found] == [(1234, "2030-03-04T18:30"), (None, "3d")]
     with pytest.raises(Refusal, match="not in this column's unit"):
         tasks("a.csv", "title,limit\nA,€5".encode())
+
+
+def test_json_under_a_comment_is_not_taken_for_a_broken_csv():
+    raw = b'// exported today\n[\n {\n  "metric": "readers",\n  "value": 5\n }\n]'
+    with pytest.raises(Refusal, match="begins with a comment"):
+        read_file("a.json", raw, Choices(direction="site"))

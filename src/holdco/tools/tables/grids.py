@@ -137,6 +137,8 @@ def _json_grid(file: Document) -> Grid | None:
     """Its items are numbered from 1."""
     if file.text.lstrip().startswith(("[", "{")):
         require_at_most(file.name, sum(map(file.text.count, ",[{")), MOST_CELLS, "cells")
+    if file.name.lower().endswith(".json") and file.text.lstrip().startswith(("//", "/*")):
+        raise Failed(f"{file.name} begins with a comment, which JSON does not allow. Take it out.")
     if (data := file.structure()) is None:
         return None
     if not (isinstance(data, list) and all(isinstance(item, dict) for item in data) and any(data)):
