@@ -48,8 +48,14 @@ def raise_item(tx: Tx, group: Group) -> None:
     among = f", in {listed([*map(task_label, group.tasks)])}" if group.tasks else ""
     grounds = advice.get("reason") or f"{_CODES_GROUNDS[suggested]}."
     proposed = offered.get(suggested)
-    costs = {changes.cost_of_copy(tx, each): None for each in offered.values() if changes.is_copy(tx, each)}
+    costs = {
+        each.role: f" {changes.cost_of_copy(tx, each)}"
+        for each in offered.values()
+        if changes.is_copy(tx, each)
+    }
     then = f", and give {proposed.role} this rule? “{proposed.line}”" if proposed else "?"
+    if proposed:  # beside the question, which is seen without scrolling
+        then += costs.pop(proposed.role, "")
     body = Body(
         facts="\n".join(
             [
@@ -61,7 +67,7 @@ def raise_item(tx: Tx, group: Group) -> None:
         question=f"Mark this as {suggested.words}{then}",
         if_approved="The mark is kept as a decision, and its diff becomes a version, which must first pass "
         f"any cases that {group.direction} has for the role. Another option takes that mark's diff instead."
-        + "".join(f" {each}" for each in costs),
+        + "".join(costs.values()),
         if_rejected="Nothing changes.",
         options=options,
         files={f"{mark}.diff": tx.put_text(group.direction, each.diff) for mark, each in offered.items()},
