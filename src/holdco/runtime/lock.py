@@ -7,6 +7,7 @@ from holdco.workspace.layout import Workspace
 
 DOCTOR = "doctor"  # held while `holdco doctor` has a call in flight
 LENDING = "lending"  # held while a worktree is made ready for the founder, or taken back
+RETAINING = "retaining"  # held while a direction is archived or purged, or a backup is made
 ATTACHED = "attached"  # shared by the cockpits that wait to take over
 
 

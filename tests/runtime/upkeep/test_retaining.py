@@ -6,7 +6,10 @@ from contextlib import closing
 
 import pytest
 
+from holdco.company.portfolio import retention
+from holdco.runtime.desk import Desk
 from holdco.runtime.upkeep import retaining
+from tests.runtime.overlapping import breaking_in
 from tests.support.cards import asks
 from tests.support.holding import accept, call, plan, run, write
 from tests.support.runtimes import Calendar
@@ -55,6 +58,46 @@ def test_an_archive_holds_the_files_and_their_history(holding):
     assert not holding.work().exists()
     assert MARK in holding.cli("task", "show", "T-0001")
     assert "already been archived" in holding.cli("archive", "site", status=1)
+
+
+def closed_with_a_chore(holding):
+    """Returns the archiving that a runtime has found due, and has yet to begin."""
+    holding.mandate(top={"portfolio": {"retention": "archive"}})
+    holding.put("directions/site/work/a.md", MARK)
+    holding.cli("direction", "close", "site", "--yes")
+    with Desk(holding.workspace) as desk:
+        (chore,) = desk.act(retention.chores)
+        return lambda: retaining.do_chore(holding.workspace, desk.store.clock, chore)
+
+
+def test_a_command_and_the_runtime_that_archive_at_once_make_one_whole_archive(holding):
+    with breaking_in(tarfile, "open", closed_with_a_chore(holding)) as chores:
+        holding.cli("archive", "site")
+
+    with tarfile.open(holding.root / "archive/site.tar.gz") as packed:
+        assert "site/work/a.md" in packed.getnames()
+    assert (chores[0].result(), holding.events("retention_failed")) == (True, [])
+
+
+def test_an_archiving_under_way_leaves_nothing_behind_a_purge(holding):
+    def purge():
+        with Desk(holding.workspace) as desk:
+            retaining.purge(desk.store, holding.workspace, "site")
+
+    do_chore = closed_with_a_chore(holding)
+    with breaking_in(retaining, "sync", purge) as purges:
+        do_chore()
+
+    purges[0].result()
+    assert list((holding.root / "archive").iterdir()) == []
+
+
+def test_a_backup_loses_no_file_to_an_archiving(holding, tmp_path):
+    with breaking_in(tarfile, "open", closed_with_a_chore(holding)):
+        holding.cli("backup", tmp_path / "backup.tar.gz")
+
+    with tarfile.open(tmp_path / "backup.tar.gz") as packed:
+        assert "directions/site/work/a.md" in packed.getnames()  # where its store says that it is
 
 
 def test_a_purge_comes_after_its_period_and_leaves_no_text_anywhere(holding, monkeypatch):

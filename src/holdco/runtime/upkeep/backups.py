@@ -18,6 +18,7 @@ from holdco.disk import sync
 from holdco.names import FOUNDER
 from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
+from holdco.runtime.lock import RETAINING, wait_for_lock
 from holdco.store import journal
 from holdco.store.database import Store
 from holdco.workspace.layout import HOLDING_FILE, Workspace
@@ -41,7 +42,10 @@ def back_up(desk: Desk, file: Path) -> list[str]:
         for path in sorted(secrets)
         if path.is_relative_to(root) and path.exists()
     ]
-    with tempfile.TemporaryDirectory(dir=file.resolve().parent, prefix=".backup-") as scratch:
+    with (
+        wait_for_lock(workspace, RETAINING),  # or files could move to an archive that it has already passed
+        tempfile.TemporaryDirectory(dir=file.resolve().parent, prefix=".backup-") as scratch,
+    ):
         draft, store = Path(scratch, "backup"), Path(scratch, "store.db")
         skipped = {workspace.state, file.resolve(), Path(scratch).resolve(), *secrets}
         # The store goes first, and git only ever gains objects, so every commit that it names is here.

@@ -11,6 +11,7 @@ from holdco.company.triggers.arrivals import DONE, FAILED
 from holdco.disk import sync
 from holdco.names import RUNTIME
 from holdco.refusal import Refusal
+from holdco.runtime.lock import RETAINING, wait_for_lock
 from holdco.store.database import Clock, Store
 from holdco.tools.folder_scan import erase
 from holdco.views.search import index
@@ -18,6 +19,16 @@ from holdco.workspace.layout import CASES, Workspace
 
 
 def archive(store: Store, workspace: Workspace, typed: str) -> Path:
+    with wait_for_lock(workspace, RETAINING):
+        return _archive(store, workspace, typed)
+
+
+def purge(store: Store, workspace: Workspace, typed: str) -> None:
+    with wait_for_lock(workspace, RETAINING):
+        _purge(store, workspace, typed)
+
+
+def _archive(store: Store, workspace: Workspace, typed: str) -> Path:
     life = store.write(retention.find_ready, typed)
     direction, file = life.direction, workspace.archive(life.direction)
     if life.retention != "kept":
@@ -38,7 +49,7 @@ def archive(store: Store, workspace: Workspace, typed: str) -> Path:
     return file
 
 
-def purge(store: Store, workspace: Workspace, typed: str) -> None:
+def _purge(store: Store, workspace: Workspace, typed: str) -> None:
     direction = store.write(retention.find_ready, typed).direction
     inboxes, work = store.write(retention.purge_text, direction), workspace.work(direction)
     index.forget(workspace.store)
@@ -53,9 +64,12 @@ def purge(store: Store, workspace: Workspace, typed: str) -> None:
 
 def do_chore(workspace: Workspace, clock: Clock, chore: Chore) -> bool:
     """On a connection of its own, off the runtime's loop. Returns whether it is done."""
-    with closing(Store(workspace.store, RUNTIME, clock)) as store:
+    with wait_for_lock(workspace, RETAINING), closing(Store(workspace.store, RUNTIME, clock)) as store:
+        left = {(each.direction, each.policy) for each in store.write(retention.chores)}
+        if (chore.direction, chore.policy) not in left:  # a command has done it meanwhile
+            return True
         try:
-            (archive if chore.policy == ARCHIVE else purge)(store, workspace, chore.direction)
+            (_archive if chore.policy == ARCHIVE else _purge)(store, workspace, chore.direction)
         except (OSError, Refusal) as error:
             store.write(retention.note_failure, chore.direction, str(error))
             return False
