@@ -6,11 +6,13 @@ from typing import Any, Generic, TypeVar
 
 Key = TypeVar("Key")
 Result = TypeVar("Result")
+TRY_AGAIN_SECONDS = 0.01
 
 
 class InHand(Generic[Key]):
     def __init__(self) -> None:
         self._running: dict[Key, asyncio.Task[Any]] = {}
+        self._cut: set[Key] = set()
 
     def __iter__(self) -> Iterator[Key]:
         return iter(self._running)
@@ -20,6 +22,7 @@ class InHand(Generic[Key]):
     ) -> None:
         def reap(ended: asyncio.Task[Result]) -> None:
             del self._running[key]
+            self._cut.discard(key)
             on_end(ended)
 
         self._running[key] = running = asyncio.create_task(work)
@@ -28,9 +31,18 @@ class InHand(Generic[Key]):
     def cut(self, keys: Iterable[Key]) -> None:
         """Once only, or a second cancellation would break into its clearing up."""
         for key in keys:
-            if (running := self._running.get(key)) and not running.cancelling():
-                running.cancel()
+            if (running := self._running.get(key)) and key not in self._cut:
+                self._cut.add(key)
+                _cancel(running)
 
     async def close(self) -> None:
         self.cut(self)
         await asyncio.gather(*self._running.values(), return_exceptions=True)
+
+
+def _cancel(running: asyncio.Task[Any]) -> None:
+    """A time limit of its own also cancels it, and then lets it go on. That is seen out first."""
+    if not running.cancelling():
+        running.cancel()
+    elif not running.done():
+        running.get_loop().call_later(TRY_AGAIN_SECONDS, _cancel, running)
