@@ -7,8 +7,10 @@ import sys
 
 import pytest
 
+from holdco.company.triggers.arrivals import ask_for_look
 from holdco.decoding import LARGEST_ATTACHMENT_BYTES
 from holdco.runtime import inboxes
+from holdco.runtime.desk import Desk
 from holdco.runtime.dispatcher import Runtime
 from holdco.runtime.lock import try_lock
 from holdco.runtime.services import Ports
@@ -93,6 +95,27 @@ def test_a_live_runtime_makes_the_folder_and_a_second_run_waits_for_it_to_take_a
         (inbox / "a.txt").write_text("one")
         holding.run()
         assert files(inbox) == {"done/a.txt": b"one"}
+
+
+@pytest.mark.parametrize("is_new", [False, True], ids=["an old inbox", "a new inbox"])
+def test_a_runtime_is_not_idle_over_a_file_that_came_just_after_its_sweep(
+    holding, inbox, monkeypatch, is_new
+):
+    sweep, asked = inboxes.Inboxes.sweep, []
+
+    async def sweep_and_be_overtaken(self):
+        await sweep(self)
+        if not asked:
+            holding.direction(triggers={"minutes": MINUTES})
+            (inbox / "a.txt").write_text("one")
+            with Desk(holding.workspace) as desk:
+                asked.append(desk.act(ask_for_look))  # as a second `run --until-idle` does
+
+    if is_new:
+        holding.direction()
+    monkeypatch.setattr(inboxes.Inboxes, "sweep", sweep_and_be_overtaken)
+    settle(holding)
+    assert files(inbox) == {"done/a.txt": b"one"}
 
 
 def test_a_file_stays_while_its_task_is_open_and_goes_to_failed_if_that_is_cancelled(holding, inbox):

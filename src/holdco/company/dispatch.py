@@ -25,7 +25,7 @@ from holdco.company.signals import collecting
 from holdco.company.signals.collecting import Errand, Round
 from holdco.company.software import shipping_jobs
 from holdco.company.software.shipping_jobs import Due, Job
-from holdco.company.triggers import firings, triggers
+from holdco.company.triggers import arrivals, firings, triggers
 from holdco.company.weekly import reviews as weekly_reviews
 from holdco.names import RUNTIME, lineage
 from holdco.store.chores import NEXT_DUE_QUERY, UNWRITTEN_QUERY
@@ -78,6 +78,7 @@ def dispatch(
     in_trouble = troubles.every(tx)
     next_firing = triggers.next_due(tx) if may_start else None
     tx.stirred |= next_firing is not None and next_firing <= tx.now
+    tx.stirred |= idle_before == arrivals.LOOK_ASKED  # the inboxes may have been swept before the asking
     collections = collecting.look(tx, errands, resting, may_start)
     shipping = shipping_jobs.look(tx, jobs, looked, may_start)
     takes_in = has_arrivals or errands or collections.start or jobs or shipping.start

@@ -100,7 +100,7 @@ class InboxFolder:
                     "linked_inbox", f"{reached.relative_to(self._home)} is a link. Make it a folder."
                 )
             if not reached.is_dir():
-                reached.mkdir()
+                reached.mkdir(exist_ok=True)  # the founder may be making it too
         return folder
 
 

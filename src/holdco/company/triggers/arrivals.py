@@ -13,6 +13,7 @@ from holdco.store.transaction import Tx
 from holdco.text import one_line
 
 DONE, FAILED = "done", "failed"
+LOOK_ASKED = -1  # as holding.idle_at_seq, where it is never the head
 
 
 class Inbox(NamedTuple):
@@ -128,7 +129,8 @@ def report(tx: Tx, inbox: Inbox, problem: str | None) -> None:
 def ask_for_look(tx: Tx) -> None:
     """The runtime looks into every inbox before it says again that it is idle."""
     tx.run(
-        "UPDATE holding SET idle_at_seq = NULL WHERE EXISTS (SELECT 1 FROM triggers WHERE cause = 'inbox')"
+        "UPDATE holding SET idle_at_seq = ? WHERE EXISTS (SELECT 1 FROM triggers WHERE cause = 'inbox')",
+        LOOK_ASKED,
     )
 
 
