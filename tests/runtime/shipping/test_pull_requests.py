@@ -1,10 +1,16 @@
 """A pull request is opened once, and what is said of it comes back as rework."""
 
+import asyncio
+
 import pytest
 
 from holdco.company.software import branches, shipping_jobs
 from holdco.runtime.desk import Desk
+from holdco.runtime.shipping import pull_requests
+from holdco.tools.git import Git
 from holdco.tools.github import GitHub
+from holdco.tools.repository import Repository
+from tests.runtime.overlapping import breaking_in
 from tests.support.cards import add
 from tests.support.holding import FILES, call, eventually, result, run
 from tests.support.leads import briefs, only_card, settle, writes
@@ -50,6 +56,31 @@ def test_reviews_and_failed_checks_are_one_rework_on_the_same_branch(holding, ch
     settle(holding)
     assert remote.git("diff", "--name-only", "main", TAX).split() == ["mended.md", "tax.md", "theirs.md"]
     assert [(each["head"], each["base"], each["title"]) for each in github.pulls] == [(TAX, "main", "Tax")]
+
+
+def test_two_looks_at_once_take_the_remotes_commits_in_once(holding, checkout, remote):
+    add(holding, "Tax")
+    holding.run()
+    checkout.git("push", "origin", TAX)
+    colleague = remote.clone("colleague")
+    colleague.git("switch", TAX)
+    theirs = colleague.commit("Theirs", {"theirs.md": "theirs"})
+    colleague.git("push")
+
+    def look():
+        async def write(rule, *arguments):
+            return desk.act(rule, *arguments)
+
+        with Desk(holding.workspace) as desk:
+            return asyncio.run(
+                pull_requests.look(write, Repository(holding.workspace.repository("site")), 1, str)
+            )
+
+    with breaking_in(Git, "run", look, when=lambda git, command, *_: command == "update-ref") as looks:
+        holding.cli("task", "feedback", "T-0001")
+
+    assert not looks[0].result().took_commits
+    assert (checkout.branches(), checkout.git("rev-parse", TAX)) == ([TAX], theirs)
 
 
 def test_rework_is_bounded_and_a_named_outsider_counts(holding, checkout, github):

@@ -11,6 +11,7 @@ from holdco.company.software import branches, feedback
 from holdco.company.software.branches import Branch
 from holdco.company.software.feedback import Remark
 from holdco.company.tasks import State
+from holdco.disk import turn
 from holdco.refusal import Refusal
 from holdco.runtime.services import in_thread
 from holdco.runtime.shipping.shipments import destination, local_tip
@@ -119,9 +120,15 @@ async def _take_in(write: Write, ours: Repository, remote: Destination, branch: 
     there = (await remote.tips([branch.name])).get(branch.name)
     if not there or (await write(tasks.get, branch.task)).state != State.DONE:
         return False
-    if joined := await in_thread(_join, ours, branch, there):
+    if joined := await in_thread(_join_in_turn, ours, branch, there):
         await write(feedback.note_taken_in, branch.task, *joined)
     return bool(joined)
+
+
+def _join_in_turn(ours: Repository, branch: Branch, there: str) -> tuple[str, str] | None:
+    """A command and the runtime may both be looking, and only the first must move the branch."""
+    with turn(ours.git().git_dir / "joining.turn"):
+        return _join(ours, branch, there)
 
 
 def _join(ours: Repository, branch: Branch, there: str) -> tuple[str, str] | None:
