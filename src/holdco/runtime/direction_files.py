@@ -1,7 +1,10 @@
 """What a direction's tasks start from and land in: its work/ folder, or the founder's repository."""
 
 import asyncio
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from holdco.company import landings, settings, tasks
 from holdco.company.software import branches
@@ -11,11 +14,13 @@ from holdco.refusal import Refusal
 from holdco.runtime.services import Services, in_thread, to_the_end
 from holdco.text import listed
 from holdco.tools.environment import CACHES, INSTALLED
-from holdco.tools.founders_git import Base, FoundersGit
+from holdco.tools.founders_git import FoundersGit
 from holdco.tools.git import GitError
 from holdco.tools.repository import Repository
 from holdco.tools.work_folder import WorkFolder
 from holdco.workspace.secrets import file_of
+
+Result = TypeVar("Result")
 
 
 class DirectionFiles:
@@ -106,7 +111,7 @@ class DirectionFiles:
         """The base, or on top of it the unmerged branches of the tasks that this one comes after."""
         write, theirs = self._services.write, self.founders_git(repo)
         await self.finish_landing()
-        base = await _fetch(theirs, named)
+        base = await _fetch(theirs, partial(theirs.fetch_base, named))
         if base.remarks:
             await write(branches.note_remarks, task, base.remarks)
         commit, stacked_on, target = base.commit, None, base.branch
@@ -127,6 +132,13 @@ class DirectionFiles:
         theirs = await in_thread(self.founders_git(branch.repo).take_branch, branch.landed_as or branch.name)
         return theirs or branch.landed
 
+    async def as_it_stands(
+        self, repo: str, name: str, landed: str, began: str, named: str | None
+    ) -> tuple[str, str | None]:
+        """A landed branch's tip, and any new base. Needs `folder_lock`."""
+        theirs = self.founders_git(repo)
+        return await _fetch(theirs, partial(theirs.as_it_stands, name, landed, began, named))
+
     async def _merged(self, one: str, other: str, message: str, task: int) -> str:
         merge = await in_thread(self.repository.merge, one, other, message)
         if merge.conflicts:
@@ -138,9 +150,9 @@ class DirectionFiles:
         return merge.commit
 
 
-async def _fetch(theirs: FoundersGit, named: str | None) -> Base:
+async def _fetch(theirs: FoundersGit, fetch: Callable[[], Result]) -> Result:
     """A remote may take minutes, and a stop does not wait for it."""
-    fetching = asyncio.ensure_future(in_thread(theirs.fetch_base, named))
+    fetching = asyncio.ensure_future(in_thread(fetch))
     try:
         return await asyncio.shield(fetching)
     except asyncio.CancelledError:

@@ -92,7 +92,7 @@ class TaskFiles:
         if not (landed := await self._services.write(revising.landed_branch, task.id)):
             return None, None
         async with self.direction.folder_lock:
-            return await in_thread(self.direction.founders_git(landed[0]).as_it_stands, *landed[1:])
+            return await self.direction.as_it_stands(*landed)
 
     def adopt(self, environment: Environment) -> None:
         """From now on, the setup's paths are left alone."""

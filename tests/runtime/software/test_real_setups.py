@@ -129,12 +129,20 @@ def test_a_setup_that_is_cut_short_is_run_again_from_nothing(holding, checkout, 
     assert output_of(holding, "cat tools/it") == "whole"
 
 
-def test_a_stop_does_not_wait_for_a_silent_remote(holding, checkout):
+@pytest.mark.parametrize("is_revised", [False, True])
+def test_a_stop_does_not_wait_for_a_silent_remote(holding, checkout, is_revised):
     checkout.with_remote()
+    holding.script(writes("*", "one.md", step=1), writes("*", "two.md", step=2))
+    add(holding, "Work")
+    if is_revised:  # the base is fetched again once the founder has moved the branch
+        holding.run()
+        checkout.git("switch", BRANCH)
+        checkout.commit("Mine", {"mine.md": "mine"})
+        checkout.git("switch", "main")
+        holding.cli("task", "revise", "T-0001", "More")
     with socket.create_server(("127.0.0.1", 0)) as server:
         server.settimeout(30)
         checkout.git("remote", "set-url", "origin", f"git://127.0.0.1:{server.getsockname()[1]}/shop")
-        add(holding, "Work")
         with holding.running(), server.accept()[0] as fetch:
             holding.cli("stop")
             fetch.settimeout(20)
