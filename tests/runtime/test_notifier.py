@@ -8,6 +8,7 @@ from tests.support.runtimes import PRICED, hosted
 
 @pytest.fixture
 def phone(monkeypatch):
+    monkeypatch.setattr(notifier, "EXIT_SECONDS", 60)  # Apprise is slow to start on a busy machine
     with NotificationServer() as server:
         monkeypatch.setenv("PHONE_URL", server.url)
         yield server

@@ -17,7 +17,9 @@ def test_a_stopped_task_keeps_its_steps_and_waits_while_its_direction_goes_on(ho
     holding.mandate(model=model_on(server))
     holding.add("Slow", "--route", "direct")
     with hosted(holding):
-        eventually(lambda: holding.states() == ["review"] and server.in_flight)
+        eventually(
+            lambda: holding.states() == ["review"] and '"submit_verdict"' in json.dumps(server.requests)
+        )
         holding.cli("task", "stop", "T-0001")
         eventually(lambda: not server.in_flight and holding.events("call_failed"))
         holding.add("Other")

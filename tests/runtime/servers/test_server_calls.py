@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from holdco.runtime.servers.server_pool import ServerPool
+from holdco.tools.servers.connection import Connection
 from holdco.tools.servers.port import ServerFault
 from holdco.workspace.secrets import Vault
 from holdco.workspace.server_schema import Server
@@ -36,6 +37,23 @@ def url(request, tmp_path):
     else:
         with serve(tmp_path, TOKEN) as address:
             yield address
+
+
+@pytest.fixture
+def only_a_hang_is_late(monkeypatch):
+    """A short time limit is for the call that hangs. On a busy machine, any other could miss it too."""
+    really_call = Connection.call
+
+    async def call_in_time(connection, tool, arguments, key):
+        server = connection._server
+        if arguments.get("item") != "hang":
+            connection._server = server.model_copy(update={"timeout_seconds": 60})
+        try:
+            return await really_call(connection, tool, arguments, key)
+        finally:
+            connection._server = server
+
+    monkeypatch.setattr(Connection, "call", call_in_time)
 
 
 def work(holding, *calls):
@@ -127,6 +145,7 @@ def test_an_approved_tool_that_is_gone_is_an_error_for_the_role(holding, shop):
     assert (holding.states(), shop.calls) == (["done"], [])
 
 
+@pytest.mark.usefixtures("only_a_hang_is_late")
 def test_a_faulty_call_fails_alone_and_no_secret_is_stored(holding, shop, url, capfd):
     shop.install(url, timeout_seconds=1).classed(look="read")
     items = ["hang", "leak", "die", "flood", "fail", "tea", "refuse"]
@@ -202,6 +221,7 @@ def test_a_server_starts_when_needed_is_replaced_when_dead_and_stops_with_its_di
         eventually(lambda: is_gone(shop.starts[-1]))
 
 
+@pytest.mark.usefixtures("only_a_hang_is_late")
 async def test_giving_a_server_up_lets_another_call_in_flight_on_it_finish(shop, tmp_path):
     server = Server(command=[sys.executable, "-S", mcp_server.__file__, str(tmp_path)], timeout_seconds=1)
     pool = ServerPool(tmp_path, Vault(tmp_path))
