@@ -1,10 +1,11 @@
 """One model call: reserve its worst case, send it, settle it."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from holdco.company import fallbacks, gate
+from holdco.company.budgets.ledger import Amounts
 from holdco.company.budgets.reservations import Reservation
 from holdco.company.faults import Fault, FaultKind
 from holdco.company.gate import CallPlan, Requote
@@ -13,10 +14,15 @@ from holdco.models.port import ModelFault, Occasion, Provider, Request
 from holdco.models.prices import Rates, rates_for
 from holdco.models.sizes import overflow, worst_case
 from holdco.runtime import metering
+from holdco.runtime.moving_on import Moved
 from holdco.runtime.role_tools.offers import Setup
 from holdco.runtime.services import Parked, Services
+from holdco.store.transaction import Tx
 from holdco.transcript import Message, Reply, Said
 from holdco.workspace.model_schema import Model
+
+# Ends the stage in the commit that settles a reply, where that reply needs nothing more.
+Follow = Callable[[Tx, Reply], Moved | None]
 
 
 @dataclass(frozen=True)
@@ -56,8 +62,14 @@ class Calls:
         self._connecting = asyncio.Lock()
 
     async def call(
-        self, task: int, choice: Choice, setup: Setup, messages: Sequence[Message], occasion: Occasion
-    ) -> Reply | Said | Fault:
+        self,
+        task: int,
+        choice: Choice,
+        setup: Setup,
+        messages: Sequence[Message],
+        occasion: Occasion,
+        follow: Follow,
+    ) -> Reply | Moved | Said | Fault:
         """A `Said` is a note from the founder, which came first. Nothing was sent."""
         services, request = self._services, Request(setup.system, setup.tools, messages, occasion)
         # Asked first, or every run would try to set up a model that is paused for its missing key.
@@ -94,7 +106,7 @@ class Calls:
             ) as admitted:
                 if isinstance(admitted, Reservation):
                     choice.last_called = choice.name
-                    return await self._send(connection, request, admitted)
+                    return await self._send(connection, request, admitted, follow)
             if isinstance(admitted, Said):
                 return admitted
             choice.follow(admitted)
@@ -120,7 +132,9 @@ class Calls:
         for provider in self._opened:
             await provider.close()
 
-    async def _send(self, connection: Connection, request: Request, held: Reservation) -> Reply | Fault:
+    async def _send(
+        self, connection: Connection, request: Request, held: Reservation, follow: Follow
+    ) -> Reply | Moved | Fault:
         services, name = self._services, held.model or ""
         try:
             try:
@@ -140,7 +154,17 @@ class Calls:
                 await services.write(gate.fail_call, held, answer, milliseconds)
                 return answer
             used = metering.charge(held, answer.usage, connection.rates, milliseconds)
-            return await services.write(gate.finish_call, held, answer.reply, used)
+            try:
+                return await services.write(_finish_and_follow, held, answer.reply, used, follow)
+            except Exception:  # the reply is paid for, so it is stored before the fault shows again
+                return await services.write(gate.finish_call, held, answer.reply, used)
         finally:
             services.live.pop(held.task, None)
             services.announce_change()
+
+
+def _finish_and_follow(
+    tx: Tx, held: Reservation, reply: Reply, used: Amounts, follow: Follow
+) -> Reply | Moved:
+    stored = gate.finish_call(tx, held, reply, used)
+    return follow(tx, stored) or stored

@@ -16,11 +16,13 @@ from holdco.runtime.briefs.handoff_notes import handoff_note
 from holdco.runtime.briefs.system_prompts import system_prompt
 from holdco.runtime.calls import Calls, Choice
 from holdco.runtime.conduct import Turn
+from holdco.runtime.moving_on import Moved, move_on
 from holdco.runtime.role_tools import offers
-from holdco.runtime.role_tools.submitting import submit
+from holdco.runtime.role_tools.submitting import conclusion_of, submit
 from holdco.runtime.role_tools.tool_calls import ToolCalls, read_input
 from holdco.runtime.services import Conclusion, Services
 from holdco.runtime.task_files import TaskFiles
+from holdco.store.transaction import Tx
 from holdco.transcript import Reply, Said, Stop
 
 NOT_THE_ROLES_TO_MEND = ("work_folder_unusable", "repo_unusable", "setup_failed")
@@ -42,7 +44,7 @@ class RunLoop:
         self._tools = ToolCalls(services, files, assignment)
         self._messages = list(assignment.transcript)
 
-    async def perform(self) -> Conclusion | None:
+    async def perform(self) -> Moved | Conclusion | None:
         """None when the store has already moved on, and says what comes next."""
         assignment, task, run, mask = self._assignment, self._task, self._run, self._services.vault
         is_under_way = bool(run.length or run.handoff_note)
@@ -73,13 +75,28 @@ class RunLoop:
                 if was_interrupted:
                     self._messages.append(Said(f"Your run was interrupted. {await self._handoff_note()}"))
             was_interrupted = False
-            outcome = await self._calls.call(task.id, choice, setup, tuple(self._messages), occasion)
+            messages = tuple(self._messages)
+            outcome = await self._calls.call(task.id, choice, setup, messages, occasion, self._end_at_once)
+            if isinstance(outcome, Moved):
+                return outcome
             if not isinstance(outcome, Fault):
                 self._messages.append(outcome)
             elif outcome.kind is FaultKind.CONTEXT_FULL:
                 return await self._hand_off(outcome.sentence)
             else:
                 return None
+
+    def _end_at_once(self, tx: Tx, reply: Reply) -> Moved | None:
+        """Anything but a lone, valid submission that touches no file is left to `_answer`."""
+        if reply.stop is not Stop.FINISHED or len(calls := reply.calls) != 1:
+            return None
+        try:
+            if not (tool := self._tools.find(calls[0])).ends_run:
+                return None
+            conclusion = conclusion_of(self._files, self._assignment, read_input(tool.input, calls[0]))
+        except Refusal:
+            return None
+        return move_on(tx, self._task.id, conclusion) if conclusion else None
 
     async def _answer(self, turn: Turn) -> Conclusion | None:
         reply, results = turn

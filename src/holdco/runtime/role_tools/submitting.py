@@ -36,9 +36,8 @@ from holdco.runtime.task_files import TaskFiles
 from holdco.workspace.schema import TaskOrder
 
 
-async def submit(
-    services: Services, files: TaskFiles, assignment: Assignment, given: BaseModel
-) -> Conclusion:
+def conclusion_of(files: TaskFiles, assignment: Assignment, given: BaseModel) -> Conclusion | None:
+    """None where the files or the store have to be asked first."""
     task = assignment.task.id
     match given:
         case SubmitPlan():
@@ -52,6 +51,21 @@ async def submit(
             return partial(lead_rulings.rule, task_id=task, ruling=Ruling(given.ruling), reason=given.reason)
         case SubmitSummary():
             return partial(governing.conclude, task_id=task, summary=given.summary)
+        case SubmitResult() if reason := getattr(given, "send_back", None):
+            judge = assignment.run.role
+            return partial(corrector.fail_step, task_id=task, judge=judge, reason=reason, blames_earlier=True)
+        case SubmitResult() if not (files.accepted or assignment.step.method.outputs):
+            return _hand_in(task, given, _handoff(given), None)
+    return None
+
+
+async def submit(
+    services: Services, files: TaskFiles, assignment: Assignment, given: BaseModel
+) -> Conclusion:
+    if conclusion := conclusion_of(files, assignment, given):
+        return conclusion
+    task = assignment.task.id
+    match given:
         case SubmitResult():
             return await _result(services, files, assignment, given)
         case SubmitAssignments():
@@ -75,9 +89,6 @@ async def _result(
     services: Services, files: TaskFiles, assignment: Assignment, given: SubmitResult
 ) -> Conclusion:
     task, step, handoff = assignment.task, assignment.step, _handoff(given)
-    if reason := getattr(given, "send_back", None):
-        judge = assignment.run.role
-        return partial(corrector.fail_step, task_id=task.id, judge=judge, reason=reason, blames_earlier=True)
     if step.method.outputs and not handoff.outputs:
         raise mistake(f"Give the outputs: {', '.join(step.method.outputs)}.")
     for name, kind in step.method.outputs.items():
@@ -89,8 +100,12 @@ async def _result(
         commit, remarks = await files.commit_step(task, step.title, authority.may_write)
         handoff = replace(handoff, summary=handoff.summary + remarks)
     await _require_files(files, assignment, handoff, commit)
+    return _hand_in(task.id, given, handoff, commit)
+
+
+def _hand_in(task: int, given: SubmitResult, handoff: Handoff, commit: str | None) -> Conclusion:
     lessons = [(lesson.scope, lesson.text) for lesson in given.remember]
-    return partial(progress.submit_result, task_id=task.id, handoff=handoff, commit=commit, lessons=lessons)
+    return partial(progress.submit_result, task_id=task, handoff=handoff, commit=commit, lessons=lessons)
 
 
 async def _require_files(
