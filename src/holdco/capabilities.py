@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from holdco.addresses import host_pattern
 from holdco.text import folded
@@ -85,7 +85,7 @@ class Capability:
         return not _WILDCARDS.search(other.pattern) and self.grants(other.pattern)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Authority:
     """What a role may do: only what every level above it allows, less the exclusions."""
 
@@ -96,14 +96,18 @@ class Authority:
     personal: tuple[str, ...] = ()  # the direction's personal data
 
     def within(self, write_scope: Iterable[str], protected: Iterable[str]) -> "Authority":
-        return replace(self, write_scope=tuple(write_scope), protected=tuple(protected))
+        scope, kept = tuple(write_scope), tuple(protected)
+        is_same = (scope, kept) == (self.write_scope, self.protected)
+        return self if is_same else replace(self, write_scope=scope, protected=kept)
 
     def offers(self, name: str) -> bool:
-        if name == WRITE and "**" in self.protected:
-            return False
-        return Capability(name) not in self.exclusions and all(
-            any(held.name == name for held in level) for level in self.levels
-        )
+        return name in self._offered
+
+    @cached_property
+    def _offered(self) -> set[str]:
+        everywhere = set.intersection(*({held.name for held in level} for level in self.levels))
+        barred = {WRITE} if "**" in self.protected else set()
+        return {name for name in everywhere - barred if Capability(name) not in self.exclusions}
 
     def objection(self, name: str, argument: str) -> str | None:
         """Why this use is refused, or None."""
@@ -142,6 +146,10 @@ class Authority:
 
     def listed(self) -> list[Capability]:
         """The levels cut down to one list, keeping only what is certainly inside all of them."""
+        return list(self._listed)
+
+    @cached_property
+    def _listed(self) -> list[Capability]:
         kept = list(self.levels[0])
         for level in self.levels[1:]:
             kept = [

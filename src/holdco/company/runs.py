@@ -66,7 +66,8 @@ def begin(
         " VALUES (?,?,?,?,?,?,?,?)",
         *fields,
     )
-    return tasks.update(tx, task, run=run_id), Run(run_id, *fields, None, 0, "", None, 0)
+    run = tx.kept("runs")[run_id] = Run(run_id, *fields, None, 0, "", None, 0)
+    return tasks.update(tx, task, run=run_id), run
 
 
 def extend(tx: Tx, unit: str, run: Run, messages: Sequence[Message], **changes: Any) -> tuple[Run, str]:

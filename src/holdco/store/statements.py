@@ -123,7 +123,7 @@ class Statements:
 
     def _make_way(self, sql: str) -> None:
         words, written, only_adds = _reach(sql)
-        if not words.isdisjoint(self._deferred):
+        if self._deferred and not words.isdisjoint(self._deferred):
             self._write_deferred(words.intersection(self._deferred))
         for table in written:
             if table in self._queries_naming:

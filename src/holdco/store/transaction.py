@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache, lru_cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -20,6 +21,17 @@ def marks(values: Sequence[Any]) -> str:
 
 
 LONGEST_KEPT_BYTES = 4096
+
+
+@lru_cache(maxsize=512)
+def _update(table: str, *columns: str) -> str:
+    return f"UPDATE {table} SET {' = ?, '.join(columns)} = ? WHERE id = ?"
+
+
+@cache
+def _places(shape: Any) -> dict[str, int]:
+    """`_replace` looks up every field of a record, and a task has dozens."""
+    return {name: place for place, name in enumerate(shape._fields)}
 
 
 class _Rehearsed(Exception):
@@ -74,15 +86,17 @@ class Tx:
         return self.run(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks(list(row))})", *row.values())
 
     def update(self, table: str, row_id: int, changes: dict[str, Any]) -> None:
-        sql = f"UPDATE {table} SET {' = ?, '.join(changes)} = ? WHERE id = ?"
-        self._statements.execute_on_row(table, row_id, sql, (*changes.values(), row_id))
+        self._statements.execute_on_row(table, row_id, _update(table, *changes), (*changes.values(), row_id))
 
     def change(self, table: str, record: Kept, changes: dict[str, Any]) -> Kept:
-        row_id, changed = record[0], record._replace(**changes)
-        is_current = self.kept(table).get(row_id) is record
+        row_id, values, places = record[0], list(record), _places(type(record))
+        for name, value in changes.items():
+            values[places[name]] = value
+        changed, kept = record._make(values), self.kept(table)
+        is_current = kept.get(row_id) is record
         self.update(table, row_id, changes)
         if is_current:
-            self.kept(table)[row_id] = changed
+            kept[row_id] = changed
         return changed
 
     @contextmanager
