@@ -90,10 +90,9 @@ class Founder:
         await self.press("enter")
 
     async def settle(self):
-        for wait in (self.app.call_later, self._after_paint, self._after_paint):
-            done = asyncio.Event()
-            wait(done.set)
-            await self.until(lambda done=done: done.is_set() or self.has_quit)
+        await self._waits_for(lambda: self.app.call_later)
+        for _ in range(2):
+            await self._waits_for(lambda: self.app.screen.call_after_refresh)
 
     @property
     def has_quit(self):
@@ -116,8 +115,12 @@ class Founder:
             self.app.post_message(event)
         await self.settle()
 
-    def _after_paint(self, callback):
-        self.app.screen.call_after_refresh(callback)
+    async def _waits_for(self, find_queue):
+        """A screen that a worker closes is never painted again, so the one behind it is asked."""
+        done = asyncio.Event()
+        while not (done.is_set() or self.has_quit):
+            (queue := find_queue())(done.set)
+            await self.until(lambda queue=queue: done.is_set() or self.has_quit or find_queue() != queue)
 
 
 @asynccontextmanager

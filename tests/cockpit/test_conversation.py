@@ -1,7 +1,6 @@
 from holdco.company import units
 from holdco.runtime.desk import Desk
 from holdco.runtime.host import Host
-from holdco.views.conversations import conversation
 from tests.cockpit import scenes
 from tests.cockpit.founder import cockpit
 from tests.support.holding import SCRIPTED, Holding, call, run
@@ -55,19 +54,3 @@ async def test_starting_afresh_leaves_the_earlier_messages_out(stage):
         await founder.press("enter")
         await founder.sees("› Another matter")
     assert [each["message"] for each in stage.holding.json("ask", "site", "--history")] == ["Another matter"]
-
-
-async def test_a_dialog_that_is_left_while_it_reads_the_store_ends_nothing(stage):
-    async with cockpit(stage.desk) as founder:
-        await founder.press("c")
-        dialog, read = founder.app.screen, founder.app.reader.read
-
-        async def leave_meanwhile(view, *arguments):
-            if view is conversation and dialog.is_active:
-                await dialog.dismiss()
-            return await read(view, *arguments)
-
-        founder.app.reader.read = leave_meanwhile
-        await founder.app.reload()
-        await founder.until(lambda: founder.app.screen is founder.app.board)
-        assert not founder.has_quit

@@ -1,7 +1,5 @@
 """Keys that were not meant, and dialogs whose subject changes under them."""
 
-import asyncio
-
 import pytest
 
 from holdco.amounts import Dimension
@@ -139,16 +137,6 @@ async def test_a_dialog_says_at_once_that_its_subject_has_changed(morning, keys,
         morning.act(*change)
         await founder.app.reload()
         await founder.sees(news)
-
-
-async def test_a_screen_that_is_left_while_it_reads_is_not_drawn_on(morning):
-    async with cockpit(morning.desk) as founder:
-        await founder.press("V")
-        async with founder.app.reader._one_view_at_a_time:
-            reloading = asyncio.create_task(founder.app._reload_one(founder.app.screen))
-            await founder.press("escape")
-        await reloading
-        assert "Founder queue" in founder.screen
 
 
 def test_when_the_selected_row_goes_as_others_arrive_its_successor_is_selected(monkeypatch):

@@ -112,7 +112,7 @@ class Actions:
                 "not_a_direction", "Select a direction to close. The holding itself can be stopped."
             )
         dialog = ClosingDialog(self._app, name)
-        await dialog.read()
+        await dialog.describe()
         await self._app.push_screen(dialog)
 
     async def new_task(self, unit: str | None = None) -> None:

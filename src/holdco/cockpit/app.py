@@ -23,7 +23,7 @@ from holdco.cockpit.keyboard import Keyboard
 from holdco.cockpit.presence import Presence
 from holdco.cockpit.remapping import Remapping
 from holdco.cockpit.themes import Themes
-from holdco.refusal import Refusal
+from holdco.cockpit.writes import Writes
 from holdco.runtime.desk import Desk
 from holdco.runtime.host import Host
 from holdco.store.database import Arguments, Result
@@ -71,7 +71,7 @@ class Cockpit(App[None], inherit_bindings=False):
         self.desk = desk
         self.host = host
         self.keyboard, self.presence = Keyboard(self), Presence(self)
-        self.remapping = Remapping()
+        self.remapping, self._writes = Remapping(), Writes()
         self.animation_level = "none"
         self._running_loop: asyncio.AbstractEventLoop | None = None
         self._poller: asyncio.Task[None] | None = None
@@ -80,7 +80,8 @@ class Cockpit(App[None], inherit_bindings=False):
     @property
     def footer(self) -> Footer:
         """The one in view, behind any dialog."""
-        return next(each.footer for each in reversed(self.screen_stack) if isinstance(each, Footed))
+        screens = (*reversed(self.screen_stack), self.board)  # the stack is empty as the cockpit ends
+        return next(each.footer for each in screens if isinstance(each, Footed))
 
     async def on_load(self) -> None:
         self.reader = await BackgroundReader.open(self.desk.workspace.store, self.desk.store.clock)
@@ -110,7 +111,9 @@ class Cockpit(App[None], inherit_bindings=False):
     async def on_unmount(self) -> None:
         if self._poller:
             self._poller.cancel()
+            await asyncio.wait([self._poller])  # its read ends before the reader is closed
         await self.presence.save()
+        await self._writes.finish()
         await self.reader.close()
 
     async def on_event(self, event: events.Event) -> None:
@@ -184,7 +187,7 @@ class Cockpit(App[None], inherit_bindings=False):
         **kwargs: Arguments.kwargs,
     ) -> Result:
         """Run a rule that changes nothing, for what it knows."""
-        return await _in_thread(lambda: self.desk.act(rule, *args, **kwargs))
+        return await self._writes.run(lambda: self.desk.act(rule, *args, **kwargs))
 
     async def at_desk(
         self,
@@ -193,11 +196,11 @@ class Cockpit(App[None], inherit_bindings=False):
         **kwargs: Arguments.kwargs,
     ) -> Result:
         """For what takes more than a rule, such as git."""
-        return await _in_thread(lambda: work(self.desk, *args, **kwargs))
+        return await self._writes.run(lambda: work(self.desk, *args, **kwargs))
 
     async def learn_secrets(self) -> None:
         """Before storing typed text, so that a secret in it is masked."""
-        await _in_thread(self.desk.learn_secrets)
+        await self._writes.run(self.desk.learn_secrets)
 
     def end_from_any_thread(self) -> None:
         if self._running_loop:
@@ -205,12 +208,9 @@ class Cockpit(App[None], inherit_bindings=False):
                 self._running_loop.call_soon_threadsafe(self.exit)
 
     async def _reload_one(self, screen: Screen[object]) -> None:
-        try:
-            if isinstance(screen, Live) and screen.is_mounted:
-                await screen.reload()
-        except Exception:
-            if screen in self.screen_stack:  # one that was left while it read has no widgets to draw on
-                raise
+        if isinstance(screen, Live):
+            await screen._mounted_event.wait()  # one that is opening may have read before the change
+            await screen.reload()
 
     async def _poll(self) -> None:
         shown = None
@@ -248,10 +248,3 @@ class Cockpit(App[None], inherit_bindings=False):
     def _fatal_error(self) -> None:
         """Textual's own report prints local variables, which may hold secrets."""
         self.panic(Text(printable(traceback.format_exc())))
-
-
-async def _in_thread(write: Callable[[], Result]) -> Result:
-    try:
-        return await asyncio.to_thread(write)
-    except (sqlite3.Error, OSError) as error:
-        raise Refusal("cannot_write", f"Cannot write to the workspace: {error}.") from error

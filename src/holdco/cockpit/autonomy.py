@@ -5,13 +5,11 @@ from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.content import Content
-from textual.screen import Screen
 
 from holdco.cockpit import keys
+from holdco.cockpit.browsing.viewer import Viewer
 from holdco.cockpit.dialogs.autonomy import RevokeDialog, TermsDialog
 from holdco.cockpit.drawing import GOOD, MUTED, STRONG, WARNING, line, spread
-from holdco.cockpit.footer import Footer
-from holdco.cockpit.panes.pane import unreadable
 from holdco.cockpit.widgets.rows import Row
 from holdco.cockpit.widgets.tall_rows import TallRows
 from holdco.company.autonomy import autonomy_settings
@@ -29,41 +27,30 @@ WHEN_EMPTY = (
 )
 
 
-class AutonomyScreen(Screen[None], inherit_bindings=False):
+class AutonomyScreen(Viewer):
     HELP = "What each role may do without you, and how often you have agreed with it."
-    BINDINGS: ClassVar = [
-        *keys.bind_keys(keys.MOVING),
-        *keys.bind({"escape q ctrl+c": "dismiss", "enter": "set", "r": "revoke"}),
-    ]
+    BINDINGS: ClassVar = keys.bind({"enter": "set", "r": "revoke"})
 
     def __init__(self, cockpit: "Cockpit") -> None:
-        super().__init__()
-        self._cockpit = cockpit
-        self._rows, self.footer = TallRows[Standing](_particulars, id="standings"), Footer()
+        super().__init__(cockpit)
+        self._rows = TallRows[Standing](_particulars, id="standings")
         self._rows.border_title = line("Autonomy")
 
     def compose(self) -> ComposeResult:
         yield from (self._rows, self.footer)
 
-    async def on_mount(self) -> None:
-        await self.reload()
+    async def read(self) -> None:
+        found = await self.reader.read(every_standing)
+        self._rows.show([Row(each.post, each, partial(_heading, each)) for each in found], WHEN_EMPTY)
 
-    def on_rows_pointed(self) -> None:
-        self._show_keys()
-
-    async def reload(self) -> None:
-        try:
-            found = await self._cockpit.reader.read(every_standing)
-        except Exception as error:
-            self._rows.show_problem(unreadable(error))
-        else:
-            self._rows.show([Row(each.post, each, partial(_heading, each)) for each in found], WHEN_EMPTY)
-        self._show_keys()
+    def show_problem(self, sentence: str) -> None:
+        self._rows.show_problem(sentence)
+        self.show_keys([])
 
     async def action_move(self, rows: int) -> None:
         await self._rows.move(rows)
         self.footer.hush()
-        self._show_keys()
+        await self.follow_selection()
 
     async def action_page(self, way: int) -> None:
         await self.action_move(way * self._rows.rows_in_view)
@@ -86,13 +73,13 @@ class AutonomyScreen(Screen[None], inherit_bindings=False):
         except Refusal as refusal:
             self.footer.refuse(refusal.sentence)
         else:
-            await self._cockpit.push_screen(dialog(self._cockpit, row.subject, self._changed))
+            await self.cockpit.push_screen(dialog(self.cockpit, row.subject, self._changed))
 
     async def _changed(self, standing: Standing) -> None:
         await self.reload()
         self.footer.say(" ".join(standing.sentences))
 
-    def _show_keys(self) -> None:
+    async def follow_selection(self) -> None:
         row = self._rows.selected
         acting = [("enter", "set"), ("r", "revoke")] if row and not row.subject.post.is_step else []
         self.footer.show([*acting, *[("j k", "move")] * bool(row)])

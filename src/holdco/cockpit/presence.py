@@ -31,6 +31,7 @@ class Presence:
         self._key_at = app.desk.store.clock()
         self._unsaved: Counter[int] = Counter()
         self._saving: Timer | None = None
+        self._one_save_at_a_time = asyncio.Lock()
         self._bell_rings: int | None = None
 
     async def arrive(self) -> None:
@@ -68,14 +69,15 @@ class Presence:
                 self._app.bell()
 
     async def save(self) -> None:
-        if not self._saving:
-            return
-        self._saving = None
-        times, self._unsaved = self._unsaved, Counter()
-        try:
-            self._visit = await asyncio.to_thread(self._app.desk.act, _record, times)
-        except (sqlite3.Error, OSError, Refusal):
-            self._unsaved += times  # it goes with the next key
+        async with self._one_save_at_a_time:
+            if not self._saving:
+                return
+            self._saving = None
+            times, self._unsaved = self._unsaved, Counter()
+            try:
+                self._visit = await self._app.at_desk(lambda desk: desk.act(_record, times))
+            except Refusal:
+                self._unsaved += times  # it goes with the next key
 
     def _save_soon(self) -> None:
         self._saving = self._saving or self._app.set_timer(SAVE_SECONDS, self._save_aside)

@@ -1,19 +1,19 @@
 """What the views share: two lines of summary, a footer, help, and reading the store again when it changes."""
 
-import asyncio
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container
-from textual.screen import Screen
 
 from holdco.cockpit import keys
 from holdco.cockpit.drawing import BAD, Hint, line
 from holdco.cockpit.footer import Footer
 from holdco.cockpit.keys import Key
+from holdco.cockpit.lifetime import Transient
 from holdco.cockpit.panes.pane import unreadable
 from holdco.cockpit.widgets.document import Document
 from holdco.cockpit.widgets.paragraphs import Block, Paragraph
@@ -36,8 +36,8 @@ READING = (
 )
 
 
-class Viewer(Screen[None], inherit_bindings=False):
-    CSS_PATH = Path(__file__).with_name("screens.tcss")
+class Viewer(Transient, inherit_bindings=False):
+    CSS_PATH: ClassVar[Path | str] = Path(__file__).with_name("screens.tcss")
     AUTO_FOCUS = ""
     BINDINGS: ClassVar = keys.bind_keys((*keys.MOVING, *LEAVING))
     ACTING: ClassVar[Sequence[Key]] = ()
@@ -47,7 +47,6 @@ class Viewer(Screen[None], inherit_bindings=False):
         super().__init__()
         self.cockpit, self.reader = cockpit, cockpit.reader
         self.summary, self.footer = Document(id="summary"), Footer()
-        self._one_read_at_a_time = asyncio.Lock()
 
     async def read(self) -> None:
         raise NotImplementedError
@@ -55,24 +54,37 @@ class Viewer(Screen[None], inherit_bindings=False):
     async def follow_selection(self) -> None:
         """Show what goes with the selection, and the keys that apply to it."""
 
-    async def on_mount(self) -> None:
+    async def begin(self) -> None:
+        """Unlike `on_mount`, a subclass's takes the place of this one."""
         self.show_keys([])
         await self.reload()
+
+    async def on_mount(self) -> None:
+        await self.begin()
 
     async def on_rows_pointed(self) -> None:
         await self.reload(everything=False)
 
     async def reload(self, everything: bool = True) -> None:
-        async with self._one_read_at_a_time:
-            try:
-                if everything:
-                    await self.read()
-                await self.follow_selection()
-            except Refusal as refusal:
-                self.summary.show([Paragraph(refusal.sentence, BAD)])
-            except Exception as error:
-                self.cockpit.board.has_problem = True  # so that it is tried again
-                self.summary.show([Paragraph(unreadable(error), BAD)])
+        await self.in_turn(partial(self._read_and_follow, everything))
+
+    async def _read_and_follow(self, everything: bool) -> None:
+        try:
+            if everything:
+                await self.read()
+            await self.follow_selection()
+        except Exception as error:
+            self.show_problem(self.explain(error))
+
+    def explain(self, error: Exception) -> str:
+        """A read that failed is tried again, unless it was refused."""
+        if isinstance(error, Refusal):
+            return error.sentence
+        self.cockpit.board.has_problem = True
+        return unreadable(error)
+
+    def show_problem(self, sentence: str) -> None:
+        self.summary.show([Paragraph(sentence, BAD)])
 
     def show_keys(self, hints: Sequence[Hint]) -> None:
         self.footer.show(hints)

@@ -63,13 +63,13 @@ class BudgetDialog(Dialog):
         yield self._preview
         yield labelled("New limit", self._amount)
 
-    async def reload(self) -> None:
+    async def read(self) -> None:
         before, self._shown = self._shown, self.overview.units[self._unit]
         self._preview.show(self._describe())
         if news := _news(before, {each: self._shown.budget[each].limit for each in Dimension}):
             self.refuse(news)
             self.cockpit.keyboard.expect_reading()
-        await super().reload()
+        await super().read()
 
     def on_input_changed(self) -> None:
         if self._amount.value != self._entered:  # this message may arrive after the Enter that followed it

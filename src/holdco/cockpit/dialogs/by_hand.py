@@ -73,9 +73,9 @@ class TakeDialog(Dialog):
         self.refuse(None)
         await self.reload()
 
-    async def reload(self) -> None:
+    async def read(self) -> None:
         if not self._is_taken:
-            await super().reload()
+            await super().read()
         if not self._is_taken or self._folder:
             return
         try:

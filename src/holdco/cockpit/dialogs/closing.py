@@ -57,7 +57,7 @@ class ClosingDialog(Scrolling, Dialog):
         if self._is_direction:
             yield labelled("Reason", self._reason)
 
-    async def read(self) -> None:
+    async def describe(self) -> None:
         try:
             stopping = await self.cockpit.reader.read(underway, self._unit)
         except Exception as error:
@@ -65,12 +65,12 @@ class ClosingDialog(Scrolling, Dialog):
         left = await self.cockpit.consult(_what_is_left, self._unit) if self._is_direction else {}
         self.document.show(self._describe(stopping, left))
 
-    async def reload(self) -> None:
+    async def read(self) -> None:
         try:
-            await self.read()
+            await self.describe()
         except Refusal as refusal:
             self.refuse(refusal.sentence)
-        await super().reload()
+        await super().read()
 
     async def confirm(self) -> str:
         if self._typed.value.strip() != self._unit:

@@ -56,7 +56,7 @@ class Conversation(Scrolling, Dialog):
         if self.cockpit.host:
             self.set_interval(STREAM_SECONDS, self._stream)
 
-    async def reload(self) -> None:
+    async def read(self) -> None:
         try:
             self._exchanges = await self.cockpit.reader.read(conversation, self._unit, MOST_EXCHANGES)
         except Exception as error:

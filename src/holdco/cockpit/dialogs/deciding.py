@@ -65,7 +65,7 @@ class Deciding(Dialog):
             yield labelled("Condition", self._condition)
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self.update_keys)
+        self.once_painted(self.update_keys)
 
     def on_descendant_focus(self) -> None:
         self.update_keys()

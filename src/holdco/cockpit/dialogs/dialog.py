@@ -13,6 +13,7 @@ from textual.widgets import Static
 from holdco.cockpit.drawing import BAD, Hint, hints, line
 from holdco.cockpit.keyboard import BURST_SECONDS
 from holdco.cockpit.keys import bind
+from holdco.cockpit.lifetime import Transient
 from holdco.cockpit.widgets.document import Passage
 from holdco.refusal import Refusal
 from holdco.store.database import Arguments, Result
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 FRAME_LINES = 2
 
 
-class Dialog(ModalScreen[None], inherit_bindings=False):
+class Dialog(ModalScreen[None], Transient, inherit_bindings=False):
     BINDINGS: ClassVar = bind({"escape ctrl+c": "leave", "enter": "confirm"})
     PAUSE_SECONDS = BURST_SECONDS  # before the key that confirms it, if keys were typed ahead
 
@@ -60,6 +61,9 @@ class Dialog(ModalScreen[None], inherit_bindings=False):
             self.cockpit.keyboard.expect_reading()
 
     async def reload(self) -> None:
+        await self.in_turn(self.read)
+
+    async def read(self) -> None:
         """Says so as soon as what it showed has changed."""
         if not self.premise:
             return
@@ -114,15 +118,14 @@ class Dialog(ModalScreen[None], inherit_bindings=False):
             self.focus_previous()
 
     def action_leave(self) -> None:
-        if self.is_active:
-            self.dismiss()
+        self.dismiss()
 
     def refuse(self, sentence: str | None) -> None:
         shown = Content.styled(f"✗ {printable(cut_middle(sentence, 600))}", BAD) if sentence else Content()
         if shown != self._objection.content:
             self._objection.update(shown)
             self._objection.display = bool(sentence)
-            self.call_after_refresh(self._fit)
+            self.once_painted(self._fit)
 
     def show_keys(self, keys: Sequence[Hint]) -> None:
         self._keys.update(self._hints(keys))

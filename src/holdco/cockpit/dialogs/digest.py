@@ -25,21 +25,15 @@ class DigestDialog(Scrolling, Dialog):
     def __init__(self, cockpit: "Cockpit", since: Since | None) -> None:
         super().__init__(cockpit, "Digest", [("enter", "to the cockpit"), ("j k", "scroll")])
         self._since = since
-        self._is_read = False
         self.document = Passage([Paragraph("Reading…", MUTED)])
 
     def compose_body(self) -> ComposeResult:
         yield self.document
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self._read)
+        self.once_painted(self.reload)
 
-    async def reload(self) -> None:
-        if self._is_read:
-            await self._read()
-
-    async def _read(self) -> None:
-        self._is_read = True
+    async def read(self) -> None:
         try:
             found = await self.cockpit.reader.read(digest, self._since)
         except Exception as error:

@@ -69,7 +69,7 @@ class QuestionsDialog(Dialog):
     def on_choice_turned(self) -> None:
         self._show_what_applies()
         self._told.show(self._form.tell(self._answers()), from_top=True)
-        self.call_after_refresh(self._fit)
+        self.once_painted(self._fit)
 
     def action_step(self, way: int) -> None:
         self.action_field(way)

@@ -1,6 +1,5 @@
 """Every command that applies now, and every direction, role, card and task, found by typing."""
 
-import asyncio
 import sqlite3
 from collections.abc import Iterable
 from contextlib import suppress
@@ -40,7 +39,6 @@ class Palette(Dialog):
         self._search = LineField("a command, or the id or title of a task, card, role or direction")
         self._searched: str | None = None
         self._matches = Rows[Command]()
-        self._one_search_at_a_time = asyncio.Lock()
 
     def compose_body(self) -> ComposeResult:
         yield self._search
@@ -63,15 +61,17 @@ class Palette(Dialog):
             await self.cockpit.board.commands.attempt(row.subject.run)
 
     async def _filter(self) -> None:
-        async with self._one_search_at_a_time:
-            if (typed := self._search.value.strip()) == self._searched:
-                return
-            self._searched = typed
-            found = _having(self._commands.values(), typed)
-            with suppress(sqlite3.Error):  # the first screen shows it, and the commands still work
-                found = await self._with_jumps(found, typed) if typed else found
-            found = found or _having(self._commands.values(), in_latin(typed))
-            self._matches.show([*map(self._row, found)], NOTHING, at=0)
+        await self.in_turn(self._find)
+
+    async def _find(self) -> None:
+        if (typed := self._search.value.strip()) == self._searched:
+            return
+        self._searched = typed
+        found = _having(self._commands.values(), typed)
+        with suppress(sqlite3.Error):  # the first screen shows it, and the commands still work
+            found = await self._with_jumps(found, typed) if typed else found
+        found = found or _having(self._commands.values(), in_latin(typed))
+        self._matches.show([*map(self._row, found)], NOTHING, at=0)
 
     async def _with_jumps(self, commands: list[Command], typed: str) -> list[Command]:
         if self._roles is None:

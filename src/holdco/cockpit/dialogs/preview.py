@@ -59,7 +59,7 @@ class Preview(Report):
 
     async def _run(self) -> None:
         trial = await self._try()
-        if self not in self.cockpit.screen_stack:
+        if self.is_left:
             return
         if trial == self._shown and self.is_active:
             self.action_leave()

@@ -52,11 +52,11 @@ class Report(Scrolling, Dialog):
     def _show(self, outcome: Outcome) -> None:
         self.outcome = outcome
         self.show_keys([*self.present(outcome), ("esc", "back")])
-        self.call_after_refresh(self._fit)
+        self.once_painted(self._fit)
 
     async def _run(self) -> None:
         outcome = await errand_process.run(self.cockpit.desk.workspace.root, self._words)
-        if self in self.cockpit.screen_stack:
+        if not self.is_left:
             self._show(outcome)
         elif not outcome.has_succeeded:
             self.cockpit.footer.refuse(f"{self._heading}: {one_line(outcome.complaints, 300)}")

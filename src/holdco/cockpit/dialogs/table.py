@@ -172,7 +172,7 @@ class TableDialog(Deciding):
         self._names.redraw()
         self._table.redraw()
         self.update_keys()
-        self.call_after_refresh(self._fit)
+        self.once_painted(self._fit)
 
 
 class RowReader(Scrolling, Dialog):

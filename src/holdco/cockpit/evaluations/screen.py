@@ -7,13 +7,11 @@ from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.content import Content
-from textual.screen import Screen
 
 from holdco.amounts import dollars
 from holdco.cockpit import keys
+from holdco.cockpit.browsing.viewer import Viewer
 from holdco.cockpit.drawing import BAD, GOOD, MUTED, STRONG, WARNING, line, spread
-from holdco.cockpit.footer import Footer
-from holdco.cockpit.panes.pane import unreadable
 from holdco.cockpit.widgets.document import Document
 from holdco.cockpit.widgets.paragraphs import BLANK, Block, Heading, Paragraph
 from holdco.cockpit.widgets.rows import Row, Rows
@@ -31,23 +29,17 @@ WHEN_EMPTY = (
 STYLES = {"passed": GOOD, "failed": BAD, "inconclusive": WARNING, "halted": WARNING}
 
 
-class EvaluationsScreen(Screen[None], inherit_bindings=False):
+class EvaluationsScreen(Viewer):
     HELP = "The latest evaluations and comparisons, and the report of the selected one."
     DEFAULT_CSS = """
     #evaluations { height: 30%; max-height: 12; }
     #report { height: 1fr; padding: 0 1; border: round $border-blurred; border-title-color: $foreground; }
     """
-    BINDINGS: ClassVar = [
-        *keys.bind_keys(keys.MOVING),
-        *keys.bind(
-            {"escape q ctrl+c": "dismiss", "n": "form('evaluate')", "c": "form('compare')", "x": "cancel"}
-        ),
-    ]
+    BINDINGS: ClassVar = keys.bind({"n": "form('evaluate')", "c": "form('compare')", "x": "cancel"})
 
     def __init__(self, cockpit: "Cockpit") -> None:
-        super().__init__()
-        self._cockpit = cockpit
-        self._rows, self._report, self.footer = Rows[Report]("evaluations"), Document(id="report"), Footer()
+        super().__init__(cockpit)
+        self._rows, self._report = Rows[Report]("evaluations"), Document(id="report")
         self._rows.border_title = line("Evaluations")
         self._rows.add_class("current")
         self._reports: list[Report] = []
@@ -55,25 +47,20 @@ class EvaluationsScreen(Screen[None], inherit_bindings=False):
     def compose(self) -> ComposeResult:
         yield from (self._rows, self._report, self.footer)
 
-    async def on_mount(self) -> None:
-        await self.reload()
-
-    def on_rows_pointed(self) -> None:
+    async def on_rows_pointed(self) -> None:
         self._show_selected(from_top=True)
 
-    async def reload(self) -> None:
-        try:
-            found = await self._cockpit.reader.read(latest, 50, self._reports)
-        except Exception as error:
-            self._rows.show_problem(unreadable(error))
-        else:
-            is_new = bool(found) and found[0].evaluation.id not in {
-                each.evaluation.id for each in self._reports
-            }
-            is_own = is_new and not found[0].evaluation.version and not self.is_active  # under its form
-            self._reports = found
-            rows = [Row(each.evaluation.id, each, partial(_heading, each)) for each in found]
-            self._rows.show(rows, WHEN_EMPTY, at=0 if is_own else None)
+    async def read(self) -> None:
+        found = await self.reader.read(latest, 50, self._reports)
+        is_new = bool(found) and found[0].evaluation.id not in {each.evaluation.id for each in self._reports}
+        is_own = is_new and not found[0].evaluation.version and not self.is_active  # under its form
+        self._reports = found
+        rows = [Row(each.evaluation.id, each, partial(_heading, each)) for each in found]
+        self._rows.show(rows, WHEN_EMPTY, at=0 if is_own else None)
+        self._show_selected()
+
+    def show_problem(self, sentence: str) -> None:
+        self._rows.show_problem(sentence)
         self._show_selected()
 
     async def action_move(self, rows: int) -> None:
@@ -90,7 +77,7 @@ class EvaluationsScreen(Screen[None], inherit_bindings=False):
         from holdco.cockpit.dialogs.form import open_form
         from holdco.cockpit.evaluations import forms
 
-        await open_form(self._cockpit, getattr(forms, name), *subject)
+        await open_form(self.cockpit, getattr(forms, name), *subject)
 
     async def action_cancel(self) -> None:
         if (row := self._rows.selected) and not row.subject.is_over:

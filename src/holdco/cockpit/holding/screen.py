@@ -1,6 +1,5 @@
 """The portfolio view: its layout, its focus, and what is selected."""
 
-import asyncio
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
@@ -9,19 +8,17 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.screen import Screen
 
 from holdco.cockpit import keys, steering
+from holdco.cockpit.browsing.viewer import Viewer
 from holdco.cockpit.commands import Command
-from holdco.cockpit.dialogs.help import Help
 from holdco.cockpit.dialogs.palette import Palette
 from holdco.cockpit.drawing import BAD, MUTED, STRONG, Hint, line
-from holdco.cockpit.footer import BACK, HELP, MORE, Footer
+from holdco.cockpit.footer import BACK, HELP, MORE
 from holdco.cockpit.header import Header
 from holdco.cockpit.holding import columns
 from holdco.cockpit.holding.telling import tell_direction, tell_idea, tell_timeline
 from holdco.cockpit.keys import Key
-from holdco.cockpit.panes.pane import unreadable
 from holdco.cockpit.steering import MOVES, Chosen
 from holdco.cockpit.widgets.document import Document
 from holdco.cockpit.widgets.listing import Listing
@@ -67,16 +64,16 @@ class Text(Document, can_focus=True):
 Pane = Listing[Compared] | Listing[Idea] | Text
 
 
-class PortfolioScreen(Screen[None], inherit_bindings=False):
+class PortfolioScreen(Viewer):
     HELP = "The directions side by side, the ideas, and the story and timeline of the selected one."
-    BINDINGS: ClassVar = keys.bind_keys((*keys.MOVING, *LOOKING, *ACTING))
-    AUTO_FOCUS = ""
+    BINDINGS: ClassVar = keys.bind_keys((*LOOKING, *ACTING))
+    ACTING, LOOKING = ACTING, LOOKING
     CSS_PATH = "screen.tcss"
 
     def __init__(self, cockpit: "Cockpit", direction: str | None) -> None:
-        super().__init__()
-        self._cockpit, self._commands, self._first = cockpit, cockpit.board.commands, direction
-        self._header, self.footer = Header(cockpit.host), Footer()
+        super().__init__(cockpit)
+        self._commands, self._first = cockpit.board.commands, direction
+        self._header = Header(cockpit.host)
         self._directions = Listing(columns.DIRECTIONS, columns.experiment_beneath, "directions")
         self._ideas = Listing(columns.IDEAS, lambda _: Content(), "ideas")
         self._story, self._timeline = Text(id="story"), Text(id="timeline")
@@ -87,7 +84,6 @@ class PortfolioScreen(Screen[None], inherit_bindings=False):
         self._current: Pane = self._directions
         self._is_zoomed = self._has_seen_ideas = False
         self._told_of = ""
-        self._one_load_at_a_time = asyncio.Lock()
 
     @property
     def _subject(self) -> Compared | Idea | None:
@@ -109,7 +105,7 @@ class PortfolioScreen(Screen[None], inherit_bindings=False):
     def compose(self) -> ComposeResult:
         yield from (self._header, self._directions, self._ideas, self._texts, self.footer)
 
-    async def on_mount(self) -> None:
+    async def begin(self) -> None:
         await self.reload()
         self._directions.select_key(self._first)
         await self._go_to(self._ideas if self._ideas.rows and not self._directions.rows else self._directions)
@@ -122,31 +118,24 @@ class PortfolioScreen(Screen[None], inherit_bindings=False):
             if pane is event.widget and pane is self.focused and pane is not self._current:
                 await self._go_to(pane)
 
-    async def on_rows_pointed(self) -> None:
-        await self._follow_selection()
+    async def read(self) -> None:
+        if overview := self.cockpit.board.overview:
+            self._header.show(overview.status)
+        compared, ideas = await self.reader.read(comparison), await self.reader.read(stories.ideas)
+        self._directions.show_all({each.life.direction: each for each in compared}, NO_DIRECTIONS)
+        self._ideas.show_all({each.id: each for each in ideas}, NO_IDEAS)
+        if not self._has_seen_ideas:
+            self._ideas.select(0)
 
-    async def reload(self) -> None:
-        async with self._one_load_at_a_time:
-            if overview := self._cockpit.board.overview:
-                self._header.show(overview.status)
-            try:
-                compared = await self._cockpit.reader.read(comparison)
-                ideas = await self._cockpit.reader.read(stories.ideas)
-            except Exception as error:
-                self._cockpit.board.has_problem = True  # so that it is tried again
-                self._directions.show_problem(unreadable(error))
-                self._ideas.show_problem(unreadable(error))
-            else:
-                self._directions.show_all({each.life.direction: each for each in compared}, NO_DIRECTIONS)
-                self._ideas.show_all({each.id: each for each in ideas}, NO_IDEAS)
-                if not self._has_seen_ideas:
-                    self._ideas.select(0)
-        await self._follow_selection()
+    def show_problem(self, sentence: str) -> None:
+        self._directions.show_problem(sentence)
+        self._ideas.show_problem(sentence)
+        self._show_keys()
 
     async def action_move(self, lines: int) -> None:
         await self._current.move(lines)
         if self._current is self._list:
-            await self._follow_selection()
+            await self.reload(everything=False)
 
     async def action_page(self, way: int) -> None:
         pane = self._current
@@ -156,7 +145,7 @@ class PortfolioScreen(Screen[None], inherit_bindings=False):
 
     async def action_jump(self, way: int) -> None:
         await self._current.jump(way)
-        await self._follow_selection()
+        await self.reload(everything=False)
 
     async def action_pane(self, number: int) -> None:
         await self._go_to(self._panes[number - 1])
@@ -188,10 +177,7 @@ class PortfolioScreen(Screen[None], inherit_bindings=False):
         await self._commands.attempt(partial(self._run, name))
 
     async def action_palette(self) -> None:
-        await self._cockpit.push_screen(Palette(self._cockpit, list(self._offered())))
-
-    async def action_help(self) -> None:
-        await self._cockpit.push_screen(Help(self._cockpit, ACTING, LOOKING))
+        await self.cockpit.push_screen(Palette(self.cockpit, list(self._offered())))
 
     async def _run(self, name: str) -> None:
         if not (direction := self._chosen.open_direction):
@@ -233,24 +219,22 @@ class PortfolioScreen(Screen[None], inherit_bindings=False):
             each.redraw()
         self._arrange()
         self.set_focus(target, scroll_visible=False)
-        await self._follow_selection()
+        await self.reload(everything=False)
 
-    async def _follow_selection(self) -> None:
-        async with self._one_load_at_a_time:
-            try:
-                name, story, timeline = await self._tell(self._subject)
-            except Exception as error:
-                self._cockpit.board.has_problem = True
-                name, story = "", [Paragraph(unreadable(error), BAD)]
-                timeline = story
-            self._story.show(story, from_top=name != self._told_of)
-            self._timeline.show(timeline, from_top=name != self._told_of)
-            self._told_of = name
-            self._show_titles()
-            self._show_keys()
+    async def follow_selection(self) -> None:
+        try:
+            name, story, timeline = await self._tell(self._subject)
+        except Exception as error:
+            name, story = "", [Paragraph(self.explain(error), BAD)]
+            timeline = story
+        self._story.show(story, from_top=name != self._told_of)
+        self._timeline.show(timeline, from_top=name != self._told_of)
+        self._told_of = name
+        self._show_titles()
+        self._show_keys()
 
     async def _tell(self, subject: Compared | Idea | None) -> tuple[str, list[Block], list[Block]]:
-        read, overview = self._cockpit.reader.read, self._cockpit.board.overview
+        read, overview = self.reader.read, self.cockpit.board.overview
         zone = overview.status.timezone if overview else None
         if isinstance(subject, Compared):
             story = await read(stories.story, name := subject.life.direction)

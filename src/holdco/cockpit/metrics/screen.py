@@ -9,21 +9,17 @@ from typing import TYPE_CHECKING, ClassVar
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
-from textual.screen import Screen
 
 from holdco.cockpit import keys
-from holdco.cockpit.dialogs.help import Help
+from holdco.cockpit.browsing.viewer import Viewer
 from holdco.cockpit.drawing import BAD, MUTED, STRONG, WARNING, line, spread
-from holdco.cockpit.footer import Footer
 from holdco.cockpit.header import SCRIPTED_IN_SHORT
 from holdco.cockpit.keys import Key
 from holdco.cockpit.metrics.telling import Picture, picture, tell_figure, tell_own_metrics
-from holdco.cockpit.panes.pane import unreadable
 from holdco.cockpit.widgets.canvas import Canvas
 from holdco.cockpit.widgets.document import Document
 from holdco.cockpit.widgets.paragraphs import Paragraph
 from holdco.cockpit.widgets.rows import Row, Rows
-from holdco.refusal import Refusal
 from holdco.runtime.upkeep.counting import count_a_batch
 from holdco.views.metrics.deriving import standing
 from holdco.views.metrics.figures import FIGURES, Figure, Reading, Readings
@@ -70,15 +66,15 @@ class Choices(Canvas):
         return [spread(left if left.cell_length + remark.cell_length < width else line(*tabs), remark, width)]
 
 
-class MetricsScreen(Screen[None], inherit_bindings=False):
+class MetricsScreen(Viewer):
     HELP = "Every figure, and the charts and definition of the selected one."
-    BINDINGS: ClassVar = keys.bind_keys((*keys.MOVING, *CHOOSING, *LOOKING))
-    AUTO_FOCUS = ""
+    BINDINGS: ClassVar = keys.bind_keys((*CHOOSING, *LOOKING))
+    ACTING, LOOKING = CHOOSING, LOOKING
     CSS_PATH = "screen.tcss"
 
     def __init__(self, cockpit: "Cockpit") -> None:
-        super().__init__()
-        self._cockpit, self.footer, self._choices = cockpit, Footer(), Choices(id="choices")
+        super().__init__(cockpit)
+        self._choices = Choices(id="choices")
         self._figures, self._charts = Rows[Figure | None]("figures"), Document(id="charts")
         self._body = Container(self._figures, self._charts, id="metrics")
         self._current: Rows[Figure | None] | Document = self._figures
@@ -91,27 +87,22 @@ class MetricsScreen(Screen[None], inherit_bindings=False):
     def compose(self) -> ComposeResult:
         yield from (self._choices, self._body, self.footer)
 
-    def on_mount(self) -> None:
+    async def begin(self) -> None:
         hints = [("1-4", "by"), ("h l", "narrow"), ("j k", "move"), ("tab", "charts"), ("z", "zoom")]
         self.footer.show(hints)
         self._list({})
         self._charts.show([Paragraph("Counting…", MUTED)])
         self._arrange()
-        self._follower = asyncio.create_task(self._follow_store())
-
-    async def on_unmount(self) -> None:
-        """A read that is under way ends before the cockpit can close its reader."""
-        self._follower.cancel()
-        await asyncio.wait([self._follower])
+        self.own(self._follow_store())
 
     def on_resize(self) -> None:
         self._arrange()
         self._tell()
 
-    def on_rows_pointed(self) -> None:
+    async def on_rows_pointed(self) -> None:
         self._tell(from_top=True)
 
-    async def reload(self) -> None:
+    async def read(self) -> None:
         self._has_changed = True
         self._is_due.set()
 
@@ -147,14 +138,11 @@ class MetricsScreen(Screen[None], inherit_bindings=False):
         self._current = self._charts if self._is_zoomed else self._figures
         self._arrange()
 
-    def action_back(self) -> None:
+    async def action_back(self) -> None:
         if self._current is self._charts:
             self.action_switch()
         else:
             self.dismiss()
-
-    async def action_help(self) -> None:
-        await self._cockpit.push_screen(Help(self._cockpit, CHOOSING, LOOKING))
 
     def _ask_for(self, group: str | None) -> None:
         self._group = group
@@ -172,8 +160,8 @@ class MetricsScreen(Screen[None], inherit_bindings=False):
                 await self._read()
                 rest = (time.monotonic() - began) * REST_FACTOR
             except Exception as error:
-                self._seen, self._cockpit.board.has_problem, rest = None, True, 0
-                sentence = error.sentence if isinstance(error, Refusal) else unreadable(error)
+                self._seen, self.cockpit.board.has_problem, rest = None, True, 0  # a refused count too
+                sentence = self.explain(error)
                 self._figures.show_problem(sentence)
                 self._charts.show([Paragraph(sentence, BAD)])
             with suppress(TimeoutError):
@@ -182,16 +170,16 @@ class MetricsScreen(Screen[None], inherit_bindings=False):
             await self._is_due.wait()
 
     async def _count(self) -> None:
-        last = (await self._cockpit.reader.read(standing)).head.seq
-        while reached := await self._cockpit.at_desk(count_a_batch, last):
+        last = (await self.reader.read(standing)).head.seq
+        while reached := await self.cockpit.at_desk(count_a_batch, last):
             self._remark(f"counting {reached / last:.0%}")
 
     async def _read(self) -> None:
         by, seen = self._choices.by, self._seen
         groups = seen.groups if seen and seen.by is by and not self._has_changed else None
         self._has_changed = False
-        self._seen = seen = await self._cockpit.reader.read(picture, by, self._group, groups)
-        overview = self._cockpit.board.overview
+        self._seen = seen = await self.reader.read(picture, by, self._group, groups)
+        overview = self.cockpit.board.overview
         self._remark(SCRIPTED_IN_SHORT if overview and overview.status.is_scripted else "")
         self._list(seen.weeks.total, f"{len(seen.more.own_metrics):,}")
         self._figures.border_title = line(f"{seen.by}: {seen.group}" if seen.group else "The whole holding")

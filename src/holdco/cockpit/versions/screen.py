@@ -1,19 +1,15 @@
 """The versions screen: every change to the organisation, with its diff and its figures."""
 
-import asyncio
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.content import Content
-from textual.screen import Screen
 
 from holdco.cockpit import keys
-from holdco.cockpit.dialogs.help import Help
+from holdco.cockpit.browsing.viewer import Viewer
 from holdco.cockpit.drawing import BAD, GOOD, MUTED, STRONG, WARNING, Hint, line
-from holdco.cockpit.footer import Footer
 from holdco.cockpit.keys import Key
-from holdco.cockpit.panes.pane import unreadable
 from holdco.cockpit.versions.dialogs import ReasonDialog, RollbackDialog
 from holdco.cockpit.widgets.document import Document
 from holdco.cockpit.widgets.listing import Column, Listing
@@ -51,21 +47,19 @@ LOOKING = (
 )
 
 
-class VersionsScreen(Screen[None], inherit_bindings=False):
+class VersionsScreen(Viewer):
     HELP = "Every change to roles, workflows and rules, with its diff and the figures before and after."
-    BINDINGS: ClassVar = keys.bind_keys((*keys.MOVING, *LOOKING, *ACTING))
-    AUTO_FOCUS = ""
+    BINDINGS: ClassVar = keys.bind_keys((*LOOKING, *ACTING))
+    ACTING, LOOKING = ACTING, LOOKING
     CSS_PATH = "screen.tcss"
 
     def __init__(self, cockpit: "Cockpit") -> None:
-        super().__init__()
-        self._cockpit, self.footer = cockpit, Footer()
+        super().__init__(cockpit)
         self._list, self._text = Listing(COLUMNS, lambda _: Content(), "versions"), Document(id="version")
         self._list.border_title = line("Versions")
         self._list.add_class("current")
         self._told_of: int | None = None
         self._compared: tuple[object, Comparison] | None = None
-        self._one_load_at_a_time = asyncio.Lock()
 
     @property
     def _is_reading(self) -> bool:
@@ -74,29 +68,20 @@ class VersionsScreen(Screen[None], inherit_bindings=False):
     def compose(self) -> ComposeResult:
         yield from (self._list, self._text, self.footer)
 
-    async def on_mount(self) -> None:
-        await self.reload()
+    async def read(self) -> None:
+        found = await self.reader.read(versions.latest, None, MOST_LISTED)
+        self._list.show_all({each.version.id: each for each in found}, WHEN_EMPTY)
 
-    async def on_rows_pointed(self) -> None:
-        await self._follow_selection()
-
-    async def reload(self) -> None:
-        async with self._one_load_at_a_time:
-            try:
-                found = await self._cockpit.reader.read(versions.latest, None, MOST_LISTED)
-            except Exception as error:
-                self._cockpit.board.has_problem = True
-                self._list.show_problem(unreadable(error))
-            else:
-                self._list.show_all({each.version.id: each for each in found}, WHEN_EMPTY)
-        await self._follow_selection()
+    def show_problem(self, sentence: str) -> None:
+        self._list.show_problem(sentence)
+        self.show_keys([])
 
     async def action_move(self, lines: int) -> None:
         if self._is_reading:
             await self._text.move(lines)
         else:
             await self._list.move(lines)
-            await self._follow_selection()
+            await self.reload(everything=False)
 
     async def action_page(self, way: int) -> None:
         await self.action_move(
@@ -105,7 +90,7 @@ class VersionsScreen(Screen[None], inherit_bindings=False):
 
     async def action_jump(self, way: int) -> None:
         await (self._text if self._is_reading else self._list).jump(way)
-        await self._follow_selection()
+        await self.reload(everything=False)
 
     async def action_read(self) -> None:
         await self._text.jump(-1)
@@ -119,42 +104,37 @@ class VersionsScreen(Screen[None], inherit_bindings=False):
         else:
             self.dismiss()
 
-    async def action_help(self) -> None:
-        await self._cockpit.push_screen(Help(self._cockpit, ACTING, LOOKING))
-
     async def action_roll_back(self) -> None:
         if row := self._list.selected:
             try:
-                planned = await self._cockpit.consult(rollbacks.plan, row.subject.version.id)
+                planned = await self.cockpit.consult(rollbacks.plan, row.subject.version.id)
             except Refusal as refusal:
                 self.footer.refuse(refusal.sentence)
             else:
-                await self._cockpit.push_screen(RollbackDialog(self._cockpit, planned))
+                await self.cockpit.push_screen(RollbackDialog(self.cockpit, planned))
 
     async def action_give_reason(self) -> None:
         if row := self._list.selected:
-            await self._cockpit.push_screen(ReasonDialog(self._cockpit, row.subject.version))
+            await self.cockpit.push_screen(ReasonDialog(self.cockpit, row.subject.version))
 
-    async def _follow_selection(self) -> None:
-        async with self._one_load_at_a_time:
-            if row := self._list.selected:
-                version = row.subject.version
-                try:
-                    blocks = await self._tell(version.id)
-                except Exception as error:
-                    self._cockpit.board.has_problem = True
-                    blocks = [Paragraph(unreadable(error), BAD)]
-                self._text.show(blocks, from_top=version.id != self._told_of)
-                self._told_of = version.id
-                overview = self._cockpit.board.overview
-                when = moment(version.created_at, overview.status.timezone if overview else None)
-                title = line(f"{version.label} of {version.direction}, {when}")
-                if title.markup != self._text.border_title:
-                    self._text.border_title = title
-            self._show_keys()
+    async def follow_selection(self) -> None:
+        if row := self._list.selected:
+            version = row.subject.version
+            try:
+                blocks = await self._tell(version.id)
+            except Exception as error:
+                blocks = [Paragraph(self.explain(error), BAD)]
+            self._text.show(blocks, from_top=version.id != self._told_of)
+            self._told_of = version.id
+            overview = self.cockpit.board.overview
+            when = moment(version.created_at, overview.status.timezone if overview else None)
+            title = line(f"{version.label} of {version.direction}, {when}")
+            if title.markup != self._text.border_title:
+                self._text.border_title = title
+        self._show_keys()
 
     async def _tell(self, version_id: int) -> list[Block]:
-        read = self._cockpit.reader.read
+        read = self.reader.read
         found = await read(versions.detail, version_id)
         basis = (found.version, len(self._list.rows), await read(before_and_after.finished_count))
         if not self._compared or self._compared[0] != basis:

@@ -10,16 +10,14 @@ from textual.screen import Screen
 
 from holdco.amounts import dollars
 from holdco.cockpit import keys
+from holdco.cockpit.browsing.viewer import Viewer
 from holdco.cockpit.drawing import ACCENT, BAD, GOOD, MUTED, STRONG, WARNING, line, spread
-from holdco.cockpit.footer import Footer
-from holdco.cockpit.panes.pane import unreadable
 from holdco.cockpit.why.asking import Question, phrase_question
 from holdco.cockpit.why.handoffs import HandoffsScreen
 from holdco.cockpit.why.run import RunScreen
 from holdco.cockpit.widgets.document import Document
 from holdco.cockpit.widgets.paragraphs import Block, Paragraph, Verbatim
 from holdco.cockpit.widgets.rows import Row, Rows
-from holdco.refusal import Refusal
 from holdco.text import cut_middle, one_line
 from holdco.views.why.chains import chain, is_id
 from holdco.views.why.landed import LandedFile, find_file, places
@@ -48,46 +46,41 @@ def subject_question(cockpit: "Cockpit") -> Question:
     return Question(cockpit, "Why", "Id or path", advice, answered)
 
 
-class ChainScreen(Screen[None], inherit_bindings=False):
+class ChainScreen(Viewer):
     HELP = "The chain from a goal to a result, with the whole text of the selected link."
     CSS_PATH = "screens.tcss"
     BINDINGS: ClassVar = [
-        *keys.bind_keys(keys.MOVING),
-        *keys.bind({"escape q ctrl+c": "back", "enter": "open", "w": "why", "d": "read", "z": "fold_all"}),
+        *keys.bind({"enter": "open", "w": "why", "d": "read", "z": "fold_all"}),
         *keys.bind({"l right": "fold(True)", "h left": "fold(False)", "s": "side_by_side", "f": "follow"}),
         *keys.bind({"C": "make_case"}),
     ]
 
     def __init__(self, cockpit: "Cockpit", subject: str | LandedFile) -> None:
         """A string is an id, such as T-0001."""
-        super().__init__()
-        self._cockpit, self._subject = cockpit, subject
+        super().__init__(cockpit)
+        self._subject = subject
         self._chain: Chain | None = None
         self._unfolded: set[str] = set()
-        self._rows, self._detail, self.footer = Rows[Line](id="chain"), Document(id="link"), Footer()
+        self._rows, self._detail = Rows[Line](id="chain"), Document(id="link")
         self._rows.border_title = line("Why")
 
     def compose(self) -> ComposeResult:
         yield from (self._rows, self._detail, self.footer)
 
-    async def on_mount(self) -> None:
-        await self.reload()
-
-    def on_rows_pointed(self) -> None:
+    async def follow_selection(self) -> None:
         self._show_selected()
 
-    async def reload(self) -> None:
-        try:
-            found = await self._cockpit.reader.read(chain, self._subject)
-        except Exception as error:
-            self._rows.show_problem(error.sentence if isinstance(error, Refusal) else unreadable(error))
-            self.footer.show([])
-            return
+    def show_problem(self, sentence: str) -> None:
+        self._rows.show_problem(sentence)
+        self.show_keys([])
+
+    async def read(self) -> None:
+        found = await self.reader.read(chain, self._subject)
         if self._chain and self._unfolded >= self._chain.keys:
             self._unfolded = found.keys  # what is new is shown too
         is_first, self._chain = self._chain is None, found
         if is_first:
-            self._unfolded = found.unfolded_at_first(self._cockpit.size.height * 2 // 3 - 2)
+            self._unfolded = found.unfolded_at_first(self.cockpit.size.height * 2 // 3 - 2)
         self._rows.border_title = line(f"Why {found.subject} · {dollars(found.usd)} in all")
         self._lay_out(found.focus if is_first else None)
 
@@ -129,7 +122,7 @@ class ChainScreen(Screen[None], inherit_bindings=False):
         self._rows.display = not self._is_reading
         self._show_selected()
 
-    def action_back(self) -> None:
+    async def action_back(self) -> None:
         if self._is_reading:
             self.action_read()
         else:
@@ -140,7 +133,7 @@ class ChainScreen(Screen[None], inherit_bindings=False):
             return
         _, link, is_folded = row.subject
         if link.run:
-            await self._cockpit.push_screen(RunScreen(self._cockpit, link.run))
+            await self.cockpit.push_screen(RunScreen(self.cockpit, link.run))
         elif link.links:
             self.action_fold(is_folded)
         elif self._other:
@@ -149,25 +142,25 @@ class ChainScreen(Screen[None], inherit_bindings=False):
             self.action_read()
 
     async def action_why(self) -> None:
-        cockpit = self._cockpit
+        cockpit = self.cockpit
         await cockpit.push_screen(
             ChainScreen(cockpit, self._other) if self._other else subject_question(cockpit)
         )
 
     async def action_side_by_side(self) -> None:
         if self._has_handoffs():
-            await self._cockpit.push_screen(await self._handoffs(""))
+            await self.cockpit.push_screen(await self._handoffs(""))
 
     async def action_follow(self) -> None:
         if self._has_handoffs():
-            await self._cockpit.push_screen(phrase_question(self._cockpit, self._handoffs))
+            await self.cockpit.push_screen(phrase_question(self.cockpit, self._handoffs))
 
     async def action_make_case(self) -> None:
         from holdco.cockpit.dialogs.form import open_form
         from holdco.cockpit.evaluations import forms
 
         if self._chain and self._chain.task:
-            await open_form(self._cockpit, forms.make_case, self._chain.task)
+            await open_form(self.cockpit, forms.make_case, self._chain.task)
 
     @property
     def _is_reading(self) -> bool:
@@ -189,7 +182,7 @@ class ChainScreen(Screen[None], inherit_bindings=False):
         assert self._chain
         assert self._chain.task
         row = self._rows.selected
-        return HandoffsScreen(self._cockpit, self._chain.task, phrase, row.subject.link.run if row else None)
+        return HandoffsScreen(self.cockpit, self._chain.task, phrase, row.subject.link.run if row else None)
 
     def _lay_out(self, select: str | None = None) -> None:
         lines = self._chain.lines(self._unfolded) if self._chain else []

@@ -8,12 +8,10 @@ from typing import TYPE_CHECKING, ClassVar
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.screen import Screen
 
 from holdco.cockpit import keys
+from holdco.cockpit.browsing.viewer import Viewer
 from holdco.cockpit.drawing import ACCENT, BAD, GOOD, MUTED, STRONG, WARNING, fit, line
-from holdco.cockpit.footer import Footer
-from holdco.cockpit.panes.pane import unreadable
 from holdco.cockpit.why.asking import phrase_question
 from holdco.cockpit.why.marked import Marked
 from holdco.cockpit.why.run import RunScreen
@@ -39,19 +37,18 @@ _STYLES = {
 }
 
 
-class HandoffsScreen(Screen[None], inherit_bindings=False):
+class HandoffsScreen(Viewer):
     HELP = "What each step handed on, two at a time. Follow a phrase to see where it changed or was lost."
     CSS_PATH = "screens.tcss"
     BINDINGS: ClassVar = [
-        *keys.bind_keys(keys.MOVING),
-        *keys.bind({"escape q ctrl+c": "dismiss", "enter": "open", "f": "follow", "n": "next_turn"}),
+        *keys.bind({"enter": "open", "f": "follow", "n": "next_turn"}),
         *keys.bind({"p": "pin", "i": "input", "J": "scroll_sides(1)", "K": "scroll_sides(-1)"}),
     ]
 
     def __init__(self, cockpit: "Cockpit", task: int, phrase: str = "", run: int | None = None) -> None:
         """Without a phrase, what `run` handed off is selected."""
-        super().__init__()
-        self._cockpit, self._task_id, self._phrase, self._first_run = cockpit, task, phrase, run
+        super().__init__(cockpit)
+        self._task_id, self._phrase, self._first_run = task, phrase, run
         self._stored: list[Artifact] | None = None
         self._artifacts: dict[int, Artifact] = {}
         self._inputs: dict[int, list[Piece]] = {}
@@ -59,35 +56,28 @@ class HandoffsScreen(Screen[None], inherit_bindings=False):
         self._stops: dict[int, Stop] = {}
         self._pinned: int | None = None
         self._shows_input = False
-        self._one_load_at_a_time = asyncio.Lock()
         self._finding, self._rows = Passage(id="finding"), Rows[Artifact](id="artifacts")
-        self._left, self._right, self.footer = Document(id="earlier"), Document(id="later"), Footer()
+        self._left, self._right = Document(id="earlier"), Document(id="later")
         self._rows.border_title = line(f"Hand-offs of {task_label(task)}")
 
     def compose(self) -> ComposeResult:
         yield from (self._rows, self._finding, Horizontal(self._left, self._right, id="sides"), self.footer)
 
-    async def on_mount(self) -> None:
-        await self.reload()
-
-    def on_rows_pointed(self) -> None:
+    async def on_rows_pointed(self) -> None:
         self._show_sides()
 
-    async def reload(self) -> None:
-        async with self._one_load_at_a_time:
-            reader, is_first = self._cockpit.reader, self._stored is None
-            try:
-                if (stored := await reader.read(handoffs, self._task_id)) == self._stored:
-                    return
-                found = await asyncio.to_thread(with_files, self._cockpit.desk.workspace, stored)
-                self._inputs = await reader.read(inputs, found)
-            except Exception as error:
-                self._stored = None
-                self._rows.show_problem(unreadable(error))
-                self.footer.show([])
-                return
-            self._stored, self._artifacts = stored, {each.key: each for each in found}
-            await self._lay_out(goes_to_suspect=is_first)
+    async def read(self) -> None:
+        if (stored := await self.reader.read(handoffs, self._task_id)) == self._stored:
+            return
+        found = await asyncio.to_thread(with_files, self.cockpit.desk.workspace, stored)
+        given = await self.reader.read(inputs, found)
+        await self._lay_out(found, given, goes_to_suspect=self._stored is None)
+        self._stored = stored
+
+    def show_problem(self, sentence: str) -> None:
+        self._stored = None
+        self._rows.show_problem(sentence)
+        self.show_keys([])
 
     async def action_move(self, rows: int) -> None:
         await self._rows.move(rows)
@@ -123,21 +113,23 @@ class HandoffsScreen(Screen[None], inherit_bindings=False):
     async def action_open(self) -> None:
         if row := self._rows.selected:
             if row.subject.run:
-                await self._cockpit.push_screen(RunScreen(self._cockpit, row.subject.run))
+                await self.cockpit.push_screen(RunScreen(self.cockpit, row.subject.run))
             else:
                 self.footer.refuse("No run made this, so it has no transcript.")
 
     async def action_follow(self) -> None:
-        await self._cockpit.push_screen(phrase_question(self._cockpit, self._follow))
+        await self.cockpit.push_screen(phrase_question(self.cockpit, self._follow))
 
     async def _follow(self, phrase: str) -> None:
-        async with self._one_load_at_a_time:
-            self._phrase = phrase
-            await self._lay_out(goes_to_suspect=True)
+        self._phrase = phrase
+        await self.in_turn(lambda: self._lay_out([*self._artifacts.values()], self._inputs, True))
 
-    async def _lay_out(self, goes_to_suspect: bool) -> None:
-        found = [*self._artifacts.values()]
-        trail = await asyncio.to_thread(follow, self._phrase, found, self._inputs) if self._phrase else None
+    async def _lay_out(
+        self, found: list[Artifact], given: dict[int, list[Piece]], goes_to_suspect: bool
+    ) -> None:
+        """Keys are taken during the wait, so nothing that they use changes until it is over."""
+        trail = await asyncio.to_thread(follow, self._phrase, found, given) if self._phrase else None
+        self._artifacts, self._inputs = {each.key: each for each in found}, given
         self._trail, self._stops = trail, {each.artifact.key: each for each in trail.stops} if trail else {}
         self._finding.display = bool(trail)
         self._finding.show([Paragraph(trail.sentence, STRONG)] if trail else [])

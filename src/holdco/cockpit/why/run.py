@@ -5,18 +5,15 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
-from textual.screen import Screen
 
 from holdco.amounts import dollars
 from holdco.cockpit import keys
-from holdco.cockpit.drawing import BAD, MUTED, STRONG, WARNING, line
-from holdco.cockpit.footer import Footer
+from holdco.cockpit.browsing.viewer import Viewer
+from holdco.cockpit.drawing import MUTED, STRONG, WARNING, line
 from holdco.cockpit.messages import message_blocks
-from holdco.cockpit.panes.pane import unreadable
 from holdco.cockpit.widgets.document import Document
 from holdco.cockpit.widgets.paragraphs import Block, Heading, Paragraph, Verbatim
 from holdco.cockpit.widgets.scrolling import Scrolling
-from holdco.refusal import Refusal
 from holdco.text import counted
 from holdco.views.why.runs import RunRecord, run_record
 
@@ -26,41 +23,32 @@ if TYPE_CHECKING:
 PAGES = ("transcript", "brief", "instructions", "tools", "memories")
 
 
-class RunScreen(Scrolling, Screen[None], inherit_bindings=False):
+class RunScreen(Scrolling, Viewer):
     HELP = "One run: its transcript, and the brief, instructions, tools and memories that it was given."
     CSS_PATH = "screens.tcss"
     BINDINGS: ClassVar = [
-        *keys.bind_keys(keys.MOVING),
-        *keys.bind({"escape q ctrl+c": "dismiss", "tab l right": "turn(1)", "shift+tab h left": "turn(-1)"}),
+        *keys.bind({"tab l right": "turn(1)", "shift+tab h left": "turn(-1)"}),
         *keys.bind({str(place + 1): f"show({place})" for place in range(len(PAGES))}, "Go to that page"),
         *keys.bind({"w": "why", "C": "make_case"}),
     ]
 
     def __init__(self, cockpit: "Cockpit", run: int) -> None:
-        super().__init__()
-        self._cockpit, self.run_id = cockpit, run
+        super().__init__(cockpit)
+        self.run_id = run
         self._record: RunRecord | None = None
         self._page = 0
-        self._summary, self.document, self.footer = Document(id="summary"), Document(id="run"), Footer()
+        self.document = Document(id="run")
 
     def compose(self) -> ComposeResult:
-        yield from (self._summary, self.document, self.footer)
+        yield from (self.summary, self.document, self.footer)
 
-    async def on_mount(self) -> None:
+    async def read(self) -> None:
+        self._record = record = await self.reader.read(run_record, self.run_id)
         pages = [(str(number), name) for number, name in enumerate(PAGES, start=1)]
-        self.footer.show([("tab", "next"), *pages[1:], ("w", "why"), ("C", "case")])
-        await self.reload()
-
-    async def reload(self) -> None:
-        try:
-            self._record = record = await self._cockpit.reader.read(run_record, self.run_id)
-        except Exception as error:
-            problem = error.sentence if isinstance(error, Refusal) else unreadable(error)
-            self._summary.show([Paragraph(problem, BAD)])
-            return
+        self.show_keys([("tab", "next"), *pages[1:], ("w", "why"), ("C", "case")])
         commit = record.commit and f"from commit {record.commit:.8}"
         facts = (*record.models, counted(record.calls, "call"), dollars(record.usd), commit)
-        self._summary.show(
+        self.summary.show(
             [Paragraph(record.title, STRONG), Paragraph(" · ".join(filter(None, facts)), MUTED)]
         )
         self.action_show(self._page)
@@ -80,13 +68,13 @@ class RunScreen(Scrolling, Screen[None], inherit_bindings=False):
         from holdco.cockpit.dialogs.form import open_form
         from holdco.cockpit.evaluations import forms
 
-        await open_form(self._cockpit, forms.make_case_of_run, self.run_id)
+        await open_form(self.cockpit, forms.make_case_of_run, self.run_id)
 
     async def action_why(self) -> None:
         from holdco.cockpit.why.chain import ChainScreen  # which opens this screen in its turn
 
         if self._record:
-            await self._cockpit.push_screen(ChainScreen(self._cockpit, self._record.label))
+            await self.cockpit.push_screen(ChainScreen(self.cockpit, self._record.label))
 
 
 def _blocks(record: RunRecord, page: str) -> Iterator[Block]:
