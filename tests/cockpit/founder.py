@@ -67,6 +67,10 @@ class Founder:
         """Keys that leave the terminal together, as pasted ones do, `after` so many seconds."""
         await self._send([key_event(key) for key in keys], after)
 
+    async def rattle(self, *keys):
+        """Typed very fast, on a screen that answers none of them before the last is down."""
+        await self._send([key_event(key) for key in keys], 2 * REPEAT_SECONDS, gap=0.03)
+
     async def hold(self, key, repeats=5):
         """With the timing of a keyboard."""
         await self.press(key)
@@ -107,12 +111,12 @@ class Founder:
             assert time.monotonic() < deadline, f"the condition never held:\n{self.screen}"
             await asyncio.sleep(0.002)
 
-    async def _send(self, sent, after=0, since=None):
-        self._sent_at = (self.hands() if since is None else since) + after
-        self.hands.set(self._sent_at)
-        for event in sent:
-            event.time = self._sent_at
+    async def _send(self, sent, after=0, since=None, gap=0):
+        first = self._sent_at = (self.hands() if since is None else since) + after
+        for place, event in enumerate(sent):
+            event.time = self._sent_at = first + place * gap
             self.app.post_message(event)
+        self.hands.set(self._sent_at)
         await self.settle()
 
     async def _waits_for(self, find_queue):

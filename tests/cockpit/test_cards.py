@@ -47,9 +47,9 @@ async def test_a_table_is_approved_with_a_row_left_out_and_a_field_corrected(sta
     scenes.table(stage, 3)
     async with cockpit(stage.desk) as founder:
         await founder.press("a", "G", " ", "k", "e", "tab")
-        await founder.burst(*"lots", "enter")
+        await founder.rattle(*"lots", "enter")
         assert "total must be a number" in founder.screen
-        await founder.burst(*["backspace"] * 4, *"7.25", "enter", "enter", "enter")
+        await founder.rattle(*["backspace"] * 4, *"7.25", "enter", "enter", "enter")
         assert "total: 7.25 to 40.0, 47.25 in all" in founder.screen
         assert states(stage) == ["open"] * 3
         await founder.press("tab")
@@ -93,7 +93,7 @@ async def test_a_single_call_can_be_corrected(stage):
     scenes.table(stage, 1)
     async with cockpit(stage.desk) as founder:
         await founder.press("a", "ctrl+e")
-        await founder.burst(*"Tiles", "enter")
+        await founder.rattle(*"Tiles", "enter")
         assert "supplier = Tiles" in founder.screen
         await founder.pause()
         await founder.press("enter")
@@ -105,7 +105,7 @@ async def test_an_item_of_a_pack_is_decided_alone_and_on_a_condition(stage):
     async with cockpit(stage.desk) as founder:
         assert "Pack of 3" in founder.pane("FounderQueue")
         await founder.press("j", "j", "a", "tab")
-        await founder.burst(*"Add photos", "enter")
+        await founder.rattle(*"Add photos", "enter")
         assert states(stage) == ["open", "approved", "open"]
         assert stage.desk.read(task_detail, 4).contract.criteria == ["Add photos"]
 
@@ -115,7 +115,7 @@ async def test_a_promotion_takes_the_condition_that_it_recommends(stage):
     async with cockpit(stage.desk) as founder:
         await founder.press("a", "tab")
         assert "Approve with a condition" in founder.screen and "such as total < 500" in founder.screen
-        await founder.burst(*"total < 100", "enter")
+        await founder.rattle(*"total < 100", "enter")
         assert states(stage)[4] == "approved"
     (post,) = [each for each in stage.holding.json("autonomy", "show") if each["action"] == "pay"]
     assert (post["level"], post["when"]) == ("notify", ["total < 100"])
@@ -125,7 +125,7 @@ async def test_a_promotion_stays_open_if_code_cannot_check_its_condition(stage):
     scenes.promotion(stage)
     async with cockpit(stage.desk) as founder:
         await founder.press("a", "tab")
-        await founder.burst(*"be careful", "enter")
+        await founder.rattle(*"be careful", "enter")
         assert "is not a condition" in founder.screen
         assert states(stage)[4] == "open"
 
@@ -134,7 +134,7 @@ async def test_a_stuck_task_can_go_on_under_a_condition(stage):
     scenes.stuck(stage)
     async with cockpit(stage.desk) as founder:
         await founder.press("a", "tab")
-        await founder.burst(*"Each price has a source", "enter")
+        await founder.rattle(*"Each price has a source", "enter")
         assert "Each price has a source" in stage.desk.read(task_detail, 1).contract.criteria
 
 

@@ -13,7 +13,7 @@ OPEN = ("open", None, None)
 async def test_a_approves_the_selected_card_from_any_pane_with_a_note(morning):
     async with cockpit(morning.desk) as founder:
         await founder.press("4", "a")
-        await founder.burst(*"Shipp", "backspace", *" it", "enter")
+        await founder.rattle(*"Shipp", "backspace", *" it", "enter")
         assert cards(morning) == [("approved", None, "Ship it"), OPEN]
         assert "1 needs you" in founder.screen
 
@@ -85,7 +85,7 @@ async def test_a_secret_in_a_note_is_masked(stage, monkeypatch):
     stage.ask()
     async with cockpit(stage.desk) as founder:
         await founder.press("a")
-        await founder.burst(*"Use hunter2-hunter2", "enter")
+        await founder.rattle(*"Use hunter2-hunter2", "enter")
         ((state, _, note),) = cards(stage)
         assert state == "approved"
         assert "hunter2" not in note

@@ -67,9 +67,9 @@ async def test_x_shows_what_stops_and_closes_only_on_the_name(morning):
         await founder.press("x", "enter")
         assert "4 tasks: 1 at work, 2 blocked, 1 queued" in founder.screen
         assert "Up to $23.52 to holding" in founder.screen
-        await founder.burst(*"sit", "enter")
+        await founder.rattle(*"sit", "enter")
         assert unit(morning).state == "active"
-        await founder.burst("e", "enter")
+        await founder.rattle("e", "enter")
         assert unit(morning).state == "closed"
         assert "$88.52 free" in founder.pane("Portfolio")
 

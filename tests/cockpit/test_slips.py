@@ -37,6 +37,30 @@ async def test_lines_that_are_pasted_as_keys_confirm_no_dialog(morning):
     assert deeds(morning) == before
 
 
+async def test_a_paste_confirms_no_dialog_that_is_already_in_view_and_fast_typing_does(morning):
+    async with cockpit(morning.desk) as founder:
+        await founder.press("a")
+        for pasted in ([*"one", "enter", *"two", "enter"], [*"ok", "enter"], ["enter", *"ok"]):
+            await founder.burst(*pasted)
+            assert states(morning) == ["open", "open"], pasted
+        assert "as pasted text does" in founder.screen
+        await founder.rattle(*"fine", "enter")
+        assert states(morning) == ["approved", "open"]
+        await founder.press("r")
+        await founder.burst("x", "enter")  # two fingers that land together
+        assert states(morning) == ["approved", "rejected"]
+
+
+async def test_a_paste_neither_pauses_nor_resumes_wherever_its_p_is(morning):
+    async with cockpit(morning.desk) as founder:
+        for state in ("active", "paused"):
+            for pasted in ("p12", "1p2", "12p"):
+                await founder.burst(*pasted)
+                assert morning.desk.read(status).state == state, pasted
+            await founder.rattle(*"1p2")
+        assert morning.desk.read(status).state == "active"
+
+
 async def test_a_paste_that_arrives_in_two_parts_decides_nothing(morning):
     async with cockpit(morning.desk) as founder:
         await founder.burst(*"a long li")

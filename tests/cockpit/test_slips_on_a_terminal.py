@@ -40,5 +40,6 @@ def test_an_enter_typed_while_the_link_is_stalled_decides_nothing_however_late_i
         link.send("\r", shows=REFUSED)
         assert approved() == 0
         link.catch_up()
-        link.send("\ra\ra\rZZZ", shows="ZZZ")
+        link.send("\r", shows="Approved")
+        link.send("a\ra\rZZZ", shows="ZZZ")
         assert approved() == 1

@@ -63,7 +63,7 @@ async def test_the_founder_leads_a_whole_life_by_key(stage):
         assert "has already paid for an expansion" in prose(founder)
 
         await founder.press("x")
-        await founder.burst(*"repair-guides", "tab", *"It has done its work", "enter")
+        await founder.rattle(*"repair-guides", "tab", *"It has done its work", "enter")
         assert stage.act(ideas.get, 1).fate == "closed as repair-guides: It has done its work"
         assert "repair-guides is closed" in founder.screen
         assert "[closed]" in founder.screen
@@ -74,11 +74,11 @@ async def test_a_refusal_is_shown_in_the_dialog_and_nothing_typed_is_lost_even_b
         await founder.press("v", "o")
         await fill(founder, "shop", "", "", "", "Sell tiles")
         assert "Budget is needed" in founder.screen
-        await founder.burst(*"500", "enter")
+        await founder.rattle(*"500", "enter")
         assert "Nothing was opened" in founder.screen
         await founder.press("escape", "o")
         assert "Sell tiles" in founder.screen
-        await founder.burst("tab", "backspace", "enter")
+        await founder.rattle("tab", "backspace", "enter")
         assert life(stage, "shop").usd_limit == usd(50)
         await founder.press("o")
         assert "Sell tiles" not in founder.screen
@@ -166,7 +166,7 @@ async def test_a_window_that_waits_for_a_publication_is_begun(stage):
         await founder.press("v", "e")
         await fill(founder, "readers", "ten", "14d", "", "", "a")
         assert "At least: 'ten' is not a number" in founder.screen
-        await founder.burst(*["up"] * 4, *["backspace"] * 3, *"10", "enter")
+        await founder.rattle(*["up"] * 4, *["backspace"] * 3, *"10", "enter")
         assert stage.act(evidence.running, "site").began_at is None
         await founder.press("B", "enter")
         assert stage.act(evidence.running, "site").began_at == stage.now
@@ -177,7 +177,7 @@ async def test_money_is_moved_between_directions(stage):
         await founder.press("v", "m")
         await fill(founder, "40")
         assert "Only $30.00 is free in site" in founder.screen
-        await founder.burst("backspace", "enter")
+        await founder.rattle("backspace", "enter")
         assert (life(stage).usd_limit, life(stage, "tools").usd_limit) == (usd(26), usd(9))
 
 
@@ -237,6 +237,6 @@ async def test_a_mistyped_capability_is_refused_and_a_pattern_keeps_its_space(st
         await founder.press("v", "o")
         await fill(founder, "shop", "5", "", "", "Sell", "", "", "", "", "", "read_file(my notes/**")
         assert "is not a capability" in founder.screen
-        await founder.burst(*"), write_file", "enter")
+        await founder.rattle(*"), write_file", "enter")
         held = stage.act(settings.current).direction("shop").capabilities
         assert held == ["read_file(my notes/**)", "write_file(**)"]

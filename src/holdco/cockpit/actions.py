@@ -7,6 +7,7 @@ from functools import cached_property
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
+from holdco.cockpit.keyboard import ROLLED_KEYS
 from holdco.cockpit.panes.pane import unreadable
 from holdco.cockpit.selection import Selection
 from holdco.cockpit.wording import is_open
@@ -220,8 +221,7 @@ class Actions:
         from holdco.company import halting, units
 
         self._app.keyboard.ignore_repeats()  # or a held key would pause and resume in turn
-        if verb != "pause":
-            self._app.keyboard.require_own_press()
+        await self._app.keyboard.require_typed(ROLLED_KEYS if verb == "pause" else 1)
         name = "The holding" if unit == HOLDING else unit
         if verb == "pause":
             await self._app.act(units.pause, unit)

@@ -13,6 +13,7 @@ from rich.text import Text
 from textual import events
 from textual.app import App
 from textual.filter import LineFilter
+from textual.message import Message
 from textual.screen import Screen
 
 from holdco.cockpit import any_screen, keys
@@ -116,6 +117,11 @@ class Cockpit(App[None], inherit_bindings=False):
         await self._writes.finish()
         await self.reader.close()
 
+    def post_message(self, message: Message) -> bool:
+        if isinstance(message, events.Key) and not message.is_forwarded:
+            self.keyboard.note_arrival(message)
+        return super().post_message(message)
+
     async def on_event(self, event: events.Event) -> None:
         if self.return_code is not None and isinstance(event, events.InputEvent | events.Paste):
             return  # it was on its way when the cockpit was told to end
@@ -173,7 +179,7 @@ class Cockpit(App[None], inherit_bindings=False):
     ) -> Result:
         """Run a rule as the founder, and show what it changed. A dialog must have been seen first."""
         if isinstance(dialog := self.screen, Asking):
-            self.keyboard.require_seen(dialog.PAUSE_SECONDS)
+            await self.keyboard.require_seen(dialog.PAUSE_SECONDS)
         result = await self.consult(rule, *args, **kwargs)
         for screen in self.screen_stack:
             if not screen.is_modal:

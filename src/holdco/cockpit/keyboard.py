@@ -1,7 +1,9 @@
 """Tells a key that the founder meant from one that was held, pasted, or sent before they could see."""
 
+import asyncio
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from textual import events
@@ -15,10 +17,21 @@ if TYPE_CHECKING:
 
 REPEAT_SECONDS = 0.7  # longer than a keyboard waits before it repeats a held key
 QUIET_SECONDS = 0.25  # longer than the gap between its repeats, and shorter than it takes to read
-BURST_SECONDS = 0.02  # no hand is this fast
+BURST_SECONDS = 0.02  # no hand keeps up this speed
+ROLLED_KEYS = 2  # but two fingers can land together, and a link can join two keys in a packet
 BACKING_OUT = ("escape", "ctrl+c")
 RECEIPT_COLUMNS = 8
 UNSEEN = "That {key} came before you could see this. Read it, then press {key}."
+PASTED = "That key came together with others, as pasted text does. Press it again."
+
+
+@dataclass
+class Burst:
+    """Keys that arrived together. A key that repeats counts once, since a stalled link joins those too."""
+
+    last_key: str = ""
+    last_at: float = -math.inf
+    size: int = 0
 
 
 class Keyboard:
@@ -41,11 +54,21 @@ class Keyboard:
         self._gives_receipts = False
         self._column = 0  # of the last request
         self._has_receipt = False
+        self._arriving = self._burst = Burst()  # of the last key to arrive, and of the one being handled
+        self._queued: dict[events.Event, Burst] = {}
+
+    def note_arrival(self, event: events.Key) -> None:
+        """Call as it joins the queue, so that a key can be judged by those behind it too."""
+        if event.time - self._arriving.last_at >= BURST_SECONDS:
+            self._arriving = Burst()
+        burst = self._queued[event] = self._arriving
+        burst.size += event.key != burst.last_key
+        burst.last_key, burst.last_at = event.key, event.time
 
     def admits(self, event: events.Event) -> bool:
         """Call before the key is handled. One that has closed a screen does nothing more while it is held."""
         key, screen = getattr(event, "key", ""), self._app.screen
-        self._gap = event.time - self._at
+        self._gap, self._burst = event.time - self._at, self._queued.pop(event, Burst())
         # A second tap may come as late as a first repeat, but a third is slower than a second repeat.
         is_repeat = key == self._key and self._gap < (QUIET_SECONDS if self._repeats == 1 else REPEAT_SECONDS)
         self._repeats = self._repeats + 1 if key and is_repeat else 0
@@ -68,7 +91,7 @@ class Keyboard:
         self._drawn = None
         self._app.screen.call_after_refresh(self._note_drawn, self._app.screen)
 
-    def require_seen(self, pause: float = BURST_SECONDS) -> None:
+    async def require_seen(self, pause: float = BURST_SECONDS) -> None:
         """For the key being handled. After keys that were typed ahead, it must follow a `pause`."""
         is_hasty = self._repeats or self._has_acted or (self._was_typed_ahead and self._gap < pause)
         self._has_acted = True
@@ -77,11 +100,13 @@ class Keyboard:
             self.ask_for_receipt()  # the last one may have been lost
         if is_hasty or not self._is_seen:
             raise Refusal("unseen", UNSEEN.format(key=self._key.title() if self._key[1:] else self._key))
+        await self.require_typed()
 
-    def require_own_press(self) -> None:
-        """For a deed that has no dialog, and that a letter of pasted text should not do."""
-        if self._gap < BURST_SECONDS:
-            raise Refusal("pasted", "That key came together with others, as pasted text does. Try it again.")
+    async def require_typed(self, most: int = ROLLED_KEYS) -> None:
+        """Refuses a key in a burst of more than `most`. It may be the first, so the rest get time to come."""
+        await asyncio.sleep(min(BURST_SECONDS, self._at + BURST_SECONDS - self.clock()))
+        if self._burst.size > most:
+            raise Refusal("pasted", PASTED)
 
     def ask_for_receipt(self) -> None:
         self._has_receipt = False

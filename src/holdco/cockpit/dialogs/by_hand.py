@@ -119,7 +119,7 @@ class ReturnDialog(Dialog):
         yield labelled("Note", self._note)
 
     async def confirm(self) -> str:
-        self.cockpit.keyboard.require_seen()
+        await self.cockpit.keyboard.require_seen()
         await self.cockpit.learn_secrets()
         returned = await self.cockpit.at_desk(give_back, self._subject.id, self._note.value)
         await self.cockpit.board.reload()

@@ -41,7 +41,7 @@ class ErrandDialog(QuestionsDialog):
     async def action_confirm(self) -> None:
         try:
             words = self._errand.words(answers := self.complete_answers())
-            self.cockpit.keyboard.require_seen()
+            await self.cockpit.keyboard.require_seen()
         except Refusal as refusal:
             self.refuse(refusal.sentence)
             return

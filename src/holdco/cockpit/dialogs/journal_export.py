@@ -36,7 +36,7 @@ class JournalExportDialog(Dialog):
 
     async def confirm(self) -> str:
         file = self._file.path_from(self.cockpit.desk.workspace.root)
-        self.cockpit.keyboard.require_seen()
+        await self.cockpit.keyboard.require_seen()
         try:
             file.touch(0o600, exist_ok=False)
         except OSError as error:

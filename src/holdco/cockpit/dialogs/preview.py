@@ -44,11 +44,11 @@ class Preview(Report):
         self.cockpit.keyboard.expect_reading()
         return [*[("y", "do it")] * outcome.has_succeeded, *super().present(outcome)]
 
-    def action_proceed(self) -> None:
+    async def action_proceed(self) -> None:
         if not self.outcome or not self.outcome.has_succeeded:
             return
         try:
-            self.cockpit.keyboard.require_seen()
+            await self.cockpit.keyboard.require_seen()
         except Refusal as refusal:
             self.refuse(refusal.sentence)
             return
