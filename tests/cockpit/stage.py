@@ -51,11 +51,16 @@ class Stage:
         return self.desk.act(rule, *arguments)
 
     def run(self, rule, *arguments):
-        self.desk.store.actor = RUNTIME
-        try:
-            return self.desk.store.write(rule, *arguments)
-        finally:
-            self.desk.store.actor = FOUNDER
+        with self.desk._one_at_a_time:  # an open cockpit uses the same connection, from its threads
+            self.desk.store.actor = RUNTIME
+            try:
+                return self.desk.store.write(rule, *arguments)
+            finally:
+                self.desk.store.actor = FOUNDER
+
+    def sql(self, statement):
+        with self.desk._one_at_a_time:
+            return self.desk.store.connection.execute(statement).fetchall()
 
     def wait(self, minutes):
         self.now += minutes * 60_000

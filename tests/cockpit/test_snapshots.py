@@ -1,19 +1,23 @@
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from holdco.cockpit.app import Cockpit
 from holdco.cockpit.describe import describe_entry
+from holdco.cockpit.dialogs import by_hand
 from holdco.cockpit.dialogs.by_hand import ReturnDialog
 from holdco.cockpit.dialogs.confirming import QuitDialog
 from holdco.cockpit.panes import detail
 from holdco.company import memory, tasks, units
 from holdco.company.cards import Kind
 from holdco.runtime.desk import Desk
+from holdco.runtime.software.by_hand import lent_folder
 from tests.cockpit import scenes
 from tests.cockpit.founder import Founder
 from tests.support.holding import Holding, result, run, write
+from tests.support.repositories import Checkout, work_on
 
 SMALL, LARGE = (80, 24), (140, 40)
 both_sizes = pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "140x40"])
@@ -83,7 +87,7 @@ def fixed_hashes(monkeypatch):
 
 @pytest.fixture
 def matches(snap_compare):
-    def compare(desk, keys=(), size=SMALL, dialog_only=False, opening=None, until=""):
+    def compare(desk, keys=(), size=SMALL, dialog_only=False, opening=None, until="", host=None):
         async def press(pilot):
             await (founder := Founder(pilot)).settle()
             await founder.press(*keys)
@@ -94,7 +98,7 @@ def matches(snap_compare):
             if dialog_only:  # so that what the journal says behind it does not count
                 pilot.app.screen.styles.background = pilot.app.current_theme.background
 
-        return snap_compare(Cockpit(desk), terminal_size=size, run_before=press)
+        return snap_compare(Cockpit(desk, host), terminal_size=size, run_before=press)
 
     return compare
 
@@ -118,6 +122,28 @@ def test_dialog(matches, morning, name):
 def test_giving_back(matches, morning):
     task = morning.act(tasks.get, 5)
     assert matches(morning.desk, opening=lambda cockpit: ReturnDialog(cockpit, task), dialog_only=True)
+
+
+def test_the_folder_of_a_task_in_hand(matches, tmp_path, monkeypatch):
+    def as_at_home(*given):
+        """The test's own folder differs from run to run."""
+        return Path("/home/founder") / lent_folder(*given).relative_to(tmp_path)
+
+    monkeypatch.setattr(by_hand, "lent_folder", as_at_home)
+    holding = Holding(tmp_path / "acme")
+    work_on(holding, Checkout(tmp_path / "shop"))
+    holding.script(run("execute", write("NOTES.md"), result()))
+    holding.add("Write notes", "--route", "direct")
+    holding.run()
+    with Desk(holding.workspace) as desk:
+        keys = ["escape", "j", "j", "enter", "j", "e", "y"]
+        assert matches(desk, keys, dialog_only=True, until="Its files are in")
+
+
+def test_the_runtime_here(matches, morning):
+    # A real one would go on with the work.
+    host = SimpleNamespace(is_hosting=True, trouble=None, start=lambda: None, give_way=lambda until: None)
+    assert matches(morning.desk, ["3"], host=host, until="runtime here")
 
 
 def test_quitting(matches, morning):
@@ -177,7 +203,7 @@ def test_stopped_with_an_invalid_edit(matches, morning):
 
 
 def test_a_read_error(matches, morning):
-    morning.desk.store.connection.execute("ALTER TABLE cards RENAME TO lost")
+    morning.sql("ALTER TABLE cards RENAME TO lost")
     assert matches(morning.desk)
 
 
@@ -243,6 +269,12 @@ def test_empty_view_of_a_task(matches, stage):
 @pytest.mark.parametrize("keys", ["B", "M", "Mn", "S", "T"])
 def test_empty_view(matches, stage, keys):
     assert matches(stage.desk, keys)
+
+
+def test_no_versions(matches, stage):
+    stage.sql("PRAGMA foreign_keys = OFF")
+    stage.sql("DELETE FROM versions")  # a valid workspace has its first ones from the start
+    assert matches(stage.desk, "V", until="No versions yet")
 
 
 def test_no_metrics(matches, stage):
