@@ -1,6 +1,6 @@
 import pytest
 
-from holdco.cockpit import footer
+from holdco.cockpit import footer, presence
 from tests.cockpit.stage import Stage
 
 
@@ -17,5 +17,7 @@ def morning(stage):
 
 
 @pytest.fixture(autouse=True)
-def messages_stay(monkeypatch):
+def no_timer_fires(monkeypatch):
+    """Or a slow machine would lose a message, or gain a commit, in the middle of a test."""
+    monkeypatch.setattr(presence, "SAVE_SECONDS", 3600)
     monkeypatch.setattr(footer, "MESSAGE_SECONDS", 3600)

@@ -98,6 +98,11 @@ class Founder:
         for _ in range(2):
             await self._waits_for(lambda: self.app.screen.call_after_refresh)
 
+    async def stop_polling(self):
+        """From now on the screen learns of a change only when the test has it reload."""
+        self.app._poller.cancel()
+        await asyncio.wait([self.app._poller])
+
     @property
     def has_quit(self):
         return self.app.return_code is not None

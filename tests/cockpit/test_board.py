@@ -150,17 +150,17 @@ async def test_a_runtime_that_cannot_start_is_warned_of(stage, monkeypatch):
 
 async def test_a_read_error_is_shown_and_passes(morning):
     async with cockpit(morning.desk) as founder:
-        morning.desk.store.connection.execute("ALTER TABLE cards RENAME TO lost")
+        morning.sql("ALTER TABLE cards RENAME TO lost")
         await founder.until(lambda: "Cannot read the store" in founder.pane("FounderQueue"))
         await founder.sees("The figures are out of date")
         await founder.press("a", "b", "x", "enter", "j")
-        morning.desk.store.connection.execute("ALTER TABLE lost RENAME TO cards")
+        morning.sql("ALTER TABLE lost RENAME TO cards")
         await founder.until(lambda: "Cannot read" not in founder.screen)
         assert "Q-001" in founder.pane("FounderQueue")
 
 
 async def test_a_write_error_is_shown_and_the_cockpit_lives(morning):
-    morning.desk.store.connection.execute("PRAGMA query_only = ON")
+    morning.sql("PRAGMA query_only = ON")
     async with cockpit(morning.desk) as founder:
         await founder.press("p")
         assert "Cannot write to the workspace" in founder.pane("Footer")

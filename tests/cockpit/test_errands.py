@@ -34,12 +34,12 @@ async def test_an_import_is_previewed_and_a_failed_one_keeps_its_answers(stage):
         await founder.sees("1 task would be added")
         await founder.settle()
         await founder.press("enter")
-        assert stage.desk.store.connection.execute("SELECT count(*) FROM tasks").fetchone() == (0,)
+        assert stage.sql("SELECT count(*) FROM tasks") == [(0,)]
         stage.holding.put("-jobs.csv", "title,brief\nPrice [/] the grout,Which the preview leaves out\n")
         await founder.press("y")
         await founder.sees("This has changed since it was shown")
         await founder.settle()
-        assert stage.desk.store.connection.execute("SELECT count(*) FROM tasks").fetchone() == (0,)
+        assert stage.sql("SELECT count(*) FROM tasks") == [(0,)]
         await founder.press("y")
         await founder.sees("Added 1 task")
         await founder.press("enter")

@@ -11,6 +11,8 @@ import termios
 from contextlib import contextmanager, suppress
 
 from tests.support.holding import SCRIPTED, Holding, call, eventually, run
+from tests.support.messages_server import cooperative, held
+from tests.support.runtimes import model_on
 
 # Takes its input as its controlling terminal, as a login would.
 LOGIN = "import fcntl, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0)"
@@ -71,12 +73,21 @@ def assert_ended_cleanly(holding):
     assert not holding.events("recovered")
 
 
-def test_sigterm_ends_it_even_on_a_terminal_that_has_stopped_reading(tmp_path):
-    holding = working(tmp_path, 1.5)
-    with session(holding) as cockpit:
+def test_sigterm_ends_it_even_on_a_terminal_that_has_stopped_reading(holding, server, tmp_path):
+    server.respond = lambda request: held(cooperative(request))
+    holding.mandate(model=model_on(server))
+    holding.add()
+    is_ending = tmp_path / "is_ending"
+    telltale = (  # so that the reply comes after the signal, however slow the machine is
+        "from holdco.runtime.host import Host; end = Host.end\n"
+        f"Host.end = lambda *given, **named: (end(*given, **named), open({str(is_ending)!r}, 'w').close())"
+    )
+    with session(holding, f"{LOGIN}\n{telltale}") as cockpit:
         call_in_flight(holding, cockpit)
         cockpit.terminal.write(b"z" * 60)
         cockpit.process.send_signal(signal.SIGTERM)
+        eventually(is_ending.exists)
+        server.release()
         assert cockpit.process.wait(30) == 0
     assert_ended_cleanly(holding)
 

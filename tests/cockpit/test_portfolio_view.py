@@ -141,9 +141,9 @@ async def test_every_direction_is_reached_in_a_long_list_and_a_click_selects(sta
 async def test_a_store_that_cannot_be_read_is_not_shown_as_empty(stage):
     async with cockpit(stage.desk) as founder:
         await founder.press("v")
-        stage.desk.store.connection.execute("ALTER TABLE ideas RENAME TO lost")
+        stage.sql("ALTER TABLE ideas RENAME TO lost")
         await founder.sees("Cannot read the store")
-        stage.desk.store.connection.execute("ALTER TABLE lost RENAME TO ideas")
+        stage.sql("ALTER TABLE lost RENAME TO ideas")
         await founder.sees("Recommendation")
 
 

@@ -1,3 +1,4 @@
+from holdco.cockpit import presence
 from holdco.company import attention, notifications
 from holdco.views.attention import time_by_card
 from holdco.views.portfolio import status
@@ -48,7 +49,8 @@ async def test_a_cockpit_left_open_digests_the_time_away(morning):
         await founder.sees("1 shipped")
 
 
-async def test_time_counts_for_the_card_in_view_and_not_across_a_long_gap(morning):
+async def test_time_counts_for_the_card_in_view_and_not_across_a_long_gap(morning, monkeypatch):
+    monkeypatch.setattr(presence, "SAVE_SECONDS", 0.01)
     async with cockpit(morning.desk) as founder:
         assert "on cards" not in founder.screen
         for seconds, key in ((20, "j"), (30, "a"), (40, "escape"), (900, "1"), (50, "j")):

@@ -38,14 +38,10 @@ def unpainted(screen):
     return mock.patch.object(screen, "_invoke_and_clear_callbacks")
 
 
-async def stop_polling(app):
-    app._poller.cancel()
-    await asyncio.wait([app._poller])
-
-
 async def test_a_screen_that_is_left_while_it_reads_goes_no_further(morning):
     async with cockpit(morning.desk) as founder:
-        await stop_polling(app := founder.app)
+        app = founder.app
+        await founder.stop_polling()
         for keys in ("V", "v", "u", "T", "w", "B", "i", "c", "x"):
             await founder.press(*keys)
             gate = Gate(app)
@@ -63,7 +59,8 @@ async def test_a_screen_that_is_left_while_it_reads_goes_no_further(morning):
 
 async def test_a_change_that_is_made_while_a_screen_opens_is_shown(morning):
     async with cockpit(morning.desk) as founder:
-        await stop_polling(app := founder.app)
+        app = founder.app
+        await founder.stop_polling()
         gate = Gate(app, only=chain)
         opening = asyncio.create_task(app.board.commands.trace("T-0006"))
         await gate.reached.wait()
@@ -78,7 +75,8 @@ async def test_a_change_that_is_made_while_a_screen_opens_is_shown(morning):
 
 async def test_the_reloads_of_a_dialog_take_turns(morning, monkeypatch, tmp_path):
     async with cockpit(morning.desk) as founder:
-        await stop_polling(app := founder.app)
+        app = founder.app
+        await founder.stop_polling()
         monkeypatch.setattr(lending, "take", lambda *_: None)
         monkeypatch.setattr(by_hand, "lent_folder", lambda *_: None)
         await founder.press("2", "j", "j", "e", "y")

@@ -22,7 +22,7 @@ async def steps_of_a_tour(stage):
     stage.act(attention.note_visit, 2**62)  # past the copies, so that the tour begins on the board
     async with cockpit(stage.desk) as founder:
         steps = []
-        founder.app._poller.cancel()
+        await founder.stop_polling()
         await founder.app.reader._connection.set_progress_handler(lambda: steps.append(1), 10)
         await founder.app.reload()
         await founder.press(*"1jjlj2j4kgG")

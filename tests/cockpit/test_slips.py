@@ -128,7 +128,7 @@ async def test_a_card_whose_text_has_changed_is_not_decided_until_it_is_opened_a
 
 async def test_ten_more_are_never_added_to_a_limit_that_was_not_shown(morning):
     async with cockpit(morning.desk) as founder:
-        founder.app._poller.cancel()  # so that Enter comes before the screen has the news
+        await founder.stop_polling()  # so that Enter comes before the screen has the news
         await founder.burst("b", *"+10")
         morning.act(grants.set_budget, "site", {Dimension.USD: 50_000_000})
         await founder.press("enter")
