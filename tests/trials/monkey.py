@@ -61,7 +61,7 @@ class Monkey(Founder):
         await self.until(lambda: handled.is_set() or self.has_quit, 60)
         if self._chance.random() < 0.7 and not self.has_quit:
             painted, screen = asyncio.Event(), self.app.screen
-            self._after_paint(painted.set)
+            screen.call_after_refresh(painted.set)
             await self.until(lambda: painted.is_set() or self.has_quit or not screen.is_active, 60)
 
     def _least_tried(self, place, options):
