@@ -10,10 +10,10 @@ from holdco.runtime.shipping import pull_requests
 from holdco.tools.git import Git
 from holdco.tools.github import GitHub
 from holdco.tools.repository import Repository
-from tests.runtime.overlapping import breaking_in
 from tests.support.cards import add
 from tests.support.holding import FILES, call, eventually, result, run
 from tests.support.leads import briefs, only_card, settle, writes
+from tests.support.overlapping import breaking_in
 from tests.support.repositories import work_on
 
 TAX = "holdco/T-0001-tax"

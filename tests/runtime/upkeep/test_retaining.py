@@ -9,9 +9,9 @@ import pytest
 from holdco.company.portfolio import retention
 from holdco.runtime.desk import Desk
 from holdco.runtime.upkeep import retaining
-from tests.runtime.overlapping import breaking_in
 from tests.support.cards import asks
 from tests.support.holding import accept, call, plan, run, write
+from tests.support.overlapping import breaking_in
 from tests.support.runtimes import Calendar
 
 MARK = "zebrafinch"
