@@ -20,6 +20,8 @@ def breaking_in(owner, name, rival, when=lambda *arguments: True):
         try:
             really_lock(file, operation | fcntl.LOCK_NB)
         except BlockingIOError:
+            if operation & fcntl.LOCK_NB:  # it only asks, and does not wait
+                raise
             is_at_rest.set()
             really_lock(file, operation)
 
