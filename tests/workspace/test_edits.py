@@ -116,6 +116,19 @@ def test_a_broken_link_or_an_unreadable_name_does_not_keep_the_founder_from_stop
     assert "roles/loop.toml: cannot be read" in holding.cli("check", status=1)
 
 
+@pytest.mark.parametrize("left", ["", " \n", "# Top comment\n"])
+def test_a_file_that_has_lost_every_setting_is_refused_but_a_new_one_may_be_empty(holding, left):
+    holding.put("roles/w.toml", {"duty": "execute", "instructions": "Go"})
+    holding.put("directions/new/direction.toml", left)
+    holding.cli("check")
+    for path in (emptied := (SITE, "holding.toml", "roles/w.toml")):
+        holding.put(path, left)
+
+    told = holding.cli("check", status=1)
+    assert [path for path in emptied if f"{path}: has no settings" not in told] == []
+    assert (holding.budget()["limit"], holding.budget("holding")["limit"]) == (10, 100)
+
+
 def test_edits_that_need_each_other_apply_together(holding):
     holding.cli("check")
     holding.direction(budget={"usd": 150})

@@ -128,9 +128,8 @@ def _read_edit(tx: Tx, workspace: Workspace, path: str) -> list[Edit]:
     text_hash, last_revision = tx.rows(last_read, path)[0]
     if _hash(text) == text_hash:
         return []
-    if not text.strip() and organisation.in_force(tx, path):
-        raise invalid(path, "is empty, as a save leaves it when half done. If you mean it, add a comment.")
-    said = parse_settings(text, path)
+    if not (said := parse_settings(text, path)) and organisation.in_force(tx, path):
+        raise invalid(path, "has no settings, as a save leaves it when half done. Put at least one back.")
     validate(schema_of(path), said, path)
     carried = said.pop("revision", 0)
     bases: dict[int, str] = dict(
