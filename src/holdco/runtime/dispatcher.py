@@ -171,7 +171,9 @@ class Runtime:
             self._evaluator.obey(due)
             await self._obey(orders)
             self._notifier.look(orders.settings.holding.notify, is_last=until_idle and orders.is_idle)
-            await self._retainer.look(orders.settings, orders.is_idle)
+            await self._retainer.look(
+                orders.settings, orders.is_idle, self._drivers.in_hand, self._shipper.in_hand
+            )
             is_done = (
                 until_idle and orders.is_idle and self._notifier.has_finished and not self._retainer.is_busy
             )

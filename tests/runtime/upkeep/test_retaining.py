@@ -2,17 +2,21 @@
 
 import sqlite3
 import tarfile
+import threading
 from contextlib import closing
 
 import pytest
 
+from holdco.company import halting
 from holdco.company.portfolio import retention
 from holdco.runtime.desk import Desk
 from holdco.runtime.upkeep import retaining
+from holdco.runtime.upkeep.retainer import Retainer
+from holdco.tools.worktree import Worktree
 from tests.support.cards import asks
 from tests.support.holding import accept, call, plan, run, write
 from tests.support.overlapping import breaking_in
-from tests.support.runtimes import Calendar
+from tests.support.runtimes import Calendar, run_with
 
 MARK = "zebrafinch"
 
@@ -98,6 +102,34 @@ def test_a_backup_loses_no_file_to_an_archiving(holding, tmp_path):
 
     with tarfile.open(tmp_path / "backup.tar.gz") as packed:
         assert "directions/site/work/a.md" in packed.getnames()  # where its store says that it is
+
+
+def test_archiving_waits_for_the_thread_of_a_task_that_the_closing_has_cut(holding, monkeypatch):
+    holding.mandate(top={"portfolio": {"retention": "archive"}})
+    holding.script(run("execute", write("a.md")))
+    holding.add("Write", "--route", "direct")
+    really_reset, really_look = Worktree.reset, Retainer.look
+    has_looked, began_at_once = threading.Event(), []
+
+    def reset(worktree, commit):
+        with Desk(holding.workspace) as desk:
+            desk.act(halting.close, "site")
+        assert has_looked.wait(60)
+        really_reset(worktree, commit)
+
+    async def look(retainer, now, *arguments):
+        await really_look(retainer, now, *arguments)
+        if not (now.direction("site").capabilities or has_looked.is_set()):  # closing takes them away
+            began_at_once.append(retainer.is_busy)
+            has_looked.set()
+
+    monkeypatch.setattr(Worktree, "reset", reset)
+    monkeypatch.setattr(Retainer, "look", look)
+    run_with(holding)
+
+    assert began_at_once == [False]
+    assert (holding.root / "archive/site.tar.gz").exists()
+    assert not holding.workspace.repository("site").exists()
 
 
 def test_a_purge_comes_after_its_period_and_leaves_no_text_anywhere(holding, monkeypatch):

@@ -1,13 +1,16 @@
 """Applies the retention policy beside the work, which never waits for it."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
+from holdco.company import tasks
 from holdco.company.portfolio import retention
 from holdco.company.settings import Settings
+from holdco.company.software.shipping_jobs import Job
 from holdco.runtime.services import Services, in_thread
 from holdco.runtime.upkeep.retaining import do_chore
+from holdco.store.transaction import Tx
 
 BUSY_LOOK_MILLISECONDS = 60_000
 RETRY_MILLISECONDS = 3_600_000
@@ -28,7 +31,8 @@ class Retainer:
     def is_busy(self) -> bool:
         return bool(self._working and not self._working.done())
 
-    async def look(self, now: Settings, is_idle: bool) -> None:
+    async def look(self, now: Settings, is_idle: bool, driven: Sequence[int], jobs: Collection[Job]) -> None:
+        """A direction waits for its tasks and jobs: the thread of one that was cut may be in its files."""
         moment, has_changed = self._services.ports.clock(), now is not self._settings
         is_time = is_idle or moment >= min(
             self._looked_at + BUSY_LOOK_MILLISECONDS, self.look_again_at or 2**62
@@ -43,8 +47,13 @@ class Retainer:
             each._replace(due_at=max(each.due_at, self._retry_at.get(each.direction, 0))) for each in chores
         ]
         self.look_again_at = min((each.due_at for each in chores if each.due_at > moment), default=None)
-        if due := [each for each in chores if each.due_at <= moment]:
-            self._working = asyncio.create_task(self._work(due))
+        if not (due := [each for each in chores if each.due_at <= moment]):
+            return
+        in_use = await self._services.write(_directions_of, driven) | {job.direction for job in jobs}
+        if (free := [each for each in due if each.direction not in in_use]) != due:
+            self._looked_at = 0  # so that it looks again as soon as they end
+        if free:
+            self._working = asyncio.create_task(self._work(free))
             self._working.add_done_callback(self._on_done)
 
     async def close(self) -> None:
@@ -57,3 +66,7 @@ class Retainer:
         for chore in chores:
             if not await in_thread(do_chore, services.workspace, services.ports.clock, chore):
                 self._retry_at[chore.direction] = services.ports.clock() + RETRY_MILLISECONDS
+
+
+def _directions_of(tx: Tx, driven: Sequence[int]) -> set[str]:
+    return {tasks.get(tx, task).direction for task in driven}
