@@ -17,7 +17,7 @@ from holdco.runtime.servers.server_calls import Listings
 from holdco.runtime.services import Conclusion, Parked, Services, in_thread
 from holdco.runtime.software.preparing import prepare
 from holdco.runtime.task_files import TaskFiles
-from holdco.tools.folder_scan import erase
+from holdco.tools.worktree import erase_worktrees
 
 
 async def drive(
@@ -49,4 +49,4 @@ async def drive(
     # Not through `files`: a task that the founder's decision has ended makes no move in this slot.
     worktree = services.workspace.worktrees / task_label(task_id)
     if worktree.exists() and not await services.write(tasks.needing_worktrees, [task_id]):
-        await in_thread(erase, [worktree])
+        await in_thread(erase_worktrees, [worktree])

@@ -19,7 +19,7 @@ from holdco.tools.environment import Environment, lock_files_among
 from holdco.tools.folder_scan import erase
 from holdco.tools.guidance import read_guidance
 from holdco.tools.sandbox.reach import real
-from holdco.tools.worktree import Worktree
+from holdco.tools.worktree import Worktree, erase_worktrees
 
 
 def branch_of(task_label: str) -> str:
@@ -178,4 +178,4 @@ async def remove_finished_worktrees(services: Services, except_for: set[int]) ->
     folder = services.workspace.worktrees
     present = [task_number(path.name) for path in folder.glob("T-*[0-9]")]
     kept = except_for.union(await services.write(tasks.needing_worktrees, present))
-    await in_thread(erase, [folder / task_label(task) for task in present if task not in kept])
+    await in_thread(erase_worktrees, [folder / task_label(task) for task in present if task not in kept])

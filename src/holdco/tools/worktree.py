@@ -25,6 +25,7 @@ from holdco.tools.folder_scan import (
 from holdco.tools.git import GitError
 from holdco.tools.repository import Repository
 
+COMPLETE = "complete"  # a file that is there only while a missing path means a deleted one
 _MOST_IGNORED_LISTED = 50
 _MOST_ROUNDS = 50
 
@@ -51,7 +52,7 @@ class Worktree:
         self.repository = repository
         self.folder = folder.absolute()
         self.root = self.folder / "files"
-        self._complete = self.folder / "complete"
+        self._complete = self.folder / COMPLETE
 
     def ensure(self, commit: str) -> None:
         """Check out the commit, unless a checkout is already there: that is kept, with its changes."""
@@ -211,6 +212,12 @@ class Worktree:
             if not (loaded := load(self.root / path)):
                 raise GitError(f"{printable(path)} changed while it was being committed")
             yield path, *loaded
+
+
+def erase_worktrees(folders: Collection[Path]) -> None:
+    """Markers first, or what a backup or a crash catches half erased would pass for whole."""
+    erase(folder / COMPLETE for folder in folders)
+    erase(folders)
 
 
 def _on_the_way_to(folders: Collection[str] | None) -> Callable[[str], bool]:

@@ -1,8 +1,16 @@
+import subprocess
+
 import pytest
 
+from holdco.company import tasks
+from holdco.runtime.desk import Desk
+from holdco.runtime.upkeep import backups
+from holdco.tools.repository import Repository
+from holdco.tools.worktree import Worktree
 from tests.support.actions import World
 from tests.support.cards import add_in_turn
 from tests.support.holding import Holding, call, eventually, result, run, write
+from tests.support.overlapping import breaking_in
 from tests.support.runtimes import PRICED, hosted
 
 
@@ -101,3 +109,55 @@ def test_nothing_is_overwritten_and_nothing_half_restored(holding, backup, tmp_p
     backup.write_bytes(backup.read_bytes()[:-20])
     assert "damaged" in holding.cli("restore", backup, tmp_path / "new", status=1)
     assert list((tmp_path / "new").iterdir()) == []
+
+
+def waiting_with_files(holding):
+    """Returns the worktree of a task that has changed nothing yet, and its commit."""
+    for name in ("a.md", "b.md"):
+        holding.put(f"directions/site/work/{name}", name)
+    asking = call("ask_founder", question="Go on?")
+    holding.script(run("execute", call("read_file", path="a.md"), asking, write("c.md"), result()))
+    holding.add("Write", "--route", "direct")
+    holding.run()
+    with Desk(holding.workspace) as desk:
+        base = desk.act(tasks.get, 1).base
+    return Worktree(
+        Repository(holding.workspace.repository("site")), holding.workspace.worktrees / "T-0001"
+    ), base
+
+
+def files_after_restoring(holding, backup):
+    copy = restored(holding, backup)
+    copy.cli("card", "approve", "Q-001")
+    copy.cli("resume")
+    copy.run()
+    return sorted(path.name for path in copy.work().iterdir())
+
+
+def test_a_worktree_that_is_reset_during_a_backup_loses_no_file(holding, backup):
+    worktree, base = waiting_with_files(holding)
+    other = worktree.repository.commit(base, "Another step", {"a.md", "b.md"}, [])
+
+    def is_in_its_files(archive, path, *_):
+        return path.parent == worktree.root
+
+    with breaking_in(backups, "_add", lambda: worktree.reset(other), when=is_in_its_files):
+        holding.cli("backup", backup)
+
+    assert files_after_restoring(holding, backup) == ["a.md", "b.md", "c.md"]
+
+
+@pytest.mark.parametrize("is_driven", [True, False])
+def test_a_worktree_stops_counting_as_whole_before_it_is_erased(holding, monkeypatch, is_driven):
+    worktree, _ = waiting_with_files(holding)
+    holding.cli(*(("card", "approve", "Q-001") if is_driven else ("task", "cancel", "T-0001")))
+    really_run, marked = subprocess.run, []
+
+    def note_marker(words, **options):
+        if words[0] == "rm" and worktree.folder in words:  # it takes the files in any order
+            marked.append((worktree.folder / "complete").exists())
+        return really_run(words, **options)
+
+    monkeypatch.setattr(subprocess, "run", note_marker)
+    holding.run()
+    assert marked == [False]

@@ -7,8 +7,9 @@ import tarfile
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing, suppress
 from gzip import BadGzipFile
+from itertools import chain
 from pathlib import Path
 
 from holdco.company import recovery
@@ -21,6 +22,7 @@ from holdco.runtime.desk import Desk
 from holdco.runtime.lock import RETAINING, wait_for_lock
 from holdco.store import journal
 from holdco.store.database import Store
+from holdco.tools.worktree import COMPLETE
 from holdco.workspace.layout import HOLDING_FILE, Workspace
 from holdco.workspace.secrets import file_of
 from holdco.workspace.starters import require_empty
@@ -52,9 +54,12 @@ def back_up(desk: Desk, file: Path) -> list[str]:
         head = desk.store.copy_to(store)
         with tarfile.open(draft, "w:gz", compresslevel=3) as archive:
             archive.add(store, STORE)
-            for folder in (root, workspace.worktrees, workspace.repositories):
-                for path in _walk(folder, skipped):
-                    _add(archive, path, str(path.relative_to(root)), Path(scratch))
+            for path in chain(
+                _walk(root, skipped),
+                *(_walk_worktree(folder, skipped) for folder in sorted(workspace.worktrees.glob("*"))),
+                _walk(workspace.repositories, skipped),
+            ):
+                _add(archive, path, str(path.relative_to(root)), Path(scratch))
         draft.chmod(0o600)
         sync(draft)
         draft.replace(file)
@@ -128,6 +133,21 @@ def _walk(folder: Path, skipped: set[Path]) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted((name for name in folders if Path(parent, name) not in skipped), reverse=True)
         yield from (path for name in (*folders, *files) if (path := Path(parent, name)) not in skipped)
+
+
+def _walk_worktree(folder: Path, skipped: set[Path]) -> Iterator[Path]:
+    """What marks it as whole comes last, and only if no reset or erasing began while the rest was copied."""
+    with ExitStack() as stack:
+        marker, marks = None, []
+        with suppress(FileNotFoundError, NotADirectoryError):
+            marker = stack.enter_context((folder / COMPLETE).open("rb"))  # held, to tell it from a new one
+        for path in _walk(folder, skipped):
+            if path.parent == folder and not path.is_dir():
+                marks.append(path)
+            else:
+                yield path
+        if marker and os.fstat(marker.fileno()).st_nlink:
+            yield from marks
 
 
 def _add(archive: tarfile.TarFile, path: Path, name: str, scratch: Path) -> None:
