@@ -1,12 +1,14 @@
 """A pull request is opened once, and what is said of it comes back as rework."""
 
 import asyncio
+from unittest.mock import patch
 
 import pytest
 
 from holdco.company.software import branches, shipping_jobs
 from holdco.runtime.desk import Desk
-from holdco.runtime.shipping import pull_requests
+from holdco.runtime.shipping import pull_requests, sending_out, shipments
+from holdco.runtime.shipping.shipper import Shipper
 from holdco.tools.git import Git
 from holdco.tools.github import GitHub
 from holdco.tools.repository import Repository
@@ -15,6 +17,7 @@ from tests.support.holding import FILES, call, eventually, result, run
 from tests.support.leads import briefs, only_card, settle, writes
 from tests.support.overlapping import breaking_in
 from tests.support.repositories import work_on
+from tests.support.runtimes import hosted
 
 TAX = "holdco/T-0001-tax"
 FAILED = {"id": 7, "name": "tests", "conclusion": "failure", "app": {"slug": "github-actions"}}
@@ -165,6 +168,27 @@ def test_a_branch_whose_target_has_been_merged_goes_to_the_base(holding, checkou
     holding.cli("task", "pr", "T-0002", "--title", "Better docs")
     settle(holding)
     assert [(each["base"], each["title"]) for each in github.pulls] == [("main", "Better docs")]
+
+
+@pytest.mark.parametrize("has_begun", [False, True])
+def test_a_pending_offer_leaves_the_founders_own_card_alone(holding, checkout, github, has_begun):
+    work_on(holding, checkout, ship="open_pr")
+    add(holding, "Tax")
+
+    def ask():
+        with Desk(holding.workspace) as desk:
+            return sending_out.offer(desk, 1, "open_pr", {"title": "My own words"})
+
+    if has_begun:
+        with breaking_in(shipments, "propose", ask):
+            holding.run()
+    else:
+        with patch.object(Shipper, "obey"), hosted(holding):
+            eventually(lambda: holding.states() == ["done"])
+        ask()
+        holding.run()
+    settle(holding)
+    assert [each["title"] for each in github.pulls] == ["My own words"]
 
 
 def test_after_a_crash_the_outcome_is_unknown_and_nothing_is_repeated(holding, checkout, github):

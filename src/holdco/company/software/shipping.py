@@ -87,10 +87,11 @@ def usual_call(tx: Tx, task_id: int, name: str | None = None) -> tuple[str, dict
     return OPEN_PR, {key: failed.get(key, text) for key, text in usual.items()}
 
 
-def offer(tx: Tx, task_id: int, proposal: Proposal) -> Card:
+def offer(tx: Tx, offered: Branch, proposal: Proposal) -> Card:
     """It always asks the founder. Its card takes the place of an undecided one for the same branch."""
-    task, action = landed(tx, task_id).task, SHIPPING[proposal.name]
+    task, action = landed(tx, offered.task).task, SHIPPING[proposal.name]
     _require_allowed(tx, proposal.name, proposal.arguments["branch"])
+    _end_offering(tx, offered)
     intent, _ = action_records.store_intent(tx, task, proposal)
     unshipped.clear(tx, task.id)
     pending = "task = ? AND run IS NULL AND state IN ('asked', 'approved', 'running', 'unknown')"
@@ -111,10 +112,17 @@ def offer(tx: Tx, task_id: int, proposal: Proposal) -> Card:
     return card
 
 
-def note_offered(tx: Tx, offered: Branch, problem: str | None) -> None:
+def offer_if_due(tx: Tx, offered: Branch, proposal: Proposal) -> None:
+    """The runtime's offer, which gives way to a card that the founder has asked for meanwhile."""
+    if branches.get(tx, offered.task).to_offer:
+        offer(tx, offered, proposal)
+
+
+def note_not_offered(tx: Tx, offered: Branch, problem: str | None) -> None:
     task, branch = tasks.get(tx, offered.task), branches.get(tx, offered.task)
-    if branch.landed == offered.landed:  # or else it has landed again meanwhile
-        branches.update(tx, branch, to_offer=0)
+    if not branch.to_offer:
+        return
+    _end_offering(tx, offered)
     if problem:
         branches.update(tx, branch, problem=tx.clean(one_line(problem, 1000)))
         tasks.note(tx, task, Event.SHIPPING_FAILED, text=problem)
@@ -163,6 +171,11 @@ def problems(tx: Tx) -> list[str]:
         " AND (SELECT units.state FROM tasks JOIN units ON units.name = unit WHERE id = task) != 'closed'"
     )
     return [f"The branch of {task_label(task)}: {said}" for task, said in rows]
+
+
+def _end_offering(tx: Tx, offered: Branch) -> None:
+    if (branch := branches.get(tx, offered.task)).landed == offered.landed:  # else it has landed again
+        branches.update(tx, branch, to_offer=0)
 
 
 def _failed_call(tx: Tx, task: Task) -> dict[str, str]:

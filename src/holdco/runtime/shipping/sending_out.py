@@ -20,4 +20,4 @@ def offer(desk: Desk, task_id: int, action: str, given: Mapping[str, str]) -> Ca
     name, words = call[0], {key: given.get(key, text) for key, text in call[1].items()}
     ours = Repository(desk.workspace.repository(source.task.direction))
     proposal = asyncio.run(shipments.propose(ours, source, name, words, desk.vault.found_in, str(uuid4())))
-    return desk.act(shipping.offer, task_id, proposal)
+    return desk.act(shipping.offer, source.branch, proposal)

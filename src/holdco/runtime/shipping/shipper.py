@@ -61,8 +61,9 @@ class Shipper:
             if call := await write(shipping.usual_call, task):
                 source, key = await write(shipping.landed, task), services.ports.new_key()
                 proposal = await shipments.propose(ours, source, *call, services.vault.found_in, key)
-                await write(shipping.offer, task, proposal)
+                await write(shipping.offer_if_due, branch, proposal)
+                return
         except (Refusal, OSError) as error:
             is_there = isinstance(error, Refusal) and error.code == shipments.NOTHING_NEW
             problem = None if is_there else str(error)
-        await write(shipping.note_offered, branch, problem)
+        await write(shipping.note_not_offered, branch, problem)
