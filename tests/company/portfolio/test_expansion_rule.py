@@ -67,6 +67,19 @@ def test_an_expansion_that_is_paid_is_no_longer_advised(led, holding, by):
     assert guides["recommendation"].startswith("expanded: by $4.00, for E-001")
 
 
+def test_a_review_card_stops_offering_an_expansion_that_a_move_has_paid(led, holding):
+    led.measures("guides", 100)
+    assert "Pick `expand`" in holding.cli("card", "show", card_of(holding, "review")["id"])
+
+    led.does(moves("holding", "guides", 4))
+
+    card = card_of(holding, "review")
+    assert "Pick `expand`" not in holding.cli("card", "show", card["id"])
+    assert list(card["options"]) == ["continue", "close"]
+    holding.cli("card", "approve", card["id"], "--option", "continue")
+    assert (led.stage("guides"), led.limits("guides")) == ("working", [9])
+
+
 def test_a_success_pays_once_and_no_more_than_was_fixed(led):
     led.measures("guides", 100)
 

@@ -86,7 +86,7 @@ def due(tx: Tx) -> list[Life]:
     return lives.where(
         tx,
         "stage IN ('gate', 'review') AND NOT EXISTS (SELECT 1 FROM cards WHERE"
-        " topic = 'stage:' || direction || ':' || entered_seq"
+        " topic = 'stage:' || direction || ':' || entered_seq AND state != 'withdrawn'"
         " OR state = 'open' AND topic IN ('funding:' || direction, 'closing:' || direction))",
     )
 

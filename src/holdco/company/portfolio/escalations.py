@@ -25,7 +25,7 @@ _STEPS = {"change": "Fix a new experiment", "expand": "Expand it by command"}
 
 def put_to_founder(tx: Tx, life: Life, why: str = "") -> None:
     """Once for each time that it reaches the gate or a review."""
-    if cards.latest(tx, life.topic):
+    if (card := cards.latest(tx, life.topic)) and card.state != "withdrawn":
         return
     is_gate = life.stage == LifeStage.GATE
     body = _gate(tx, life, why) if is_gate else _review(tx, life, why)
@@ -97,7 +97,8 @@ def _gate(tx: Tx, life: Life, why: str) -> Body:
 def _review(tx: Tx, life: Life, why: str) -> Body:
     report, options, usd = reports.latest(tx, life.direction), {"continue": "Go on, with no new money."}, 0
     assert report
-    decision, _, ground = report.recommendation.partition(": ")
+    # Not the report's own, since a move of money may have paid its success since.
+    decision, _, ground = reports.gather(tx, life).recommendation.partition(": ")
     if (
         (success := evidence.unpaid_success(tx, life.direction))
         and success.reward

@@ -145,7 +145,8 @@ def _ask(
 def _pay(tx: Tx, life: Life, success: Experiment, usd: int, expansion: int) -> None:
     tx.update("experiments", success.id, {"paid": expansion})
     lives.note(tx, life.direction, Event.DIRECTION_EXPANDED, amount=expansion, experiment=success.label)
-    cards.withdraw(tx, topic(life.direction), f"{life.direction} has been expanded")
+    for offering in (topic(life.direction), life.topic):  # a review that goes on gets a new card
+        cards.withdraw(tx, offering, f"{life.direction} has been expanded")
     lives.update(tx, life, advice=f"expanded: by {dollars(expansion)}, for {success.label}")
     _set_limit(tx, life._replace(entitled=(life.entitled or 0) + expansion), usd)
 
