@@ -63,6 +63,24 @@ async def test_a_done_task_is_revised_with_words(landed):
     assert holding.task()["steps"][-1]["title"] == "Shorter"
 
 
+@pytest.fixture
+def revised_in_work(holding):
+    holding.script(run("execute", write("NOTES.md"), result()))
+    holding.add("Write notes", "--route", "direct")
+    holding.run()
+    holding.cli("task", "revise", "T-0001", "Shorter")
+    with Desk(holding.workspace) as desk:
+        yield desk
+
+
+async def test_the_palette_offers_to_take_a_task_that_has_just_been_revised(revised_in_work):
+    async with cockpit(revised_in_work, size=(140, 40)) as founder:
+        await founder.press(*LAST_DONE)
+        await founder.command("Take T-0001 in hand")
+        await founder.press("y")
+        await founder.sees("Its files are in")
+
+
 async def test_the_palette_raises_the_card_that_pushes_a_branch_and_sends_nothing(landed):
     holding, checkout, desk = landed
     remote = checkout.with_remote()

@@ -34,7 +34,8 @@ def offered(app: "Cockpit", task: Task, branch: BranchFacts | None) -> Iterator[
     if task.wait == lending.LENT:
         yield Command(f"Show the folder of {task.label}", "e", partial(begin, app, "take", task))
         yield Command(f"Give {task.label} back (return)", "E", partial(begin, app, "return", task))
-    elif task.base and task.state != State.CANCELLED:
+    # A revision in work/ has no base until it touches a file, but what it landed can be lent.
+    elif (task.base or (task.round and not task.finished_at)) and task.state != State.CANCELLED:
         yield Command(f"Take {task.label} in hand", "e", partial(begin, app, "take", task))
 
 
