@@ -1,10 +1,9 @@
 """The six dimensions of a budget. Inside holdco every amount is an integer."""
 
-import re
 from decimal import Decimal
 from enum import StrEnum
 
-from holdco.numerals import TYPED, readings
+from holdco.numerals import typed_readings
 from holdco.refusal import Refusal, nearest
 from holdco.text import counted
 
@@ -41,10 +40,7 @@ class Dimension(StrEnum):
 
     def parse(self, typed: str) -> int:
         """Read `25`, `$25`, `12,50` or `1,250.00`."""
-        digits = re.sub(r"[\s_]", "", typed)
-        if self is Dimension.USD:
-            digits = digits.strip("$")
-        found = readings(re.sub(r"^(\d+)[.,]$", r"\1", digits), TYPED)
+        found = typed_readings(typed.strip().strip("$") if self is Dimension.USD else typed)
         if len({*found.values()}) > 1 and self.scale > 1:  # a count is whole, so its comma is no decimal mark
             raise Refusal(
                 "ambiguous_amount", f"{typed!r} can be read in two ways. Write {found['.']} or {found[',']}."

@@ -1,7 +1,9 @@
-"""What a string of digits, points and commas can mean. Signs, units and doubts are left to the caller."""
+"""What a string of digits, points and commas can mean. Units and doubts are left to the caller."""
 
 import re
 from decimal import Decimal
+
+from holdco.refusal import Refusal
 
 Notation = dict[str, re.Pattern[str]]  # by decimal mark
 
@@ -20,7 +22,7 @@ def _thousands(gaps: str) -> str:
 _LAKHS = r"[1-9]\d?(?:,\d{2})+,\d{3}"
 IN_A_TABLE: Notation = {".": _form(".", _thousands(",' "), _LAKHS), ",": _form(",", _thousands(".' "))}
 # A typed number has no column to settle it, so its point is always decimal. `0,125` is never 125.
-TYPED: Notation = {".": _form(".", r"(?![^1-9]\d*,\d+$)\d{1,3}(?:,\d{3})+"), ",": _form(",")}
+_TYPED: Notation = {".": _form(".", r"(?![^1-9]\d*,\d+$)\d{1,3}(?:,\d{3})+"), ",": _form(",")}
 
 
 def readings(digits: str, notation: Notation, sign: str = "") -> dict[str, Decimal]:
@@ -31,3 +33,16 @@ def readings(digits: str, notation: Notation, sign: str = "") -> dict[str, Decim
             whole = re.sub(r"\D", "", parts["whole"]) or "0"
             found[mark] = Decimal(f"{sign}{whole}.{parts['fraction'] or ''}")
     return found
+
+
+def typed_readings(digits: str) -> dict[str, Decimal]:
+    """Spaces, underscores and a mark at the end are passed over."""
+    return readings(re.sub(r"^(\d+)[.,]$", r"\1", re.sub(r"[\s_]", "", digits)), _TYPED)
+
+
+def typed_number(typed: str) -> float:
+    """With its sign and exponent. `1,000` is a thousand, since that is how holdco writes one."""
+    parts = re.fullmatch(r"([+-]?)(.*?)([eE][+-]?[0-9]{1,2})?", typed.strip())
+    if not (parts and (found := typed_readings(parts[2]))):
+        raise Refusal("bad_value", f"{typed!r} is not a number. Write 1000, or 2.5.")
+    return float(f"{parts[1]}{max(found.values()):f}{parts[3] or ''}")

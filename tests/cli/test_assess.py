@@ -41,6 +41,20 @@ def test_jobs_rank_by_the_cost_of_checking_and_then_by_their_chance(assess):
     assert [row["name"] for row in assess(table, "--json")] == ["free", "short", "long", "lawyer"]
 
 
+def test_its_options_are_read_like_any_typed_number(assess):
+    (row,) = assess(
+        f"{NEEDED}\nmail,2,6,yes", "--json", "--step-reliability", "0,5", "--hourly-rate", "1 000"
+    )
+    assert (row["unchecked_success"], row["payback_parts"]["checking"]) == (0.25, 100)
+
+
+@pytest.mark.parametrize(
+    ("typed", "why", "status"), [("nan", "--escape-rate: 'nan' is not", 1), ("1,5", "not in the range", 2)]
+)
+def test_an_option_that_is_no_share_is_refused(holding, typed, why, status):
+    assert why in holding.cli("assess", "-", "--escape-rate", typed, status=status)
+
+
 def test_missing_figures_are_no_data_and_defaults_are_stated(assess):
     (row,) = assess(f"{NEEDED}\nmail,2,6,yes", "--json", "--step-reliability", "0.5", "--hourly-rate", "20")
     assert row["unchecked_success"] == 0.25 and row["payback"] is row["payback_at_most"] is None

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import asdict
 from decimal import Decimal
-from math import isnan
 from typing import IO, Any
 
 import click
 
 from holdco.amounts import LARGEST_FIGURE
+from holdco.cli.numbers import NumberRange
 from holdco.cli.output import json_option, print_json, print_table, say, section
 from holdco.cli.table_options import name_and_bytes, table_options
 from holdco.company import assessment
@@ -19,10 +19,8 @@ from holdco.views import assessment_wording as wording
 Command = Callable[..., Any]
 
 
-def _default_option(name: str, kind: click.FloatRange, meaning: str) -> Callable[[Command], Command]:
+def _default_option(name: str, kind: NumberRange, meaning: str) -> Callable[[Command], Command]:
     def exactly(_context: click.Context, _option: click.Parameter, value: float) -> Decimal:
-        if isnan(value):
-            raise click.BadParameter("it is not a number.")
         return Decimal(str(value))
 
     flag, default = f"--{name.replace('_', '-')}", float(getattr(Defaults, name))
@@ -31,9 +29,9 @@ def _default_option(name: str, kind: click.FloatRange, meaning: str) -> Callable
 
 @click.command()
 @click.argument("file", type=click.File("rb"))
-@_default_option("step_reliability", click.FloatRange(0, 1), "The chance of one step being right.")
-@_default_option("hourly_rate", click.FloatRange(0, LARGEST_FIGURE, min_open=True), "A person's hour.")
-@_default_option("escape_rate", click.FloatRange(0, 1), "The share of wrong results that a check misses.")
+@_default_option("step_reliability", NumberRange(0, 1), "The chance of one step being right.")
+@_default_option("hourly_rate", NumberRange(0, LARGEST_FIGURE, min_open=True), "A person's hour.")
+@_default_option("escape_rate", NumberRange(0, 1), "The share of wrong results that a check misses.")
 @table_options
 @json_option
 def assess(

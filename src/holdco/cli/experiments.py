@@ -6,6 +6,7 @@ import click
 
 from holdco.cli.budgets import read_usd
 from holdco.cli.context import find_unit, open_desk
+from holdco.cli.numbers import Number
 from holdco.cli.output import iso, json_option, print_json, print_table, say, usd
 from holdco.company.portfolio import evidence
 from holdco.company.portfolio.evidence import Experiment
@@ -22,7 +23,7 @@ def experiment() -> None:
 @experiment.command()
 @click.argument("direction")
 @click.option("--metric", required=True, help="The signal that decides it.")
-@click.option("--at-least", required=True, type=float, help="Any one value in its window meets this.")
+@click.option("--at-least", required=True, type=Number(), help="Any one value in its window meets this.")
 @click.option("--by", required=True, metavar="DATE", help="A date, which ends in the holding's zone, or 14d.")
 @click.option("--expand", "reward", metavar="usd=AMOUNT", help="The most that success may add.")
 @click.option("--source", help="A collector, or where you will get its signals. With none, a card asks.")

@@ -4,6 +4,7 @@ from contextlib import nullcontext
 
 import pytest
 
+from holdco.cockpit.forms.form import number_of
 from tests.support.actions import World
 from tests.support.holding import call, result, run, write
 from tests.support.portfolio import card_of, kinds, outcomes
@@ -162,3 +163,12 @@ def test_bad_terms_leave_the_running_experiment_alone(holding, calendar, terms):
     fix(holding, **terms, status=1)
 
     assert outcomes(holding) == ["running"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("12,5", 12.5), ("1 000", 1000), ("1,000", 1000), ("-0,125", -0.125), ("1e-05", 1e-5)],
+)
+def test_a_command_and_a_form_read_a_threshold_alike(holding, typed, meant):
+    fixed = holding.json("experiment", "add", "site", "--metric", "m", "--at-least", typed, "--by", "3d")
+    assert fixed["at_least"] == number_of({"At least": typed}, "At least") == meant

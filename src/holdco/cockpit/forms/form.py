@@ -1,17 +1,18 @@
 """A form is data: what it tells, what it asks, and the rule that takes the answers."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from holdco.amounts import Dimension
 from holdco.cockpit.widgets.paragraphs import Block, Paragraph
+from holdco.numerals import typed_number
 from holdco.refusal import Refusal
 from holdco.store.transaction import Tx
 
 Answers = Mapping[str, str]  # by label
 LABEL_COLUMNS = 11
-_GROUPED = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+Number = TypeVar("Number", int, float)
 
 
 @dataclass(frozen=True)
@@ -48,16 +49,15 @@ def lines_of(answer: str) -> list[str]:
 
 
 def usd_of(answers: Answers, label: str) -> int:
-    try:
-        return Dimension.USD.parse(answers[label])
-    except Refusal as refusal:
-        raise Refusal(refusal.code, f"{label}: {refusal.sentence}") from None
+    return _read(answers, label, Dimension.USD.parse)
 
 
 def number_of(answers: Answers, label: str) -> float:
-    """Also as the screen writes one, with commas between thousands."""
-    typed = answers[label]
+    return _read(answers, label, typed_number)
+
+
+def _read(answers: Answers, label: str, parse: Callable[[str], Number]) -> Number:
     try:
-        return float(typed.replace(",", "") if _GROUPED.fullmatch(typed) else typed)
-    except ValueError:
-        raise Refusal("bad_value", f"{label}: {typed!r} is not a number. Write 1000, or 2.5.") from None
+        return parse(answers[label])
+    except Refusal as refusal:
+        raise Refusal(refusal.code, f"{label}: {refusal.sentence}") from None
