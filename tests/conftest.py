@@ -29,6 +29,11 @@ def pytest_configure(config):
     gc.set_threshold(20_000)
 
 
+def pytest_xdist_auto_num_workers():
+    """A test waits for the disk or a process for about half of its time."""
+    return min(2 * (os.cpu_count() or 1), 16)
+
+
 def pytest_collection_finish():
     gc.freeze()  # thousands of collected tests are no garbage
 
