@@ -2,11 +2,16 @@ import compileall
 import gc
 import itertools
 import os
+import shutil
 import signal
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+NO_PROGRAMS = getattr(os, "ST_NOEXEC", 0)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
@@ -19,6 +24,11 @@ signal.signal(signal.SIGINT, signal.default_int_handler)  # or children of a job
 os.environ["TZ"] = "UTC"
 os.environ["TERM"], os.environ["COLORTERM"] = "xterm-256color", "truecolor"
 os.environ["NO_PROXY"] = os.environ["no_proxy"] = "127.0.0.1,localhost"
+# Thousands of workspaces are made and synced, which costs a disk more than all the rest. TMPDIR overrides it.
+with suppress(OSError):
+    memory = os.statvfs("/dev/shm")
+    if memory.f_bavail * memory.f_frsize > 2**31 and not memory.f_flag & (os.ST_RDONLY | NO_PROGRAMS):
+        tempfile.tempdir = os.environ.setdefault("TMPDIR", "/dev/shm")
 _tests = itertools.count()
 
 
@@ -53,6 +63,16 @@ def config_home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.getbasetemp() / f"config-{next(_tests)}"
     monkeypatch.setenv("XDG_CONFIG_HOME", str(folder))
     return folder
+
+
+@pytest.fixture
+def tmp_path(tmp_path_factory, request):
+    """Kept only after a failure. Unlike pytest's own, no name comes twice, since caches go by path."""
+    folder, failed = tmp_path_factory.getbasetemp() / f"test-{next(_tests)}", request.session.testsfailed
+    folder.mkdir(0o700)
+    yield folder
+    if request.session.testsfailed == failed:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @pytest.fixture

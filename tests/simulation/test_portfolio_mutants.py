@@ -121,7 +121,7 @@ def _unchanged_week(seed):
 
 
 # Where the search is best begun, for those that few weeks bring out.
-FIRST_SEEDS = {closing_stops_nothing: 2, reopening_is_free: 6}
+FIRST_SEEDS = {closing_stops_nothing: 16, reopening_is_free: 11, old_figures_count: 2}
 
 
 @pytest.mark.parametrize(

@@ -84,6 +84,9 @@ class Endpoint:
                 raise self._fault(
                     FaultKind.SETUP, f"cannot use its ca_file {written}", error, remedy
                 ) from None
+        elif not variable and urlsplit(self._model.base_url or "").scheme == "http":
+            # It trusts nobody, and is never used. Loading the system's certificates takes time and memory.
+            options["verify"] = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         return options
 
     def unusable(self, error: Exception) -> ModelFault:

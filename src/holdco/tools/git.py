@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from threading import Event
 from typing import IO, Literal
@@ -51,6 +51,11 @@ class GitError(Exception):
 
 
 def require_git() -> None:
+    _require_git_on(os.environ.get("PATH"))
+
+
+@cache
+def _require_git_on(path: str | None) -> None:
     wanted = ".".join(map(str, OLDEST_VERSION))
     try:
         said = subprocess.run(["git", "--version"], capture_output=True, env=_environment()).stdout
