@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from holdco import garbage
 from holdco.cli import completion
 from holdco.cli.catalogue import Catalogue
 from holdco.cli.context import open_desk, show_cockpit
@@ -61,6 +62,7 @@ def holdco(context: click.Context, workspace: Path | None) -> None:
 
 
 def main() -> None:
+    garbage.collect_less_often()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

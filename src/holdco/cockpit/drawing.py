@@ -10,6 +10,7 @@ STRONG, MUTED, FAINT = "bold", "$text-muted", "$border-blurred"
 ACCENT, GOOD, WARNING, BAD = "$primary", "$success", "$warning", "$error"
 
 WIDEST_LINE = 1000
+HINT_GAP = "  "
 
 Part = str | tuple[str, str] | Content
 Hint = tuple[str, str]  # a key, and what it does
@@ -41,7 +42,7 @@ def bar(used: int, limit: int, width: int) -> Content:
 
 
 def hints(keys: Sequence[Hint]) -> Content:
-    return Content("  ").join(line((key, f"bold {ACCENT}"), " ", meaning) for key, meaning in keys)
+    return Content(HINT_GAP).join(line((key, f"bold {ACCENT}"), " ", meaning) for key, meaning in keys)
 
 
 def _safe(part: Part) -> Content:

@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.timer import Timer
 
 from holdco.cockpit.any_screen import click_key
-from holdco.cockpit.drawing import BAD, GOOD, Hint, hints, spread
+from holdco.cockpit.drawing import BAD, GOOD, HINT_GAP, Hint, hints, spread
 from holdco.cockpit.widgets.canvas import Canvas
 from holdco.cockpit.widgets.paragraphs import Paragraph
 
@@ -60,13 +60,11 @@ class Footer(Canvas):
         keys, always = (
             [(keymap.shown(key), word) for key, word in each] for each in (self._keys, self._always)
         )
-        while keys and hints(keys).cell_length + hints(always).cell_length + 2 > width:
-            keys.pop()
-        self._key_at = [
-            *_columns(keys, self._keys, 0),
-            *_columns(always, self._always, width - hints(always).cell_length),
-        ]
-        return [spread(hints(keys), hints(always), width)]
+        right = hints(always)
+        room = width - right.cell_length
+        fitting = [each for each in _columns(keys, self._keys, 0) if each[0].stop + len(HINT_GAP) <= room]
+        self._key_at = [*fitting, *_columns(always, self._always, room)]
+        return [spread(hints(keys[: len(fitting)]), right, width)]
 
     def _set_message(self, message: Paragraph | None) -> None:
         if self._timer:
@@ -77,6 +75,7 @@ class Footer(Canvas):
 
 
 def _columns(shown: Sequence[Hint], given: Sequence[Hint], start: int) -> Iterator[tuple[range, str]]:
-    for place, (hint, (key, _)) in enumerate(zip(shown, given, strict=False)):
-        end = start + hints(shown[: place + 1]).cell_length
-        yield range(end - hints([hint]).cell_length, end), key.partition(" ")[0]
+    for hint, (key, _) in zip(shown, given, strict=True):
+        end = start + hints([hint]).cell_length
+        yield range(start, end), key.partition(" ")[0]
+        start = end + len(HINT_GAP)

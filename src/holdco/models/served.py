@@ -1,11 +1,10 @@
 """A provider that calls a server. A subclass adds only its wire format."""
 
-import gc
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 
+from holdco import garbage
 from holdco.models.endpoint import Endpoint
 from holdco.models.port import Answer, ModelFault, Request
 from holdco.models.repair import repaired
@@ -27,7 +26,7 @@ class ServedProvider(ABC):
             raise
         except Exception as error:
             raise self.endpoint.unusable(error) from None
-        _spare_the_collector(model.provider)
+        garbage.spare(model.provider)
 
     async def call(self, request: Request, on_text: Callable[[str], None]) -> Answer:
         try:
@@ -51,9 +50,3 @@ class ServedProvider(ABC):
 
     @abstractmethod
     async def _exchange(self, request: Request, on_text: Callable[[str], None]) -> Draft: ...
-
-
-@cache
-def _spare_the_collector(provider: str) -> None:
-    """Once for each SDK. It is never freed, and each full collection would stop all threads to walk it."""
-    gc.freeze()

@@ -53,6 +53,7 @@ class Runtime:
         self._has_screen = has_screen
         self._why_no_screen: str | None = None
         self._vault = vault or Vault(workspace.root)
+        self._refresher = Refresher(workspace, self._vault)
         self._learning: set[asyncio.Task[None]] = set()
         self._stirred = asyncio.Event()
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -74,16 +75,25 @@ class Runtime:
     def lose_screen(self, why: str) -> None:
         """From any thread."""
         self._why_no_screen = why
-        self.interject(self._stirred.set)
+        self._interject(self._stirred.set)
 
     def end(self, cut: bool = False) -> None:
         """From any thread. What is in flight has GRACE_SECONDS to finish, unless it is to be cut."""
         self._asked_to_end, self._asked_to_cut = True, cut or self._asked_to_cut
         if cut and self._writer:
             self._writer.stop_retrying()
-        self.interject(self._stirred.set)
+        self._interject(self._stirred.set)
 
-    def interject(self, callback: Callable[[], None]) -> None:
+    def stand_aside(self, wait: Callable[[], None]) -> None:
+        """From any thread. Neither tasks nor the office files go on until `wait` returns."""
+
+        def hold() -> None:
+            with self._refresher.held:
+                wait()
+
+        self._interject(hold)
+
+    def _interject(self, callback: Callable[[], None]) -> None:
         """From any thread: run it on the runtime's, if that is running."""
         if self._loop:
             with suppress(RuntimeError):  # it has already ended
@@ -119,7 +129,6 @@ class Runtime:
         relay = Relay(self._workspace, self.live_output)
         watcher = sweeper = None
         writer.start()
-        self._refresher = Refresher(self._workspace, self._vault)
         if self._ports.writes_office:
             self._refresher.start()
         try:

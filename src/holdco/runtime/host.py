@@ -5,6 +5,7 @@ import threading
 import time
 from typing import TYPE_CHECKING
 
+from holdco import garbage
 from holdco.runtime import relay
 from holdco.runtime.lock import ATTACHED, share_lock, try_lock
 from holdco.workspace.layout import Workspace
@@ -69,7 +70,7 @@ class Host:
                 self._gives_way_again_at = 2 * time.monotonic() - began
 
         if runtime := self._runtime:
-            runtime.interject(wait)
+            runtime.stand_aside(wait)
 
     def stay(self, why: str) -> None:
         """The cockpit is about to end, and its runtime is to carry on without a screen."""
@@ -97,6 +98,7 @@ class Host:
             try:
                 from holdco.runtime.dispatcher import Runtime  # which an attached cockpit does without
 
+                garbage.spare("runtime")
                 self._runtime = Runtime(self._workspace, has_screen=True)
                 if not self._ending.is_set():
                     asyncio.run(self._runtime.run())

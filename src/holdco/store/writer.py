@@ -13,6 +13,7 @@ from holdco.store.database import Arguments, Committed, Result, Store, is_busy, 
 from holdco.store.transaction import Tx
 
 LOOK_AROUND_SECONDS = 0.1
+LOOKS_BEFORE_DOZING, DOZE_SECONDS = 50, 0.4  # each waking costs an idle cockpit processor time
 RETRY_SECONDS = 0.5
 LARGEST_GROUP = 256
 
@@ -81,9 +82,12 @@ class Writer:
         self._gathered.clear()
 
     def _work(self) -> None:
-        looked_at = 0.0
+        looked_at, looks_in_vain = 0.0, 0
         while True:
-            taken = self._take_group()
+            taken = self._take_group(
+                DOZE_SECONDS if looks_in_vain > LOOKS_BEFORE_DOZING else LOOK_AROUND_SECONDS
+            )
+            looks_in_vain = 0 if taken else looks_in_vain + 1
             if jobs := [job for job in taken if job]:
                 self._loop.call_soon_threadsafe(self.deliver, jobs, self._commit(jobs))
             if None in taken:
@@ -95,9 +99,9 @@ class Writer:
                 self._data_version = version
                 self._loop.call_soon_threadsafe(self._on_stir)
 
-    def _take_group(self) -> list[Job | None]:
+    def _take_group(self, seconds: float) -> list[Job | None]:
         try:
-            taken = [self._jobs.get(timeout=LOOK_AROUND_SECONDS)]
+            taken = [self._jobs.get(timeout=seconds)]
         except queue.Empty:
             return []
         while len(taken) < LARGEST_GROUP and not self._jobs.empty():

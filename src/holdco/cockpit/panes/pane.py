@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar, cast
 
+from rich.cells import cell_len
+
 from holdco.cockpit.drawing import line
 from holdco.cockpit.widgets.rows import Row, Rows
 from holdco.company.cards import Card
@@ -95,4 +97,4 @@ def unreadable(error: Exception) -> str:
 
 def name_width(overview: Overview, most: int) -> int:
     """Of a column of directions."""
-    return min(most, max((line(unit.name).cell_length for unit in overview.directions), default=0))
+    return min(most, max((cell_len(unit.name) for unit in overview.directions), default=0))

@@ -24,6 +24,7 @@ class Refresher:
         self._mask = mask
         self._indexer = Indexer(workspace.store)
         self._reckoner = Reckoner(workspace.store)
+        self.held = threading.Lock()  # whoever holds it keeps the next page waiting
         self._is_busy = self._is_cut = False
         self._wanted, self._ending = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._work, name="holdco-refresher", daemon=True)
@@ -59,8 +60,12 @@ class Refresher:
                 if not is_last:
                     self._indexer.look(connection)
                     self._reckoner.look(connection)
-                write_office(self._workspace, connection, self._mask, lambda: self._is_cut)
+                write_office(self._workspace, connection, self._mask, self._must_end)
             worked = time.thread_time() - began
+
+    def _must_end(self) -> bool:
+        with self.held:
+            return self._is_cut
 
     def _connect(self) -> sqlite3.Connection:
         return sqlite3.connect(f"{self._workspace.store.absolute().as_uri()}?mode=rw", uri=True)
