@@ -153,7 +153,7 @@ class Runtime:
             if sweeper:
                 sweeper.cancel()
             await self._drivers.close()
-            running = [*self._learning, *filter(None, [watcher, sweeper])]
+            running = [*self._learning, *filter(None, [sweeper])]
             await asyncio.gather(*running, return_exceptions=True)
             await self._evaluator.close()
             await services.servers.close()
@@ -164,6 +164,8 @@ class Runtime:
             await self._calls.close()
             writer.close()
             self._refresher.close(self._asked_to_cut)
+            if watcher:  # last, since it takes a moment to see that it is to end
+                await asyncio.wait([watcher])
 
     async def _dispatch_until_done(self, until_idle: bool) -> None:
         services = self._services
