@@ -68,7 +68,7 @@ def config_home(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def tmp_path(tmp_path_factory, request):
     """Kept only after a failure. Unlike pytest's own, no name comes twice, since caches go by path."""
-    folder, failed = tmp_path_factory.getbasetemp() / f"test-{next(_tests)}", request.session.testsfailed
+    folder, failed = tmp_path_factory.getbasetemp() / f"test-{next(_tests):05}", request.session.testsfailed
     folder.mkdir(0o700)
     yield folder
     if request.session.testsfailed == failed:

@@ -108,7 +108,8 @@ class Founder:
         return self.app.return_code is not None
 
     async def sees(self, text):
-        await self.until(lambda: text in self.screen)
+        """Also where the footer has wrapped it, which depends on the length of any path before it."""
+        await self.until(lambda: text in (screen := self.screen) or text in " ".join(screen.split()))
 
     async def until(self, condition, seconds=20):
         deadline = time.monotonic() + seconds
