@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from holdco.company import fallbacks, gate
+from holdco.company.budgets import reservations
 from holdco.company.budgets.ledger import Amounts
 from holdco.company.budgets.reservations import Reservation
 from holdco.company.faults import Fault, FaultKind
@@ -158,6 +159,9 @@ class Calls:
                 return await services.write(_finish_and_follow, held, answer.reply, used, follow)
             except Exception:  # the reply is paid for, so it is stored before the fault shows again
                 return await services.write(gate.finish_call, held, answer.reply, used)
+            except asyncio.CancelledError:  # the outcome is never heard, and may be such a fault
+                services.write(_finish_if_open, held, answer.reply, used)
+                raise
         finally:
             services.live.pop(held.task, None)
             services.announce_change()
@@ -168,3 +172,8 @@ def _finish_and_follow(
 ) -> Reply | Moved:
     stored = gate.finish_call(tx, held, reply, used)
     return follow(tx, stored) or stored
+
+
+def _finish_if_open(tx: Tx, held: Reservation, reply: Reply, used: Amounts) -> None:
+    if reservations.open_for(tx, held.task):
+        gate.finish_call(tx, held, reply, used)
