@@ -57,7 +57,9 @@ async def test_a_paste_neither_pauses_nor_resumes_wherever_its_p_is(morning):
             for pasted in ("p12", "1p2", "12p"):
                 await founder.burst(*pasted)
                 assert morning.desk.read(status).state == state, pasted
+                assert "as pasted text does" in founder.screen, pasted
             await founder.rattle(*"1p2")
+            assert "as pasted text does" not in founder.screen
         assert morning.desk.read(status).state == "active"
 
 

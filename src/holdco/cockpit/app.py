@@ -130,7 +130,8 @@ class Cockpit(App[None], inherit_bindings=False):
             self.presence.note_key()
             if not self.keyboard.admits(event):
                 return
-            self.footer.hush()
+            if not self.keyboard.follows_refused_key:
+                self.footer.hush()
             if isinstance(event, events.Key) and not self.remapping.translate(event, self.screen):
                 return
         elif isinstance(event, events.MouseDown) and not event.is_forwarded:

@@ -32,6 +32,7 @@ class Burst:
     last_key: str = ""
     last_at: float = -math.inf
     size: int = 0
+    was_refused: bool = False
 
 
 class Keyboard:
@@ -106,7 +107,13 @@ class Keyboard:
         """Refuses a key in a burst of more than `most`. It may be the first, so the rest get time to come."""
         await asyncio.sleep(min(BURST_SECONDS, self._at + BURST_SECONDS - self.clock()))
         if self._burst.size > most:
+            self._burst.was_refused = True
             raise Refusal("pasted", PASTED)
+
+    @property
+    def follows_refused_key(self) -> bool:
+        """The key being handled came with one that was refused, so the reason cannot have been read yet."""
+        return self._burst.was_refused
 
     def ask_for_receipt(self) -> None:
         self._has_receipt = False
