@@ -5,6 +5,10 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Event
+from typing import IO
+
+ASK_AGAIN_SECONDS = 0.02
 
 
 def sync(path: Path) -> None:
@@ -16,8 +20,21 @@ def sync(path: Path) -> None:
 
 
 @contextmanager
-def turn(lock: Path) -> Iterator[None]:
-    """One thread of one process at a time. A crash gives it up."""
+def turn(lock: Path, until: Event | None = None) -> Iterator[None]:
+    """One thread of one process at a time. A crash gives it up, and `until` ends the wait for it."""
     with lock.open("w") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+        if not until:
+            fcntl.flock(file, fcntl.LOCK_EX)
+        while until and not takes_lock(file):
+            if until.wait(ASK_AGAIN_SECONDS):
+                raise InterruptedError
         yield
+
+
+def takes_lock(file: IO[str]) -> bool:
+    """Without waiting. It is held until the file is closed."""
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

@@ -2,6 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from holdco.tools.founders_git import FoundersGit
 from holdco.tools.repository import Repository
 from tests.support.repositories import Checkout
@@ -27,3 +29,13 @@ def test_many_set_what_is_ignored_at_once(tmp_path):
     for number in range(30):
         at_once(lambda number=number: ours.exclude([f"build-{number}/"]))
     assert (ours.git_dir / "info/exclude").read_text() == "build-29/"
+
+
+def test_a_fetch_is_called_off_while_it_waits_for_another(tmp_path):
+    checkout, ours = Checkout(tmp_path / "shop"), Repository(tmp_path / "site.git")
+    theirs = FoundersGit(ours, checkout.folder)
+    theirs.called_off.set()
+    with ThreadPoolExecutor(1) as threads, ours.git().writing("refs/upstream", "shallow"):
+        waiting = threads.submit(theirs.take_branch, "main")
+        with pytest.raises(InterruptedError):
+            waiting.result(10)

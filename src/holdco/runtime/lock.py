@@ -1,8 +1,10 @@
 """One runtime per workspace. The system frees the lock when its holder dies, however it dies."""
 
 import fcntl
+from contextlib import AbstractContextManager
 from typing import IO
 
+from holdco.disk import takes_lock, turn
 from holdco.workspace.layout import Workspace
 
 DOCTOR = "doctor"  # held while `holdco doctor` has a call in flight
@@ -17,10 +19,8 @@ def share_lock(workspace: Workspace, name: str) -> IO[str]:
     return file
 
 
-def wait_for_lock(workspace: Workspace, name: str) -> IO[str]:
-    file = (workspace.state / f"{name}.lock").open("a")
-    fcntl.flock(file, fcntl.LOCK_EX)
-    return file
+def wait_for_lock(workspace: Workspace, name: str) -> AbstractContextManager[None]:
+    return turn(workspace.state / f"{name}.lock")
 
 
 def is_held(workspace: Workspace, name: str) -> bool:
@@ -32,9 +32,7 @@ def is_held(workspace: Workspace, name: str) -> bool:
 def try_lock(workspace: Workspace, name: str = "runtime") -> IO[str] | None:
     """The lock, held until it is closed, or None if another has it."""
     file = (workspace.state / f"{name}.lock").open("a")
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        file.close()
-        return None
-    return file
+    if takes_lock(file):
+        return file
+    file.close()
+    return None

@@ -220,7 +220,7 @@ class FoundersGit:
     def _fetch_upstream(self, remote: str, branch: str) -> str:
         ref, git = "refs/upstream", self._ours.git()
         wanted = (self.remote(remote).url, f"+refs/heads/{branch}:{ref}")
-        with git.writing(ref, "shallow"):
+        with git.writing(ref, "shallow", self.called_off):
             git.reach(self.access, *FETCH, "--", *wanted, until=self.called_off)
             return git.run("rev-parse", ref).decode().strip()
 
@@ -228,7 +228,7 @@ class FoundersGit:
         if commit and not self._ours.has_fetched(commit):
             git, ref = self._ours.git(), f"refs/fetched/{commit}"
             wanted = (source or str(self._git.git_dir), f"{commit}:{ref}")
-            with git.writing(ref, "shallow"):
+            with git.writing(ref, "shallow", self.called_off):
                 git.reach(self.access, *FETCH, "--update-shallow", "--", *wanted, until=self.called_off)
         return commit or None
 

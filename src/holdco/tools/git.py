@@ -141,9 +141,11 @@ class Git:
         return theirs | fixed | _as_variables(_PATIENCE | dict(access) | _SETTINGS)
 
     @contextmanager
-    def writing(self, ref: str, shared: Literal["HEAD", "shallow"]) -> Iterator[None]:
+    def writing(
+        self, ref: str, shared: Literal["HEAD", "shallow"], until: Event | None = None
+    ) -> Iterator[None]:
         """Whoever needs git's lock on `shared` takes turns, so a lock that is found was left by a crash."""
-        with turn(self.git_dir / f"{shared}.turn"):
+        with turn(self.git_dir / f"{shared}.turn", until):
             for name in (ref, shared):
                 (self.git_dir / f"{name}.lock").unlink(missing_ok=True)
             yield
