@@ -60,10 +60,11 @@ def stop() -> None:
 @click.command()
 def resume() -> None:
     """Undo a pause or a stop, and try paused models again."""
-    from holdco.company import halting
+    from holdco.company import cards, halting
 
     desk = open_desk()
     desk.act(halting.resume, HOLDING)
+    unbooked = desk.act(cards.open_on, cards.RESTORE_TOPIC)
     absent = (
         "" if desk.read(read_status).runtime_pid else " Work moves once the cockpit or `holdco run` is open."
     )
@@ -71,6 +72,11 @@ def resume() -> None:
     say(
         f"The holding is active.{absent}",
         *(f"{unit.name} is still {unit.state}: see `holdco direction resume`." for unit in halted),
+        *(
+            [f"The budgets lack what was spent since the backup: answer {unbooked.label}."]
+            if unbooked
+            else []
+        ),
     )
 
 

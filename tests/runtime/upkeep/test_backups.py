@@ -68,7 +68,7 @@ def test_an_action_that_was_pending_comes_back_as_an_unknown_outcome(holding, ba
     holding.cli("backup", backup)
 
     copy = restored(holding, backup)
-    copy.cli("resume")
+    assert "since the backup: answer Q-003." in copy.cli("resume")
     copy.run()
     assert [card["kind"] for card in copy.cards()] == ["unknown_outcome", "question"]
     assert "Q-002" in copy.task()["waiting_on"]
