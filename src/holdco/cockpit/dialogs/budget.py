@@ -56,7 +56,7 @@ class BudgetDialog(Dialog):
         self._unit, self.premise = unit, addressee_stays(unit)
         self._shown = self.overview.units[unit]
         self._entered = ""
-        self._amount = LineField("25, +10, 12,50 or tokens=500000")
+        self._amount = LineField("25 or +10 or 12,50 or tokens=500000")
         self._preview = Passage(self._describe())
 
     def compose_body(self) -> ComposeResult:

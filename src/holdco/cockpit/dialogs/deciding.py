@@ -47,7 +47,7 @@ class Deciding(Dialog):
         self._note = LineField("your answer" if approves and card.kind == Kind.QUESTION else "optional")
         self._condition = LineField(hint or "", id="condition")
         self._options = list(detail.body.options) if approves else []
-        self._choice = Choice(["none", *self._options])
+        self._choice = Choice(["as suggested" if card.kind == Kind.WEEKLY else "none", *self._options])
         self.premise = cards_stay_open([row.card for row in detail.rows or [detail]])
 
     @property
