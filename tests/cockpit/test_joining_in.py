@@ -40,6 +40,7 @@ async def test_a_task_is_taken_changed_and_given_back_to_its_branch(landed):
         await founder.press("y")
         await founder.sees("Its files are in")
         await founder.press("c")
+        assert Path(founder.app.clipboard).is_relative_to(holding.root)
         (Path(founder.app.clipboard) / "NOTES.md").write_text("By hand.\n")
         await founder.press("2")
         await founder.command("give")
