@@ -33,6 +33,7 @@ from holdco.text import printable
 from holdco.views.background import BackgroundReader
 
 POLL_SECONDS, LONGEST_POLL_SECONDS = 0.25, 1
+POLLS_BEFORE_DOZING = 20  # then half as many: each waking costs an idle cockpit processor time
 REST_PER_SECOND_OF_WORK = 25  # so that showing hundreds of directions leaves time for keys and tasks
 RETRY_SECONDS = 2
 MINUTE = 60_000
@@ -220,17 +221,19 @@ class Cockpit(App[None], inherit_bindings=False):
             await screen.reload()
 
     async def _poll(self) -> None:
-        shown = None
+        shown, quiet_polls = None, 0
         try:
             while self.is_running:
                 if problem := self.themes.follow():
                     self.footer.refuse(problem)
                 began = time.thread_time()
                 if (stamp := await self._stamp()) != shown or self.board.has_problem:
-                    shown = stamp
+                    shown, quiet_polls = stamp, 0
                     await self.reload()
+                quiet_polls += 1
+                pause = POLL_SECONDS * (2 if quiet_polls > POLLS_BEFORE_DOZING else 1)
                 rest = min((time.thread_time() - began) * REST_PER_SECOND_OF_WORK, LONGEST_POLL_SECONDS)
-                await asyncio.sleep(RETRY_SECONDS if self.board.has_problem else max(POLL_SECONDS, rest))
+                await asyncio.sleep(RETRY_SECONDS if self.board.has_problem else max(pause, rest))
         except Exception as error:
             if self.is_running:
                 self._handle_exception(error)
