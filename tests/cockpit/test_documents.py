@@ -125,6 +125,10 @@ def test_a_terminal_that_cannot_show_a_picture_is_given_its_path(monkeypatch, va
     assert copy.parent.stat().st_mode & 0o077 == 0
 
 
+def test_a_verbatim_line_breaks_between_words_and_keeps_its_spaces():
+    assert shown(Verbatim("  go  on to work"), 16) == ["│   go  on to", "┆ work"]
+
+
 def test_a_line_leaves_room_for_vowel_signs_that_some_terminals_give_a_cell():
     assert shown(Verbatim("कि" * 6), 8) == ["│ " + "कि" * 3, "┆ " + "कि" * 3]
 

@@ -60,7 +60,7 @@ class Markdown:
 
 @dataclass(frozen=True, slots=True)
 class MarkdownSource:
-    """Every character in its place, like `Verbatim`, but coloured and broken between words."""
+    """Every character in its place, like `Verbatim`, but coloured."""
 
     text: str
 

@@ -68,7 +68,7 @@ class Verbatim:
         return [
             partial(self._line, text, start, end)
             for text in source_lines(self.text)
-            for start, end in breaks(text, max(2, width - 2), at_words=False)
+            for start, end in breaks(text, max(2, width - 2), keeps_spaces=True)
         ]
 
     def _line(self, text: str, start: int, end: int) -> Content:
