@@ -1,6 +1,8 @@
 """Printing. Everything passes through here, so that outside text stays text."""
 
 import json
+import shutil
+import sys
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -24,19 +26,15 @@ def print_json(data: Any) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], if_empty: str) -> None:
-    from rich.cells import cell_len
+    """It fits a terminal. In a pipe each row stays one line, for `grep`."""
+    from holdco.cli.table_layout import laid_out
 
     cells = [[one_line(str(cell or ""), 400) for cell in row] for row in rows]
     if not cells:
         say(if_empty)
         return
-    cells.insert(0, [name.upper() for name in header])
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    padded = (
-        [cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        for row in cells
-    )
-    click.echo("\n".join("  ".join(row).rstrip() for row in padded))
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    click.echo("\n".join(laid_out([name.upper() for name in header], cells, width)))
 
 
 def section(heading: str, lines: Iterable[str]) -> None:

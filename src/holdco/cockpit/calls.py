@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
+from holdco.cockpit.cells import column_widths
 from holdco.cockpit.drawing import ACCENT, MUTED, STRONG, WARNING, line
-from holdco.cockpit.widgets.table import column_widths, in_columns
+from holdco.cockpit.widgets.table import in_columns
 from holdco.views.cards import CardDetail
 
 

@@ -1,4 +1,4 @@
-"""Text as terminal cells: a form whose width every terminal agrees on, and where its lines break."""
+"""Text as terminal cells: a form whose width every terminal agrees on, its line breaks and its columns."""
 
 import re
 import unicodedata
@@ -11,6 +11,7 @@ from rich.cells import get_character_cell_size
 
 from holdco.text import printable, spelled_out
 
+GAP = 2  # between columns
 MOST_MARKS = 4  # on one letter. Writing needs no more, and a terminal drops the rest unseen
 
 # Terminals give a joined or restyled emoji anything from one to eight cells, so its parts are drawn apart.
@@ -58,6 +59,16 @@ def breaks(
             start = end
     if start < len(text):
         yield start, len(text)
+
+
+def column_widths(wanted: Sequence[int], room: int, narrowest: int = 10) -> list[int]:
+    """The widest give way first. Columns for which there is still no room are left off the end."""
+    widths = [min(each, max(1, room)) for each in wanted]
+    while len(widths) > 1 and sum(min(each, narrowest) + GAP for each in widths) - GAP > room:
+        widths.pop()
+    while len(widths) > 1 and sum(widths) + GAP * (len(widths) - 1) > room:
+        widths[widths.index(max(widths))] -= 1
+    return widths
 
 
 @lru_cache(4096)

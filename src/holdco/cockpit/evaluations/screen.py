@@ -11,11 +11,12 @@ from textual.content import Content
 from holdco.amounts import dollars
 from holdco.cockpit import keys
 from holdco.cockpit.browsing.viewer import Viewer
+from holdco.cockpit.cells import GAP
 from holdco.cockpit.drawing import BAD, GOOD, MUTED, STRONG, WARNING, line, spread
 from holdco.cockpit.widgets.document import Document
 from holdco.cockpit.widgets.paragraphs import BLANK, Block, Heading, Paragraph
 from holdco.cockpit.widgets.rows import Row, Rows
-from holdco.cockpit.widgets.table import GAP, in_columns
+from holdco.cockpit.widgets.table import in_columns
 from holdco.views import evaluation_wording as wording
 from holdco.views.evaluations import Report, latest
 

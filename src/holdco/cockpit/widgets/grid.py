@@ -6,9 +6,10 @@ from itertools import zip_longest
 
 from textual.content import Content
 
+from holdco.cockpit.cells import GAP, column_widths
 from holdco.cockpit.drawing import FAINT, MUTED, STRONG, Part, line
 from holdco.cockpit.widgets.paragraphs import wrapped
-from holdco.cockpit.widgets.table import GAP, column_widths, in_columns
+from holdco.cockpit.widgets.table import in_columns
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,9 +8,10 @@ from typing import Generic
 from textual.content import Content
 from textual.geometry import Size
 
+from holdco.cockpit.cells import GAP, column_widths
 from holdco.cockpit.drawing import MUTED, Part, line
 from holdco.cockpit.widgets.rows import Row, Subject
-from holdco.cockpit.widgets.table import GAP, column_widths, in_columns
+from holdco.cockpit.widgets.table import in_columns
 from holdco.cockpit.widgets.tall_rows import TallRows
 
 LEAST_OF_THE_LAST = 18  # the last column is prose, and takes what is left
