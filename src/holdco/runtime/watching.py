@@ -6,8 +6,14 @@ from contextlib import aclosing, suppress
 
 from holdco.workspace.layout import Workspace
 
+# A watch takes a tenth of a second to end, which a short run should not wait for.
+UNWATCHED_SECONDS = 0.5
+
 
 async def watch_settings(workspace: Workspace, on_edit: Callable[[], None], ended: asyncio.Event) -> None:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(ended.wait(), UNWATCHED_SECONDS)
+        return
     from watchfiles import awatch
 
     stamps = None
