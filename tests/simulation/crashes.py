@@ -88,7 +88,10 @@ class LoopWriter(Writer):
             if (side := self._world.fate_of_commit(kinds)) == BEFORE:
                 raise Crash
 
+        changes = self.store.connection.total_changes
         committed = self.store.commit([*(rule for rule, _ in jobs), choose])
+        if self.store.connection.total_changes == changes:
+            self._world.empty_commits.add(self._world.counts["commits"])
         if error := committed.outcomes.pop():
             raise error
         self._world.founder.note_balance()

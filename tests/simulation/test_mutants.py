@@ -164,7 +164,8 @@ def any_question_takes_a_default(patch):
 
 
 # Where the search is best begun, for those that few seeds of their theme bring out.
-FIRST_SEEDS = {no_cutting: 31, leads_wake_themselves: 133}
+FIRST_SEEDS = {no_ceilings: 11, no_action_record: 12, no_cutting: 31, nobody_retires: 13}
+FIRST_SEEDS |= {leads_wake_themselves: 133}
 
 
 @pytest.mark.parametrize(

@@ -122,6 +122,7 @@ def _unchanged_week(seed):
 
 # Where the search is best begun, for those that few weeks bring out.
 FIRST_SEEDS = {closing_stops_nothing: 16, reopening_is_free: 11, old_figures_count: 2}
+FIRST_SEEDS |= {a_success_pays_again: 1, any_threshold_will_do: 1}
 
 
 @pytest.mark.parametrize(

@@ -19,9 +19,10 @@ def test_a_random_holding_keeps_every_promise(seed, tmp_path):
     assert not outcome.breaches, str(outcome)
 
 
-def test_a_crash_on_either_side_of_any_commit_breaks_no_promise(tmp_path):
+@pytest.mark.parametrize("quarter", range(4))  # so that the workers can share them
+def test_a_crash_on_either_side_of_any_commit_breaks_no_promise(quarter, tmp_path):
     counts = []
-    for commit, side in trials.every_boundary(False, tmp_path / "whole"):
+    for commit, side in trials.every_boundary(False, tmp_path / "whole")[quarter::4]:
         outcome = trials.run_boundary(commit, side, False, tmp_path / f"{commit}-{side}")
         assert not outcome.breaches, str(outcome)
         counts.append((outcome.counts["crashes"], outcome.counts["tasks done"]))

@@ -24,6 +24,7 @@ class Outcome:
     counts: Counter
     commit_kinds: set = field(default_factory=set)
     crash_kinds: set = field(default_factory=set)
+    empty_commits: set = field(default_factory=set)
 
     def __str__(self):
         lines = [f"Replay it with: python -m tests.simulation {self.replay} --keep FOLDER", *self.breaches]
@@ -62,7 +63,7 @@ def simulate(scenario, root, replay):
         world.bury()
     counts.update(world.counts)
     counts.update(world.founder.counts)
-    return Outcome(replay, breaches, counts, world.commit_kinds, world.crash_kinds)
+    return Outcome(replay, breaches, counts, world.commit_kinds, world.crash_kinds, world.empty_commits)
 
 
 def run_seed(seed, root, is_seen_through=True):
@@ -80,6 +81,13 @@ def run_boundary(commit, side, touches_files, root):
 
 
 def every_boundary(touches_files, root):
-    """Each (commit, side) of the small scenario, from a run of it with no crash."""
-    commits = run_boundary(0, BEFORE, touches_files, root).counts["commits"]
-    return [(commit, side) for commit in range(1, commits + 1) for side in (BEFORE, AFTER)]
+    """Each (commit, side) of the small scenario, from a run of it with no crash.
+
+    A commit that changes no row leaves the same store on both sides, so one of them will do.
+    """
+    whole = run_boundary(0, BEFORE, touches_files, root)
+    return [
+        (commit, side)
+        for commit in range(1, whole.counts["commits"] + 1)
+        for side in ((BEFORE,) if commit in whole.empty_commits else (BEFORE, AFTER))
+    ]

@@ -46,6 +46,7 @@ class World:
         self.is_hasty = False  # the story may go on early, just after a commit
         self.runtime = None
         self.counts, self.commit_kinds, self.crash_kinds = Counter(), set(), set()
+        self.empty_commits = set()  # the numbers of those that changed no row
         self.in_flight = []
         self._streams, self._keys, self._dead = {}, count(1), []
         self._writer, self._acts_at, self._turns = None, 0, 0
