@@ -1,4 +1,7 @@
+from unittest.mock import patch
+
 import pytest
+from textual.css.stylesheet import Stylesheet
 
 from holdco.cockpit import footer, presence
 from tests.cockpit.stage import Stage
@@ -14,6 +17,21 @@ def stage(tmp_path):
 @pytest.fixture
 def morning(stage):
     return stage.busy_morning()
+
+
+@pytest.fixture(autouse=True, scope="session")
+def each_stylesheet_is_parsed_once():
+    """Textual remembers that only within one app, and the tests open hundreds."""
+    parse, parsed = Stylesheet._parse_rules, {}
+
+    def remembering(sheet, *given, **options):
+        key = (*given, *options.items(), *sheet._variables.items())
+        if key not in parsed:
+            parsed[key] = parse(sheet, *given, **options)
+        return parsed[key]
+
+    with patch.object(Stylesheet, "_parse_rules", remembering):
+        yield
 
 
 @pytest.fixture(autouse=True)

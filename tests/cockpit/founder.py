@@ -1,7 +1,6 @@
 """Someone at the keyboard, who knows only what the screen shows."""
 
 import asyncio
-import time
 from contextlib import asynccontextmanager
 
 from textual import events
@@ -10,6 +9,7 @@ from textual.message import Message
 
 from holdco.cockpit.app import Cockpit
 from holdco.cockpit.keyboard import REPEAT_SECONDS
+from tests.support.holding import growing_pauses
 
 
 def key_event(key):
@@ -112,10 +112,11 @@ class Founder:
         await self.until(lambda: text in (screen := self.screen) or text in " ".join(screen.split()))
 
     async def until(self, condition, seconds=20):
-        deadline = time.monotonic() + seconds
+        pauses = growing_pauses(seconds)
         while not condition():
-            assert time.monotonic() < deadline, f"the condition never held:\n{self.screen}"
-            await asyncio.sleep(0.002)
+            pause = next(pauses, None)
+            assert pause, f"the condition never held:\n{self.screen}"
+            await asyncio.sleep(pause)
 
     async def _send(self, sent, after=0, since=None, gap=0):
         first = self._sent_at = (self.hands() if since is None else since) + after

@@ -54,11 +54,19 @@ AGREEABLE = [
 ]
 
 
+def growing_pauses(seconds):
+    """Between the looks of a wait, which would otherwise take the processor from what it waits for."""
+    began = time.monotonic()
+    while (waited := time.monotonic() - began) < seconds:
+        yield min(0.003 + waited / 5, 0.1)
+
+
 def eventually(condition, seconds=30):
-    deadline = time.monotonic() + seconds
+    pauses = growing_pauses(seconds)
     while not (outcome := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.02)
+        pause = next(pauses, None)
+        assert pause, "the condition never held"
+        time.sleep(max(0.02, pause))
     return outcome
 
 
