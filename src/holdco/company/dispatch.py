@@ -1,6 +1,6 @@
 """One look at the whole holding: what is due, what must be cut, and what can start. It calls no model."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from holdco.company import (
@@ -27,7 +27,7 @@ from holdco.company.software import shipping_jobs
 from holdco.company.software.shipping_jobs import Due, Job
 from holdco.company.triggers import arrivals, firings, triggers
 from holdco.company.weekly import reviews as weekly_reviews
-from holdco.names import RUNTIME, lineage
+from holdco.names import RUNTIME, direction_of, lineage
 from holdco.store.chores import NEXT_DUE_QUERY, UNWRITTEN_QUERY
 from holdco.store.transaction import Tx, marks
 
@@ -36,6 +36,7 @@ from holdco.store.transaction import Tx, marks
 class Orders:
     start: list[int]
     cut: list[int]
+    directions: set[str]  # of the tasks that are in hand or are to start
     look_again_at: int | None
     is_idle: bool
     shutdown_asked: bool
@@ -120,9 +121,12 @@ def _orders(
     collections: Round,
     shipping: Due,
 ) -> Orders:
+    ids = [*driven, *start]
+    rows = tx.rows(f"SELECT id, unit, state, wait FROM tasks WHERE id IN ({marks(ids)})", *ids) if ids else []
     return Orders(
         start=start,
-        cut=_to_cut(tx, list(driven)),
+        cut=_to_cut(tx, rows),
+        directions={direction_of(unit) for _, unit, _, _ in rows},
         look_again_at=min((alarm for alarm in alarms if alarm is not None), default=None),
         is_idle=is_idle,
         shutdown_asked=bool(tx.value("SELECT shutdown_asked FROM holding")),
@@ -160,13 +164,12 @@ def next_due(tx: Tx) -> int | None:
     return due
 
 
-def _to_cut(tx: Tx, driven: list[int]) -> list[int]:
-    if not driven:
+def _to_cut(tx: Tx, rows: Sequence[tuple[int, str, str, str | None]]) -> list[int]:
+    if not rows:
         return []
     stopped = set(
         tx.column("SELECT name FROM units WHERE state != 'active' AND state IN ('stopped', 'closing')")
     )
-    rows = tx.rows(f"SELECT id, unit, state, wait FROM tasks WHERE id IN ({marks(driven)})", *driven)
     return [
         task
         for task, unit, state, wait in rows

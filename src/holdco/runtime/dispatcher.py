@@ -18,6 +18,7 @@ from holdco.runtime.collectors import Collectors
 from holdco.runtime.direction_files import DirectionFiles
 from holdco.runtime.drivers import Drivers
 from holdco.runtime.evaluating.evaluator import Evaluator
+from holdco.runtime.in_use import InUse
 from holdco.runtime.inboxes import Inboxes
 from holdco.runtime.notifier import Notifier
 from holdco.runtime.relay import Relay
@@ -114,6 +115,7 @@ class Runtime:
         self._notifier = Notifier(services, lambda: self._has_screen, self._note_ended)
         self._collectors = Collectors(services, until_idle, self._note_ended)
         self._shipper = Shipper(services, until_idle, self._note_ended)
+        self._in_use = InUse(self._workspace)
         self._retainer = Retainer(services, self._note_ended)
         self._listings = Listings(services)
         self._drivers = Drivers(
@@ -182,9 +184,7 @@ class Runtime:
             self._evaluator.obey(due)
             await self._obey(orders)
             self._notifier.look(orders.settings.holding.notify, is_last=until_idle and orders.is_idle)
-            await self._retainer.look(
-                orders.settings, orders.is_idle, self._drivers.in_hand, self._shipper.in_hand
-            )
+            await self._retainer.look(orders.settings, orders.is_idle, self._in_use.directions)
             is_done = (
                 until_idle and orders.is_idle and self._notifier.has_finished and not self._retainer.is_busy
             )
@@ -239,6 +239,7 @@ class Runtime:
         self._adopt(orders.settings)
         self._collectors.obey(orders.collections, orders.settings)
         self._shipper.obey(orders.shipping)
+        self._in_use.note(orders.directions | {job.direction for job in self._shipper.in_hand})
         await self._listings.obey(orders.settings)
         self._drivers.start(orders.start)
         if orders.has_unwritten_settings:

@@ -2,6 +2,7 @@
 
 import fcntl
 from contextlib import AbstractContextManager
+from threading import Event
 from typing import IO
 
 from holdco.disk import takes_lock, turn
@@ -19,8 +20,10 @@ def share_lock(workspace: Workspace, name: str) -> IO[str]:
     return file
 
 
-def wait_for_lock(workspace: Workspace, name: str) -> AbstractContextManager[None]:
-    return turn(workspace.state / f"{name}.lock")
+def wait_for_lock(
+    workspace: Workspace, name: str, until: Event | None = None
+) -> AbstractContextManager[None]:
+    return turn(workspace.state / f"{name}.lock", until)
 
 
 def is_held(workspace: Workspace, name: str) -> bool:

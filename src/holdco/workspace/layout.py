@@ -92,6 +92,10 @@ class Workspace:
         return self.state / "relay"
 
     @property
+    def in_use(self) -> Path:
+        return self.state / "in-use"
+
+    @property
     def background_log(self) -> Path:
         return self.state / "background.log"
 

@@ -1,5 +1,6 @@
 """What becomes of a closed direction's files and text."""
 
+import asyncio
 import sqlite3
 import tarfile
 import threading
@@ -9,7 +10,11 @@ import pytest
 
 from holdco.company import halting
 from holdco.company.portfolio import retention
+from holdco.refusal import Refusal
+from holdco.runtime import in_use
 from holdco.runtime.desk import Desk
+from holdco.runtime.dispatcher import Runtime
+from holdco.runtime.lock import RETAINING, try_lock, wait_for_lock
 from holdco.runtime.upkeep import retaining
 from holdco.runtime.upkeep.retainer import Retainer
 from holdco.tools.worktree import Worktree
@@ -130,6 +135,52 @@ def test_archiving_waits_for_the_thread_of_a_task_that_the_closing_has_cut(holdi
     assert began_at_once == [False]
     assert (holding.root / "archive/site.tar.gz").exists()
     assert not holding.workspace.repository("site").exists()
+
+
+@pytest.mark.parametrize("chore", [retaining.archive, retaining.purge])
+def test_a_command_too_leaves_the_files_to_that_thread_until_it_has_ended(chore, holding, monkeypatch):
+    holding.script(run("execute", write("a.md")))
+    holding.add("Write", "--route", "direct")
+    really_reset, refusals = Worktree.reset, []
+
+    def reset(worktree, commit):
+        with Desk(holding.workspace) as desk, pytest.raises(Refusal) as refused:
+            desk.act(halting.close, "site")
+            chore(desk.store, holding.workspace, "site")
+        refusals.append(refused.value.sentence)
+        really_reset(worktree, commit)
+
+    monkeypatch.setattr(in_use, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(Worktree, "reset", reset)
+    run_with(holding)
+
+    assert refusals == ["The runtime is still ending the work of site. Try again later."]
+    with Desk(holding.workspace) as desk, try_lock(holding.workspace):
+        chore(desk.store, holding.workspace, "site")
+    assert not holding.workspace.repository("site").exists()
+
+
+def test_no_command_waits_for_the_work_of_a_runtime_that_has_died(holding):
+    holding.cli("direction", "close", "site", "--yes")
+    in_use.InUse(holding.workspace).note({"site"})
+
+    assert "archive/site.tar.gz" in holding.cli("archive", "site")
+
+
+def test_a_shutdown_does_not_wait_for_the_backup_that_an_archiving_waits_for(holding, monkeypatch):
+    closed_with_a_chore(holding)
+    runtime = Runtime(holding.workspace)
+
+    def ending_meanwhile(*arguments):
+        runtime.end()
+        return wait_for_lock(*arguments)
+
+    monkeypatch.setattr(retaining, "wait_for_lock", ending_meanwhile)
+    with try_lock(holding.workspace, RETAINING):
+        asyncio.run(runtime.run())
+
+    assert holding.work("a.md").exists()
+    assert holding.events("retention_failed") == []
 
 
 def test_a_purge_comes_after_its_period_and_leaves_no_text_anywhere(holding, monkeypatch):

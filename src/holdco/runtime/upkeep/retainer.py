@@ -1,16 +1,14 @@
 """Applies the retention policy beside the work, which never waits for it."""
 
 import asyncio
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
+from threading import Event
 from typing import Any
 
-from holdco.company import tasks
 from holdco.company.portfolio import retention
 from holdco.company.settings import Settings
-from holdco.company.software.shipping_jobs import Job
 from holdco.runtime.services import Services, in_thread
 from holdco.runtime.upkeep.retaining import do_chore
-from holdco.store.transaction import Tx
 
 BUSY_LOOK_MILLISECONDS = 60_000
 RETRY_MILLISECONDS = 3_600_000
@@ -26,13 +24,13 @@ class Retainer:
         self._looked_at = 0
         self._retry_at: dict[str, int] = {}
         self._working: asyncio.Task[None] | None = None
+        self._called_off = Event()  # ends the wait for a backup
 
     @property
     def is_busy(self) -> bool:
         return bool(self._working and not self._working.done())
 
-    async def look(self, now: Settings, is_idle: bool, driven: Sequence[int], jobs: Collection[Job]) -> None:
-        """A direction waits for its tasks and jobs: the thread of one that was cut may be in its files."""
+    async def look(self, now: Settings, is_idle: bool, in_use: Collection[str]) -> None:
         moment, has_changed = self._services.ports.clock(), now is not self._settings
         is_time = is_idle or moment >= min(
             self._looked_at + BUSY_LOOK_MILLISECONDS, self.look_again_at or 2**62
@@ -49,7 +47,6 @@ class Retainer:
         self.look_again_at = min((each.due_at for each in chores if each.due_at > moment), default=None)
         if not (due := [each for each in chores if each.due_at <= moment]):
             return
-        in_use = await self._services.write(_directions_of, driven) | {job.direction for job in jobs}
         if (free := [each for each in due if each.direction not in in_use]) != due:
             self._looked_at = 0  # so that it looks again as soon as they end
         if free:
@@ -58,15 +55,14 @@ class Retainer:
 
     async def close(self) -> None:
         if self._working:
+            self._called_off.set()
             self._working.cancel()
             await asyncio.gather(self._working, return_exceptions=True)
 
     async def _work(self, chores: list[retention.Chore]) -> None:
         services = self._services
         for chore in chores:
-            if not await in_thread(do_chore, services.workspace, services.ports.clock, chore):
+            if not await in_thread(
+                do_chore, services.workspace, services.ports.clock, chore, self._called_off
+            ):
                 self._retry_at[chore.direction] = services.ports.clock() + RETRY_MILLISECONDS
-
-
-def _directions_of(tx: Tx, driven: Sequence[int]) -> set[str]:
-    return {tasks.get(tx, task).direction for task in driven}

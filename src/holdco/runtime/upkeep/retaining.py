@@ -1,8 +1,9 @@
 """Archiving and purging closed directions. Each step can be done again, so a crash loses nothing."""
 
 import tarfile
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
+from threading import Event
 
 from holdco.company import tasks
 from holdco.company.portfolio import retention
@@ -11,6 +12,7 @@ from holdco.company.triggers.arrivals import DONE, FAILED
 from holdco.disk import sync
 from holdco.names import RUNTIME
 from holdco.refusal import Refusal
+from holdco.runtime.in_use import wait_until_unused
 from holdco.runtime.lock import RETAINING, wait_for_lock
 from holdco.store.database import Clock, Store
 from holdco.tools.folder_scan import erase
@@ -19,13 +21,18 @@ from holdco.workspace.layout import CASES, Workspace
 
 
 def archive(store: Store, workspace: Workspace, typed: str) -> Path:
-    with wait_for_lock(workspace, RETAINING):
+    with _turn_at(store, workspace, typed):
         return _archive(store, workspace, typed)
 
 
 def purge(store: Store, workspace: Workspace, typed: str) -> None:
-    with wait_for_lock(workspace, RETAINING):
+    with _turn_at(store, workspace, typed):
         _purge(store, workspace, typed)
+
+
+def _turn_at(store: Store, workspace: Workspace, typed: str) -> AbstractContextManager[None]:
+    wait_until_unused(workspace, store.write(retention.find_ready, typed).direction)
+    return wait_for_lock(workspace, RETAINING)
 
 
 def _archive(store: Store, workspace: Workspace, typed: str) -> Path:
@@ -62,9 +69,9 @@ def _purge(store: Store, workspace: Workspace, typed: str) -> None:
     store.empty_log()
 
 
-def do_chore(workspace: Workspace, clock: Clock, chore: Chore) -> bool:
+def do_chore(workspace: Workspace, clock: Clock, chore: Chore, until: Event | None = None) -> bool:
     """On a connection of its own, off the runtime's loop. Returns whether it is done."""
-    with wait_for_lock(workspace, RETAINING), closing(Store(workspace.store, RUNTIME, clock)) as store:
+    with wait_for_lock(workspace, RETAINING, until), closing(Store(workspace.store, RUNTIME, clock)) as store:
         left = {(each.direction, each.policy) for each in store.write(retention.chores)}
         if (chore.direction, chore.policy) not in left:  # a command has done it meanwhile
             return True
