@@ -81,12 +81,16 @@ def founder_identity(git_dir: Path | None = None) -> Identity:
 
 @lru_cache(maxsize=8)
 def _identity(home: str, config_home: str, git_dir: str) -> Identity:
+    places = {"PATH": os.environ.get("PATH", os.defpath), "HOME": home, "XDG_CONFIG_HOME": config_home}
+    asked = subprocess.run(
+        ["git", "config", "-z", "--get-regexp", r"^user\.(name|email)$"],
+        capture_output=True,
+        env=places | {"GIT_DIR": git_dir},
+    )
+    found = dict(each.partition("\n")[::2] for each in asked.stdout.decode(errors="replace").split("\0"))
+
     def setting(key: str, default: str) -> str:
-        places = {"PATH": os.environ.get("PATH", os.defpath), "HOME": home, "XDG_CONFIG_HOME": config_home}
-        asked = subprocess.run(
-            ["git", "config", "--get", key], capture_output=True, env=places | {"GIT_DIR": git_dir}
-        )
-        value = one_line(re.sub("[<>]", "", asked.stdout.decode(errors="replace")))
+        value = one_line(re.sub("[<>]", "", found.get(key, "")))
         return value if any(map(str.isalnum, value)) else default
 
     return Identity(setting("user.name", "holdco"), setting("user.email", "holdco@localhost"))
