@@ -61,6 +61,11 @@ class Dimension(StrEnum):
         return counted(amount, self.removesuffix("s"))
 
 
+def exact_dollars(micros: int) -> str:
+    whole, part = divmod(micros, 1_000_000)
+    return f"${whole}.{f'{part:06}'.rstrip('0'):0<2}"
+
+
 def dollars(micros: int) -> str:
     """Cents, with more places for small sums, where cents would hide the difference."""
     size = abs(micros)

@@ -121,6 +121,22 @@ def test_every_bad_row_is_reported_but_not_those_that_follow_one(holding):
     assert "Row 2" in said and "Row 4" in said and "Row 3" not in said
 
 
+def test_bad_limits_are_reported_with_the_other_mistakes(holding):
+    said = take(holding, "a.csv", "title,usd,due\nA,x,\nB,€1,\nC,1,soon", "--direction", "site", status=1)
+    assert all(f"Row {row}" in said for row in (2, 3, 4)) and "Nothing was imported." in said
+
+
+def test_a_dry_run_and_the_task_show_how_its_terms_were_read(holding):
+    text = "direction;title;usd;due;accept\nsite;A;1.250,505;31.01.2030 9:30;да"
+    tried = take(holding, "a.csv", text, "--dry-run").split("\n")[1].split()
+    take(holding, "a.csv", text)
+
+    assert tried[4:] == ["$1250.505", "2030-01-31", "09:30", "UTC", "yes", "A"]
+    terms = "  Limit: $1250.505\n  Deadline: 2030-01-31 09:30 UTC\n  Founder accepts: yes"
+    assert terms in holding.cli("task", "show", "T-0001")
+    assert (holding.task()["usd_limit"], holding.task()["founder_accepts"]) == (1250.505, True)
+
+
 def test_a_dry_run_changes_nothing(holding):
     head = holding.json("log", "verify")
     rows = holding.json("task", "import", holding.put("a.csv", CLEAN), "--dry-run")

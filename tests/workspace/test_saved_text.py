@@ -2,8 +2,10 @@ import pytest
 
 from holdco.company import settings
 from holdco.decoding import decode
+from holdco.refusal import Refusal
 from holdco.runtime.desk import Desk
 from holdco.workspace.skills import find_skill
+from holdco.workspace.validation import parse_toml
 from holdco.workspace.write_back import replace_file
 
 SITE = "directions/site/direction.toml"
@@ -60,3 +62,10 @@ def test_writing_back_loses_no_letter_whatever_the_code_page_was_taken_for(tmp_p
     assert file.read_bytes() == misread + b"usd = 1\n"
     replace_file(file, "# 日本\n")
     assert file.read_bytes() == "# 日本\n".encode()
+
+
+@pytest.mark.parametrize("value", ["2,5", "$5", "1 000", "5 €", "{ usd = 1,000 }", "'5"])
+def test_a_number_that_toml_cannot_read_gets_advice(value):
+    with pytest.raises(Refusal) as refused:
+        parse_toml(f"# 1,5\nbudget = {value}\n", "holding.toml")
+    assert ("1250.5" in refused.value.sentence) == (value != "'5")

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from holdco.amounts import dollars
+from holdco.amounts import dollars, exact_dollars
 from holdco.cli import by_hand, shipping
 from holdco.cli.context import find_unit, open_desk
-from holdco.cli.output import iso, json_option, print_json, print_table, say, section, usd
+from holdco.cli.output import iso, json_option, print_json, print_table, say, section, usd, utc_minute
 from holdco.cli.task_add import add
 from holdco.cli.task_import import import_file
 from holdco.company.contracts import Handoff, Step, outputs_of
@@ -17,7 +17,15 @@ from holdco.company.notes import NoteKind
 from holdco.company.tasks import State
 from holdco.names import task_label, task_number
 from holdco.transcript import Message, Reply, Said, to_data
-from holdco.views.tasks import BranchLine, TaskLine, Transcript, task_detail, task_lines, transcripts
+from holdco.views.tasks import (
+    BranchLine,
+    TaskDetail,
+    TaskLine,
+    Transcript,
+    task_detail,
+    task_lines,
+    transcripts,
+)
 
 CONTRACT_FIELDS = (
     "brief",
@@ -25,6 +33,7 @@ CONTRACT_FIELDS = (
     "role",
     "reviewer",
     "qa",
+    "founder_accepts",
     "criteria",
     "constraints",
     "checks",
@@ -86,6 +95,7 @@ def show(task_id: str, with_runs: bool, as_json: bool) -> None:
             _as_data(line)
             | more
             | {
+                "usd_limit": usd(contract.usd_limit),
                 "attachments": list(contract.attachments),
                 "after": [task_label(each) for each in detail.after],
                 "landed": detail.landed,
@@ -106,6 +116,7 @@ def show(task_id: str, with_runs: bool, as_json: bool) -> None:
     section("Waiting on", [line.waiting_on or ""])
     section("Done", [detail.landed or ""])
     section("Branch", _branch_lines(detail.branch) if detail.branch else [])
+    section("Terms", _term_lines(detail))
     section("Brief", [contract.brief.strip()])
     section("Criteria", contract.criteria)
     section("Constraints", contract.constraints)
@@ -192,6 +203,20 @@ def _as_data(line: TaskLine) -> dict[str, Any]:
         "created_at": iso(row.created_at),
         "finished_at": iso(row.finished_at),
     }
+
+
+def _term_lines(detail: TaskDetail) -> list[str]:
+    contract, due_at = detail.contract, detail.line.task.due_at
+    terms = {
+        "Limit": None if contract.usd_limit is None else exact_dollars(contract.usd_limit),
+        "Deadline": due_at and utc_minute(due_at),
+        "Role": contract.role,
+        "Reviewer": contract.reviewer,
+        "QA": contract.qa,
+        "Outputs": ", ".join(f"{name}={kind}" for name, kind in contract.outputs.items()),
+        "Founder accepts": contract.founder_accepts and "yes",
+    }
+    return [f"{name}: {value}" for name, value in terms.items() if value]
 
 
 def _branch_lines(branch: BranchLine) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from holdco.amounts import Dimension, dollars
+from holdco.amounts import Dimension, dollars, exact_dollars
 from holdco.cockpit import experiment_lines
 from holdco.cockpit.calls import as_typed
 from holdco.cockpit.drawing import ACCENT, GOOD, MUTED, STRONG, WARNING
@@ -155,6 +155,8 @@ def describe_contract(detail: TaskDetail, zone: str | None) -> list[Block]:
         "Part of": task.parent and task_label(task.parent),
         "Milestone": task.milestone,
         "Pilot": contract.pilot,
+        "Budget": contract.usd_limit is not None and exact_dollars(contract.usd_limit),
+        "Deadline": task.due_at and moment(task.due_at, zone),
         "Accepts": contract.founder_accepts and "you, on a card",
         "Kind": f"{task.kind}, {task.route}",
         "Added": moment(task.created_at, zone),

@@ -20,6 +20,7 @@ MOST_KEY_PARTS = 100  # tomllib's time and memory grow with the square of a dott
 _LONG_KEY = re.compile(
     rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MOST_KEY_PARTS}}}"""
 )
+_SPELLED_NUMBER = re.compile(r"""[^"'#]*= *(?:[$€£]|[0-9.]+(?:[, ][0-9]| ?[$€£%]))""")
 # What a copy from a web page or a chat brings along.
 PASTED_SIGNS = {
     "“": ' TOML needs straight quotes (").',
@@ -59,6 +60,9 @@ def parse_toml(text: str, label: str) -> dict[str, Any]:
         return tomllib.loads(text)
     except ValueError as error:  # not only TOMLDecodeError: a number can be too long to read
         hint = "".join(advice for sign, advice in PASTED_SIGNS.items() if sign in text)
+        line = re.search(r"at line (\d+)", str(error))
+        if _SPELLED_NUMBER.match(text.split("\n")[int(line[1]) - 1 if line else -1]):
+            hint += " Write a number with a decimal point, and no currency or separators: 1250.5."
         raise invalid(label, f"is not valid TOML: {error}.{hint}") from None
     except RecursionError:
         raise invalid(label, "is nested too deeply.") from None

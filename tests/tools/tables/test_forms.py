@@ -125,3 +125,76 @@ def test_json_under_a_comment_is_not_taken_for_a_broken_csv():
     raw = b'// exported today\n[\n {\n  "metric": "readers",\n  "value": 5\n }\n]'
     with pytest.raises(Refusal, match="begins with a comment"):
         read_file("a.json", raw, Choices(direction="site"))
+
+
+@pytest.mark.parametrize("cell", ["1,2 Mio", "1.2 mil", "12 Tsd", "3 lakh", "5 Mrd.", "2万", "4 Millionen"])
+def test_a_word_that_multiplies_is_never_taken_for_a_unit(cell):
+    with pytest.raises(Refusal, match="is abbreviated"):
+        read_file("a.tsv", f"date\tsales\n2030-03-04\t{cell}".encode(), Choices(direction="site"))
+
+
+def test_nor_is_an_unknown_word_that_other_cells_lack():
+    def sales(*cells):
+        rows = "".join(f"\n2030-03-{day}\t{cell}" for day, cell in enumerate(cells, start=13))
+        found, _ = read_file("a.tsv", f"date\tsales{rows}".encode(), Choices(direction="site"))
+        return [each.value for each in found]
+
+    with pytest.raises(Refusal, match=r"\('12 ezer'\) has a unit and .*\('900'\) has none"):
+        sales("12 ezer", "900")
+    assert sales("1 visit", "9 visits") == sales("1 руб.", "9") == sales("$1", "9") == [1, 9]
+
+
+@pytest.mark.parametrize("cell", ["5¢", "5 cents", "5p", "5 коп."])
+def test_cents_are_never_taken_for_whole_units(cell):
+    with pytest.raises(Refusal, match="is in hundredths"):
+        values(Kind.MONEY, cell)
+
+
+def test_a_wrong_unit_is_to_be_converted_and_not_dropped():
+    def check_minutes(cell):
+        return read_jobs("a.csv", f"name,steps,check_minutes,reversible\nA,1,{cell},y".encode())[
+            0
+        ].check_minutes
+
+    assert check_minutes("4m") == 4
+    with pytest.raises(Refusal, match="Convert it to minutes"):
+        check_minutes("4 h")
+
+
+@pytest.mark.parametrize(
+    ("below", "titles"),
+    [
+        ("\nExported on 5 Jan 2030,", ["A"]),
+        ("Summe,1\n\nВыгружено 05.01.2030", ["A"]),
+        ("\nGenerated docs of 2030 are stale,", ["A", "Generated docs of 2030 are stale"]),
+        ("Exported on 5 Jan 2030,", ["A", "Exported on 5 Jan 2030"]),
+    ],
+)
+def test_a_line_that_dates_the_export_is_no_task(below, titles):
+    assert [each.title for each in tasks("a.csv", f"title,limit\nA,1\n{below}".encode())] == titles
+
+
+@pytest.mark.parametrize("heading", ["", "# Tasks\n", "# To-do list\n## This week\n"])
+def test_a_list_of_things_to_do_gives_a_task_for_each_that_is_not_done(heading):
+    text = f"{heading}- [ ] Write guide\n  - for renters\n  - short\n- [x] Buy domain\n\n1. Fix prices\n"
+    assert [(each.title, each.brief) for each in tasks("todo.md", text.encode())] == [
+        ("Write guide", "- for renters\n- short"),
+        ("Fix prices", ""),
+    ]
+
+
+def test_a_list_under_another_heading_is_that_tasks_brief():
+    (task,) = tasks("a.md", b"# Write guide\n- [ ] Draft\n- [ ] Check")
+    assert (task.title, task.brief) == ("Write guide", "- [ ] Draft\n- [ ] Check")
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("date,Users,users\n2030-03-04,5,7", "two columns give the Users"),
+        ("date,users,time\n2030-03-04,5,00:01:30", "To leave a column out, name the others with --column"),
+    ],
+)
+def test_a_column_that_cannot_be_a_metric_is_named(text, said):
+    with pytest.raises(Refusal, match=said):
+        read_file("a.csv", text.encode(), Choices(direction="site"))

@@ -35,6 +35,7 @@ class Draft:
     values: dict[str, list[str]] = field(default_factory=dict)
     places: dict[str, str] = field(default_factory=dict)
     is_split: bool = False  # its lists are one item each already
+    mistake: str | None = None  # found in reading, and reported with those of the other rows
 
     def add(self, name: str, place: str, *values: str) -> None:
         if kept := [value for value in values if value.strip()]:

@@ -5,10 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from holdco.company import intake, tasks, units
+from holdco.company.contracts import Contract
 from holdco.company.tasks import Task
 from holdco.names import task_number
 from holdco.refusal import Refusal, nearest
-from holdco.runtime.imports import briefs, sheets
+from holdco.runtime.imports import briefs, checklists, sheets
 from holdco.runtime.imports.drafts import NAMES, Draft
 from holdco.runtime.imports.orders import order_of, pieces
 from holdco.runtime.imports.spellings import respell
@@ -41,6 +42,7 @@ _FIELDS = {
 class Imported:
     row: int | None
     task: Task
+    contract: Contract
 
 
 class _OnlyTried(Exception):
@@ -78,7 +80,9 @@ def _from_markdown(file: Document) -> list[Draft] | None:
     ]
     if tables:
         return [draft for grid in tables for draft in sheets.drafts_in(grid, is_markdown=True)]
-    return [briefs.draft_of(text)] if is_markdown else None
+    if not is_markdown:
+        return None
+    return [briefs.draft_of(text)] if (listed := checklists.drafts_in(text)) is None else listed
 
 
 def _is_field(heading: str) -> bool:
@@ -95,7 +99,8 @@ def import_tasks(tx: Tx, drafts: list[Draft], dry_run: bool = False) -> list[Imp
             try:
                 with tx.savepoint():
                     task = _add(tx, draft, earlier)
-                added.append(Imported(draft.row, tasks.get(tx, task)))
+                stored = tasks.get(tx, task)
+                added.append(Imported(draft.row, stored, tasks.contract_of(tx, stored)))
             except Refusal as refusal:
                 problems += [refusal.sentence] * (refusal.sentence not in problems)
             earlier.note(draft, task)

@@ -7,10 +7,10 @@ from holdco.tools.tables.rows import Column, Kind, Row, read_rows
 
 MOST_STEPS = 1_000_000
 
-_MINUTES = ("m", "min", "min.", "mins", "minute", "minutes", "мин", "мин.", "минут", "минуты")
+_MINUTES = ("minutes", "m", "min", "min.", "mins", "minute", "мин", "мин.", "минут", "минуты")
 _COLUMNS = (
     Column("name", required=True, also=("job",)),
-    Column("steps", Kind.COUNT, required=True, units=("step", "steps")),
+    Column("steps", Kind.COUNT, required=True, units=("steps", "step")),
     Column("check_minutes", Kind.NUMBER, required=True, units=_MINUTES),
     Column("reversible", Kind.YES_NO, required=True),
     Column("step_reliability", Kind.SHARE, also=("reliability",)),

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-from decimal import Decimal
 from unicodedata import normalize
 
 from holdco.company.signals.signal_imports import MOST_VALUES, Measurement
@@ -11,7 +10,7 @@ from holdco.refusal import Refusal, nearest
 from holdco.text import listed
 from holdco.tools.judging.documents import Failed
 from holdco.tools.tables import grids
-from holdco.tools.tables.cells import Cell, Grid, Hints, has_no_value, plain, refusing, text_at
+from holdco.tools.tables.cells import TOTAL, Cell, Grid, Hints, has_no_value, plain, refusing, text_at
 from holdco.tools.tables.days import GIVE_ORDER, days
 from holdco.tools.tables.figures import GIVE_DECIMAL, quantities
 
@@ -25,7 +24,8 @@ _FIELDS = {
     }.items()
     for heading in (field, *headings)
 }
-_SUMMARY = re.compile(r"\W*(?:(?:grand |sub ?)?totals?|sum|average|mean|итого?|всего|общий итог|среднее)\b")
+_LEAVE_OUT = ". To leave a column out, name the others with --column"
+_SUMMARY = re.compile(rf"\W*(?:{TOTAL}|sub ?totals?|sum|average|mean|среднее)\b")
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,8 @@ def read_one(value: str, day: str | None, choices: Choices) -> tuple[float, str 
     """A value and a date that were typed."""
     number, dates = Cell("The value", value), [] if day is None else [Cell("The date", day)]
     try:
-        numbers, iso = _settle([[number]], dates, choices)
+        numbers = quantities([[number]], choices.decimal_mark, GIVE_DECIMAL)
+        iso = days(dates, choices.date_order, GIVE_ORDER)
     except Failed as failure:
         raise Refusal("bad_value", f"{failure}.") from None
     return float(numbers[number]), next(iter(iso.values()), None)
@@ -64,26 +65,21 @@ def read_file(name: str, raw: bytes, choices: Choices) -> tuple[list[Measurement
     known = {*_FIELDS, *map(plain, chosen)}
     with refusing():
         grid = grids.table(name, raw, lambda heading: plain(heading) in known, MOST_VALUES, choices)
-        found, blanks = _Layout(grid, choices).find()
+        found, blanks = (layout := _Layout(grid, choices)).find()
         if not found:
             raise Failed(f"{name} has no values.")
         series = defaultdict(list)
         for each in found:
             series[each.direction, each.metric].append(each.value)
-        numbers, iso = _settle(list(series.values()), [each.date for each in found], choices)
+        try:
+            numbers = quantities(list(series.values()), choices.decimal_mark, GIVE_DECIMAL)
+        except Failed as failure:
+            raise Failed(f"{failure}{_LEAVE_OUT * layout.has_several_metrics}") from None
+        iso = days([each.date for each in found], choices.date_order, GIVE_ORDER)
     return [
         Measurement(each.row, each.direction, each.metric, float(numbers[each.value]), iso[each.date])
         for each in found
     ], blanks
-
-
-def _settle(
-    series: list[list[Cell]], dates: list[Cell], choices: Choices
-) -> tuple[dict[Cell, Decimal], dict[Cell, str]]:
-    return (
-        quantities(series, choices.decimal_mark, GIVE_DECIMAL),
-        days(dates, choices.date_order, GIVE_ORDER),
-    )
 
 
 class _Layout:
@@ -101,6 +97,7 @@ class _Layout:
         if self._direction is None and not choices.direction:
             raise Failed(f"There is no column direction. Give --direction. {self._has}")
         self._values = self._value_columns()
+        self.has_several_metrics = len(self._values) > 1
 
     def _field(self, field: str) -> int | None:
         places = [at for at, name in enumerate(self._plain) if name == field]
@@ -138,10 +135,13 @@ class _Layout:
             if sum(not name for _, name in chosen) > 1:
                 raise Failed(f"Say which column holds the values, with --column. {self._has}")
             return chosen
-        return [(at, name or _metric_of(self._header[at])) for at, name in chosen]
+        named: dict[str, list[int]] = defaultdict(list)
+        for at, name in chosen:
+            named[name or _metric_of(self._header[at])].append(at)
+        return [(self._only(places) or 0, name) for name, places in named.items()]
 
     def _has_digits(self, at: int) -> bool:
-        return any(re.search(r"\d", text_at(cells, at)) for _, cells in self._rows)
+        return any(re.search(r"\d", cells[at]) for _, cells in self._rows if at < len(cells))
 
     def find(self) -> tuple[list[_Found], int]:
         found, blanks, choices = [], 0, self._choices
@@ -172,7 +172,7 @@ class _Layout:
 
     def _is_data(self, cells: list[str]) -> bool:
         """Not a comment, a total or an average."""
-        if text_at(cells, 0).startswith("# "):
+        if cells and cells[0].strip().startswith("# "):
             return False
         date = text_at(cells, self._date)
         labels = [date] if date else cells if self._date is not None else cells[:1]

@@ -6,12 +6,14 @@ from typing import Any
 from holdco.amounts import Dimension
 from holdco.refusal import Refusal
 from holdco.runtime.imports.drafts import LISTS, Draft
-from holdco.tools.tables.cells import yes_or_no
+from holdco.tools.tables.cells import refused, yes_or_no
 from holdco.workspace.schema import TaskOrder
 from holdco.workspace.validation import validate
 
 
 def order_of(draft: Draft) -> TaskOrder:
+    if draft.mistake:
+        raise refused(draft.mistake)
     if "title" not in draft.values:
         raise draft.problem("title", "a task needs a title.")
     fields = {}

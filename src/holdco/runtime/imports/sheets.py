@@ -4,7 +4,7 @@ import re
 
 from holdco.refusal import nearest
 from holdco.runtime.imports.drafts import LISTS, NAMES, Draft, item, unquoted
-from holdco.tools.tables.cells import Grid, has_no_value, plain, refused, text_at
+from holdco.tools.tables.cells import Grid, Merged, has_no_value, plain, refused, text_at
 from holdco.tools.tables.grids import above_totals, data_rows
 
 
@@ -22,6 +22,8 @@ def drafts_in(grid: Grid, is_markdown: bool) -> list[Draft]:
             if at < len(names) and (name := names[at]):
                 text = re.sub(r"(?i)<br ?/?>", "\n", cell) if is_markdown else cell
                 whole = unquoted(text) if is_markdown else text_at(cells, at)
+                if name == "title" and isinstance(cell, Merged):
+                    raise refused(f"Row {row}: its title is merged with the row above. Give a task one row.")
                 if name in ("usd", "deadline") and has_no_value(whole):
                     continue
                 values = map(item, text.split("\n")) if name in LISTS else [whole]

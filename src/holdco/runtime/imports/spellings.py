@@ -10,24 +10,30 @@ from holdco.tools.judging.documents import Failed
 from holdco.tools.tables import days, figures
 from holdco.tools.tables.cells import Cell, Hints
 
-_DOLLARS = ("$", "us$", "usd", "$ usd", "dollar", "dollars")
+_DOLLARS = ("dollars", "$", "us$", "usd", "$ usd", "dollar")
 _TIME_OF_DAY = re.compile(r"(?i)(?<![-+:\d])(\d{1,2})((?::\d\d){1,2})\s?([ap]m)?$")
 
 
 def respell(drafts: list[Draft], hints: Hints) -> None:
-    limits = _cells(drafts, "usd")
-    amounts = [figures.measure(cell, _DOLLARS) for cell in limits]
+    limits, amounts = _cells(drafts, "usd"), []
+    for cell, draft in limits.items():
+        try:
+            amounts.append(figures.measure(cell, _DOLLARS))
+        except Failed as failure:
+            draft.mistake = f"{failure}."
     for cell, amount in figures.settled(amounts, hints.decimal_mark, figures.GIVE_DECIMAL).items():
-        limits[cell][0] = f"{amount:f}"
+        limits[cell].values["usd"][0] = f"{amount:f}"
     # A duration, or a time with a zone, is left for the rule to read.
-    deadlines = {cell: values for cell, values in _cells(drafts, "deadline").items() if _is_date(values[0])}
+    deadlines = {
+        cell: draft for cell, draft in _cells(drafts, "deadline").items() if _is_date(str(cell.value))
+    }
     for cell, day in days.days(list(deadlines), hints.date_order, days.GIVE_ORDER).items():
-        deadlines[cell][0] = day + _time_of_day(cell)
+        deadlines[cell].values["deadline"][0] = day + _time_of_day(cell)
 
 
-def _cells(drafts: list[Draft], name: str) -> dict[Cell, list[str]]:
+def _cells(drafts: list[Draft], name: str) -> dict[Cell, Draft]:
     given = (draft for draft in drafts if name in draft.values)
-    return {Cell(draft.places[name], draft.values[name][0]): draft.values[name] for draft in given}
+    return {Cell(draft.places[name], draft.values[name][0]): draft for draft in given}
 
 
 def _is_date(typed: str) -> bool:

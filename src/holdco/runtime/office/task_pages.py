@@ -3,7 +3,7 @@
 import json
 from datetime import UTC, datetime
 
-from holdco.amounts import dollars
+from holdco.amounts import dollars, exact_dollars
 from holdco.company.contracts import Step
 from holdco.company.notes import NoteKind
 from holdco.company.tasks import State
@@ -32,7 +32,7 @@ def task_page(detail: TaskDetail, text: Markup) -> str:
         "Reviewer": contract.reviewer,
         "QA": contract.qa,
         "Founder accepts": "yes" if contract.founder_accepts else None,
-        "Limit": None if contract.usd_limit is None else _exact_dollars(contract.usd_limit),
+        "Limit": None if contract.usd_limit is None else exact_dollars(contract.usd_limit),
         "Deadline": moment(task.due_at) if task.due_at else None,
         "Uses": ", ".join(task.uses.split()),
         "After": ", ".join(map(task_label, detail.after)),
@@ -76,11 +76,6 @@ def handoff_page(detail: TaskDetail, text: Markup) -> str | None:
 
 def moment(at: int) -> str:
     return datetime.fromtimestamp(at // 1000, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def _exact_dollars(micros: int) -> str:
-    whole, part = divmod(micros, 1_000_000)
-    return f"${whole}.{f'{part:06}'.rstrip('0'):0<2}"
 
 
 def _step(step: Step, text: Markup) -> str:

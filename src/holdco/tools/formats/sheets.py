@@ -1,63 +1,26 @@
 """The sheets of an XLSX, with each value as its cell shows it."""
 
-import io
 import re
 from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any
-from zipfile import ZipFile
 
 from holdco.tools.formats import Unreadable
 from holdco.tools.formats.grids import as_markdown
 from holdco.tools.judging.documents import Failed
 from holdco.tools.tables import workbooks
 
-_SAVED_VALUE = re.compile(rb"(?:</(?:\w+:)?f>|<(?:\w+:)?f [^<>]*/>)\s*(?:<(?:\w+:)?v>([^<]*))?")
-_CALCULATES_ON_OPENING = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
 _TOKEN = re.compile(r'"[^"]*"|\\.|[_*].|\[[^\]]*\]|[#0?][#0?,]*(?:\.[#0?]*)?,*|\.[#0?]+|.', re.DOTALL)
 
 
 def text_of(raw: bytes) -> str:
-    archive = ZipFile(io.BytesIO(raw))
-    parts = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
-    values = {value for name in parts for value in _SAVED_VALUE.findall(archive.read(name))}
-    # A program that writes a workbook often leaves the calculating to whoever opens it, and saves nothing
-    # for each formula, or else 0.
-    has_only_zeros = values - {b""} == {b"0"}
     try:
-        if has_only_zeros and _CALCULATES_ON_OPENING.search(archive.read("xl/workbook.xml")):
-            sheets = _with_formulas(raw, has_values=False)
-        elif b"" in values:
-            sheets = _with_formulas(raw, has_values=True)
-        else:
-            sheets = workbooks.sheets("", raw, shown)
+        sheets = workbooks.sheets("", raw, shown)
     except Failed as failure:
         raise Unreadable(str(failure).strip()) from None
     return "\n\n".join(
         f"[Sheet {title}]\n\n{_tables(rows) or '[It is empty.]'}" for title, rows in sheets.items()
     )
-
-
-def _with_formulas(raw: bytes, has_values: bool) -> dict[str, list[tuple[int, list[str]]]]:
-    """Such a cell would look empty, and so would a missing total."""
-    saved: dict[tuple[str, str], str] = {}
-
-    def place(cell: Any) -> tuple[str, str]:
-        return cell.parent.title, cell.coordinate
-
-    def note(cell: Any) -> str:
-        if cell.value is not None or cell.data_type in ("s", "str"):  # a formula may give empty text
-            saved[place(cell)] = shown(cell)
-        return ""
-
-    def show(cell: Any) -> str:
-        if cell.data_type != "f":
-            return shown(cell)
-        return saved.get(place(cell), f"[not calculated: {getattr(cell.value, 'text', cell.value)}]")
-
-    if has_values:
-        workbooks.sheets("", raw, note)
-    return workbooks.sheets("", raw, show, formulas=True)
 
 
 def _tables(rows: list[tuple[int, list[str]]]) -> str:

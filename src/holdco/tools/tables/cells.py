@@ -15,6 +15,7 @@ from holdco.tools.tables.limits import MOST_COLUMNS, require_at_most
 Grid = list[tuple[int, list[str]]]  # each row with its number
 
 TITLE_ROWS = 40  # how far down a header may be
+TOTAL = r"(?:grand )?totals?|итого?|всего|общий итог|summe|gesamt(?:summe|ergebnis)?"
 
 _YES = ("yes", "y", "true", "1", "x", "✓", "✔", "да", "истина")
 _NO = ("no", "n", "false", "0", "нет", "ложь")
@@ -22,7 +23,26 @@ _NO_VALUE = ("", "-", "--", "\u2013", "\u2014", "n/a", "#n/a", "na", "nan", "nul
 
 
 class Numeral(str):
-    """A number that its file holds as one, so that its point is surely a decimal point."""
+    """A number that its file holds as one, so that its point is surely a decimal point.
+
+    It may end with the percent sign, or a space and the currency, that its cell is shown with.
+    """
+
+
+class Merged(str):
+    """The text of a cell above, which this one is merged with."""
+
+
+class Uncalculated(str):
+    """A formula that was saved without its value."""
+
+    coordinate: str
+
+    @classmethod
+    def of(cls, coordinate: str, formula: str) -> "Uncalculated":
+        cell = cls(f"[not calculated: {formula}]")
+        cell.coordinate = coordinate
+        return cell
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -64,7 +84,12 @@ def find_header(name: str, grid: Grid, is_heading: Callable[[str], bool]) -> tup
 def text_at(cells: list[str], at: int | None) -> str:
     if at is None or at >= len(cells):
         return ""
-    return cells[at] if isinstance(cells[at], Numeral) else cells[at].strip()
+    if isinstance(cell := cells[at], Uncalculated):
+        raise Failed(
+            f"Cell {cell.coordinate} is a formula with no saved value. "
+            "Open the workbook in a spreadsheet, and save it."
+        )
+    return cell if isinstance(cell, Numeral | Merged) else cell.strip()
 
 
 def has_no_value(text: str) -> bool:

@@ -6,16 +6,23 @@ from decimal import Decimal
 
 from holdco import numerals
 from holdco.tools.judging.documents import Failed
-from holdco.tools.tables.cells import Cell, Numeral
+from holdco.tools.tables.cells import Cell, Merged, Numeral
 
 GIVE_DECIMAL = ", or give --decimal point or --decimal comma"
 
-_CURRENCY = r"[A-Z]{0,2}[$¢-¥\u20a0-\u20c0]|[A-Z]{3}"
+CURRENCY_SIGN = r"[$¢-¥\u20a0-\u20c0]"
+
+_CURRENCY = rf"[A-Z]{{0,2}}{CURRENCY_SIGN}|[A-Z]{{3}}"
 _WRITTEN = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY})? ?(?P<late_sign>-?)"
     rf"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?) ?(?P<after>{_CURRENCY}|%|[^\W\d_]+\.?)?"
 )
-_MULTIPLIER = re.compile(r"k|m{1,2}|mn|bn?|к|тыс\w*|млн|млрд|thousands?|[mb]illions?")
+_MULTIPLIER = re.compile(
+    r"k|m{1,2}|[mbt][lr]?n|b|[mb]ill?|mi[oa]|m[lr]?d|tsd|tys|ths|thou\w*|tausend|mille|(?:[mb]|tr)ill?[ia][oa]\w+"
+    r"|la(?:kh|c)s?|cr(?:ores?)?|к{1,2}|т[ыи]с\w*|млн|млрд|трлн|милли[оа]\w+|[千万萬亿億천만억]\w*"
+)
+_CENTS = re.compile(r"¢|c|cts?|cents?|p|pence|коп\w*")
+_ONLY_A_CURRENCY_OR_PERCENT = re.compile(rf"(?!¢)(?:[a-z]*{CURRENCY_SIGN}|%|usd|eur|gbp|rub|р|руб\w*)")
 _SCIENTIFIC = re.compile(r"[-+]?[0-9]+(?:(?P<mark>[.,])[0-9]+)?[eE][-+]?[0-9]{1,3}")
 _VARIANTS = str.maketrans("\u2212\u2013\u2019", "--'") | {
     code + 0xFEE0: code for code in range(33, 127)
@@ -39,15 +46,16 @@ def quantities(series: list[list[Cell]], mark: str | None = None, remedy: str = 
     """Values that are kept without their unit. Each series has one unit, and all share a decimal mark."""
     figures = []
     for cells in series:
-        _require_one_unit(own := [_in_full(cell) for cell in cells])
-        figures += own
+        figures += _series(cells)
     return settled(figures, mark, remedy)
 
 
 def measure(cell: Cell, units: tuple[str, ...]) -> Figure:
-    figure = _in_full(cell)
+    """The first of `units` names them."""
+    figure = _in_full(cell, units)
     if figure.unit and figure.unit not in units:
-        raise Failed(f"{cell} is not in this column's unit. Write the number alone")
+        remedy = f"Convert it to {units[0]}" if units else "Write the number alone"
+        raise Failed(f"{cell} is not in this column's unit. {remedy}")
     return figure
 
 
@@ -65,8 +73,9 @@ def share(cell: Cell, is_in_percent: bool) -> Figure:
 
 
 def money(cells: list[Cell]) -> list[Figure]:
-    figures = [_in_full(cell) for cell in cells]
-    _require_one_unit(figures)
+    figures = _series(cells)
+    if cents := next((each for each in figures if _CENTS.fullmatch(each.unit)), None):
+        raise Failed(f"{cents.cell} is in hundredths. Write 0.05 for five of them")
     if percent := next((each for each in figures if each.unit == "%"), None):
         raise Failed(f"{percent.cell} is not an amount of money")
     return figures
@@ -91,15 +100,24 @@ def _narrowed(figure: Figure, readings: dict[str, Decimal], otherwise: str) -> F
     return replace(figure, readings=readings)
 
 
-def _in_full(cell: Cell) -> Figure:
+def _series(cells: list[Cell]) -> list[Figure]:
+    """A word that only some of them have may multiply, in a language that is not known here."""
+    _require_one_unit(figures := [_in_full(cell) for cell in cells])
+    named, bare = (next((each for each in figures if bool(each.unit) == has), None) for has in (True, False))
+    if named and bare and not _ONLY_A_CURRENCY_OR_PERCENT.fullmatch(named.unit.split()[-1]):
+        raise Failed(f"{named.cell} has a unit and {bare.cell} has none. Write both in full, with no unit")
+    return figures
+
+
+def _in_full(cell: Cell, units: tuple[str, ...] = ()) -> Figure:
     figure = _in_powers_of_ten(cell) or _figure(cell)
-    if figure.unit and _MULTIPLIER.fullmatch(figure.unit.split()[-1]):
+    if figure.unit not in ("", *units) and _MULTIPLIER.fullmatch(figure.unit.split()[-1]):
         raise Failed(f"{cell} is abbreviated. Write the number in full")
     return figure
 
 
 def _in_powers_of_ten(cell: Cell) -> Figure | None:
-    if isinstance(cell.value, Numeral | Decimal):
+    if isinstance(cell.value, Numeral | Merged | Decimal):
         return None
     if found := _SCIENTIFIC.fullmatch(text := str(cell.value).strip()):
         return Figure(cell, dict.fromkeys(found["mark"] or ".,", Decimal(text.replace(",", "."))))
@@ -110,8 +128,10 @@ def _figure(cell: Cell) -> Figure:
     if isinstance(cell.value, Decimal):
         return Figure(cell, dict.fromkeys(".,", cell.value))
     if isinstance(cell.value, Numeral):
-        digits, percent, _ = cell.value.partition("%")
-        return Figure(cell, dict.fromkeys(".,", Decimal(digits)), percent)
+        digits, _, unit = cell.value.replace("%", " %").partition(" ")
+        return Figure(cell, dict.fromkeys(".,", Decimal(digits)), unit.casefold().rstrip("."))
+    if isinstance(cell.value, Merged):  # it could be for each of the rows, or for all of them together
+        raise Failed(f"{cell} is merged with the cell above. Give each row a number of its own")
     text = " ".join(cell.value.translate(_VARIANTS).split())
     if text.endswith("-") and text[-2:-1].isdigit():  # as accounting programs export it
         text = f"-{text[:-1]}"

@@ -9,7 +9,7 @@ from holdco.decoding import LARGEST_TABLE_BYTES
 from holdco.text import listed
 from holdco.tools.judging.documents import Document, Failed
 from holdco.tools.tables import delimited, workbooks
-from holdco.tools.tables.cells import Grid, Hints, Numeral, find_header, plain
+from holdco.tools.tables.cells import TOTAL, Grid, Hints, Numeral, find_header, plain
 from holdco.tools.tables.limits import (
     MOST_CELLS,
     MOST_MARKDOWN_CHARACTERS,
@@ -19,7 +19,10 @@ from holdco.tools.tables.limits import (
 
 _FENCED = re.compile(r"```\w*(\n.*\n)```", re.DOTALL)
 _HEADINGS = re.compile(r'[^\n\t,;|"]+')
-_TOTAL = re.compile(r"(?:grand )?totals?|итого?|всего|общий итог")
+_EXPORTED = re.compile(
+    r"(?:exported|generated|printed|downloaded|(?:last )?updated|выгружен|сформирован|обновлен)о?"
+    r"(?: on| at| by| from| \d)"
+)
 _RULE_UNDER_HEADER = re.compile(r"(?m)^(?=[^\n-]*+-)(?=[^\n|]*+\|)[-:|> \t]++$")
 
 
@@ -66,9 +69,12 @@ def data_rows(header: list[str], rows: Grid) -> Iterator[tuple[int, list[str]]]:
 
 
 def above_totals(rows: Grid) -> Grid:
-    """Without a last row that is labelled Total and has a figure."""
+    """Without a last row of totals, and a line set apart below it that dates the export."""
+    if len(rows) > 1 and rows[-1][0] > rows[-2][0] + 1:
+        note, *beside = _words(rows[-1][1]) or [""]
+        rows = rows[:-1] if _EXPORTED.match(note) and re.search(r"\d{4}", note) and not beside else rows
     label, *totals = (_words(rows[-1][1]) if rows else None) or [""]
-    return rows[:-1] if _TOTAL.fullmatch(label) and re.search(r"\d", "".join(totals)) else rows
+    return rows[:-1] if re.fullmatch(TOTAL, label) and re.search(r"\d", "".join(totals)) else rows
 
 
 def may_hold_markdown_table(file: Document) -> bool:

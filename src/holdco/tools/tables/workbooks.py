@@ -3,10 +3,11 @@
 import io
 import re
 import warnings
-from collections.abc import Callable
+from bisect import bisect
 from contextlib import closing
 from datetime import datetime, time
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
@@ -14,26 +15,27 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 from holdco.text import listed
 from holdco.tools.judging.documents import Failed
 from holdco.tools.tables import cells, limits
-from holdco.tools.tables.cells import Grid, Numeral
+from holdco.tools.tables.cells import Grid, Merged, Numeral
+from holdco.tools.tables.figures import CURRENCY_SIGN
+from holdco.tools.tables.formulas import AsText, with_uncalculated
 from holdco.tools.tables.limits import require_at_most
 
 _ROW_END = re.compile(rb"</(?:\w+:)?row>")
+_MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+)([0-9]+):[A-Z]+([0-9]+)""")
+_CURRENCY = re.compile(rf'\[\$([^\]-]+)|" ?([A-Z]{{3}}|р\.|руб\.?) ?"|(?<!\[)({CURRENCY_SIGN})')
 
 
 def is_workbook(raw: bytes) -> bool:
     return raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
-def sheets(
-    name: str,
-    raw: bytes,
-    as_text: Callable[[Any], str] | None = None,
-    formulas: bool = False,
-    only: str | None = None,
-) -> dict[str, Grid]:
-    """Those that are not hidden. A formula gives the value that it had when the workbook was saved."""
-    try:
-        _require_limits(name, ZipFile(io.BytesIO(raw)))
+def sheets(name: str, raw: bytes, as_text: AsText | None = None, only: str | None = None) -> dict[str, Grid]:
+    """Those that are not hidden. A formula gives the value that it had when the workbook was saved.
+
+    Without `as_text` they are read as data, in which a merged cell holds for each of its rows.
+    """
+
+    def read(text_of: AsText, formulas: bool) -> dict[str, Grid]:
         from openpyxl import load_workbook
 
         with (
@@ -41,7 +43,14 @@ def sheets(
             closing(load_workbook(io.BytesIO(raw), read_only=True, data_only=not formulas)) as book,
         ):
             shown = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            return {title: _rows(name, book[title], as_text or plain) for title in chosen(name, shown, only)}
+            found = {title: _rows(name, book[title], text_of) for title in chosen(name, shown, only)}
+            for title in () if as_text else found:
+                _fill_merged(name, found[title], archive, book[title])
+            return found
+
+    try:
+        _require_limits(name, archive := ZipFile(io.BytesIO(raw)))
+        return with_uncalculated(archive, read, as_text or plain)
     except (Failed, MemoryError):
         raise
     except Exception:  # a damaged workbook raises whatever its zip, XML and cell readers do
@@ -84,7 +93,7 @@ def _require_limits(name: str, archive: ZipFile) -> None:
             require_at_most(name, filled - cells.TITLE_ROWS, limits.MOST_ROWS, "rows")
 
 
-def _rows(name: str, sheet: Any, as_text: Callable[[Any], str]) -> Grid:
+def _rows(name: str, sheet: Any, as_text: AsText) -> Grid:
     sheet.reset_dimensions()  # some programs state too small a range
     rows, read = [], 0
     for number, row in enumerate(sheet.iter_rows(), start=1):
@@ -96,6 +105,20 @@ def _rows(name: str, sheet: Any, as_text: Callable[[Any], str]) -> Grid:
     return [(number, texts + [""] * (width - len(texts))) for number, texts in rows]
 
 
+def _fill_merged(name: str, grid: Grid, archive: ZipFile, sheet: Any) -> None:
+    """openpyxl tells of merged cells only if it holds the whole workbook in memory."""
+    from openpyxl.utils import column_index_from_string
+
+    rows, numbers, filled = dict(grid), [number for number, _ in grid], 0
+    for letters, first, last in _MERGED.findall(archive.read(sheet._worksheet_path)):
+        at = column_index_from_string(letters.decode()) - 1
+        if text := "".join(rows.get(int(first), [])[at : at + 1]).strip():
+            below = grid[bisect(numbers, int(first)) : bisect(numbers, int(last))]
+            require_at_most(name, filled := filled + len(below), limits.MOST_CELLS, "merged cells")
+            for _, texts in below:
+                texts[at] = Merged(text)
+
+
 def plain(cell: Any) -> str:
     match value := cell.value:
         case None:
@@ -104,7 +127,15 @@ def plain(cell: Any) -> str:
             return value.date().isoformat() if value.time() == time() else value.isoformat()
         case int() | float() if not isinstance(value, bool):
             number = Decimal(f"{value:.15g}" if isinstance(value, float) else value)
-            if "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format):  # 0.45 is shown, and exported, as 45%
+            if (unit := _unit_of(cell.number_format)) == "%":  # 0.45 is shown, and exported, as 45%
                 return Numeral(f"{(number * 100).normalize():f}%")
-            return Numeral(f"{number:f}")
+            return Numeral(f"{number:f} {unit}".strip())
     return normalize("NFC", str(value))
+
+
+@lru_cache(maxsize=256)
+def _unit_of(number_format: str) -> str:
+    if "%" in re.sub(r'"[^"]*"|\\.', "", number_format):
+        return "%"
+    found = _CURRENCY.search(re.sub(r"[_*].", "", number_format))  # `_€` is a blank as wide as the sign
+    return "".join(found.groups("")).strip() if found else ""
