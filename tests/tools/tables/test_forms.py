@@ -147,7 +147,7 @@ def test_nor_is_an_unknown_word_that_other_cells_lack():
 @pytest.mark.parametrize("cell", ["5¢", "5 cents", "5p", "5 коп."])
 def test_cents_are_never_taken_for_whole_units(cell):
     with pytest.raises(Refusal, match="is in hundredths"):
-        values(Kind.MONEY, cell)
+        values(Kind.MONEY, cell, "0.20")
 
 
 def test_a_wrong_unit_is_to_be_converted_and_not_dropped():

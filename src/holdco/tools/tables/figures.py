@@ -46,7 +46,8 @@ def quantities(series: list[list[Cell]], mark: str | None = None, remedy: str = 
     """Values that are kept without their unit. Each series has one unit, and all share a decimal mark."""
     figures = []
     for cells in series:
-        figures += _series(cells)
+        _require_one_series(own := [_in_full(cell) for cell in cells])
+        figures += own
     return settled(figures, mark, remedy)
 
 
@@ -73,11 +74,12 @@ def share(cell: Cell, is_in_percent: bool) -> Figure:
 
 
 def money(cells: list[Cell]) -> list[Figure]:
-    figures = _series(cells)
+    figures = [_in_full(cell) for cell in cells]
     if cents := next((each for each in figures if _CENTS.fullmatch(each.unit)), None):
         raise Failed(f"{cents.cell} is in hundredths. Write 0.05 for five of them")
     if percent := next((each for each in figures if each.unit == "%"), None):
         raise Failed(f"{percent.cell} is not an amount of money")
+    _require_one_series(figures)
     return figures
 
 
@@ -100,13 +102,12 @@ def _narrowed(figure: Figure, readings: dict[str, Decimal], otherwise: str) -> F
     return replace(figure, readings=readings)
 
 
-def _series(cells: list[Cell]) -> list[Figure]:
+def _require_one_series(figures: list[Figure]) -> None:
     """A word that only some of them have may multiply, in a language that is not known here."""
-    _require_one_unit(figures := [_in_full(cell) for cell in cells])
+    _require_one_unit(figures)
     named, bare = (next((each for each in figures if bool(each.unit) == has), None) for has in (True, False))
     if named and bare and not _ONLY_A_CURRENCY_OR_PERCENT.fullmatch(named.unit.split()[-1]):
-        raise Failed(f"{named.cell} has a unit and {bare.cell} has none. Write both in full, with no unit")
-    return figures
+        raise Failed(f"{named.cell} has a unit and {bare.cell} has none. Give all the same unit, or none")
 
 
 def _in_full(cell: Cell, units: tuple[str, ...] = ()) -> Figure:
