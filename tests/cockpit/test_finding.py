@@ -97,3 +97,14 @@ async def test_the_mouse_selects_opens_and_presses_hints_but_decides_no_card(mor
         await founder.sees("Starter tool list")
         await click(founder, "esc back")
         await founder.until(lambda: founder.app.screen is founder.app.board)
+
+
+async def test_a_task_that_is_jumped_to_shows_its_limit_and_its_deadline(stage):
+    stage.add("Tiling guide", usd=1.5, deadline="3d")
+    async with cockpit(stage.desk, (120, 40)) as founder:
+        await founder.press(":")
+        await founder.type("T-0001")
+        await founder.sees("▌T-0001 Tiling guide")
+        await founder.press("enter")
+        await founder.sees("Budget $1.50")
+        assert "Deadline" in founder.screen
