@@ -12,7 +12,6 @@ _WIDE = ("utf-32", "utf-16", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 _LATIN = ("cp1252", "cp1250", "cp1254", "cp1257")
 _OTHER = ("cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5", "koi8-r")
 _LETTERS_BEYOND_ASCII = re.compile(rb"[\xa8\xb8\xc0-\xff]+|[\x81-\x9f][\x80-\xff]")
-_CAPITALISED_IN_KOI8 = re.compile(rb"(?<![\x80-\xff])[\xe0-\xff][\xc0-\xdf]{3}")
 _WORD_BEYOND_ASCII = re.compile(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][@-\xff]{0,200}")
 
 
@@ -35,7 +34,7 @@ def encoding_of(raw: bytes) -> str:
     sample, candidates = (raw[:4096], _WIDE) if is_wide else _words_and_code_pages(raw)
     guess = detect(sample, include_encodings=candidates)["encoding"] or "utf-8"
     # Windows never saves KOI8-R, whose small letters lie where Windows-1251 has its capitals.
-    return "Windows-1251" if guess == "KOI8-R" and not _CAPITALISED_IN_KOI8.search(sample) else guess
+    return "Windows-1251" if guess == "KOI8-R" else guess
 
 
 def _words_and_code_pages(raw: bytes) -> tuple[bytes, tuple[str, ...]]:
