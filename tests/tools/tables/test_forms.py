@@ -198,3 +198,63 @@ def test_a_list_under_another_heading_is_that_tasks_brief():
 def test_a_column_that_cannot_be_a_metric_is_named(text, said):
     with pytest.raises(Refusal, match=said):
         read_file("a.csv", text.encode(), Choices(direction="site"))
+
+
+def test_a_checklist_as_it_is_really_kept():
+    text = (
+        "# To do\n\nFor this week.\n\n- ~~Dropped~~\n- [-] Cancelled\n- [ ]\n- [x] Launch\n  - a remark\n"
+        "  - [ ] Announce it\n- [ ] A title that\n  wraps\n\n---\n\n1000. Last\n\n## Done\n- Buy domain\n"
+    )
+    assert [each.title for each in tasks("a.md", text.encode())] == [
+        "Announce it",
+        "A title that wraps",
+        "Last",
+    ]
+    with pytest.raises(Refusal, match="Line 4 is in no item"):
+        tasks("a.md", b"# Tasks\n- A\n\nAlso call the bank.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "title,kind\nA,fix\n\ntitle,kind,limit\nC,fix,2",
+        "title\nA\n\ntitle,kind\nC,fix",
+        "title,brief\nA,b\n\ntitle,criteria\nC,d",
+    ],
+)
+def test_neither_of_two_task_lists_on_one_sheet_is_lost(text):
+    with pytest.raises(Refusal, match="Row 4 is a second row of headings"):
+        tasks("a.csv", text.encode())
+
+
+def test_nor_is_either_of_two_exports_but_a_title_may_name_a_column():
+    def metrics(above):
+        text = f"{above}\n\nDate,Orders,Revenue\n2030-03-04,1,2"
+        return [each.metric for each in read_file("a.csv", text.encode(), Choices(direction="site"))[0]]
+
+    assert metrics("Date,4 March 2030\nSite,Shop 2") == metrics("Date,today\nBy,me") == ["orders", "revenue"]
+    with pytest.raises(Refusal, match="Row 4 is a second row of headings"):
+        metrics("Date,Visits\n2030-03-04,5")
+
+
+def test_a_metric_whose_name_begins_like_a_total_or_a_comment_is_kept():
+    text = b"metric,value\n# a comment,\nTotal revenue,900\nAverage order,45\n# of orders,20\nTotal,965"
+    found, _ = read_file("a.csv", text, Choices(direction="site", date="2030-03-04"))
+    assert [each[2:4] for each in found] == [("total_revenue", 900), ("average_order", 45), ("of_orders", 20)]
+
+
+def test_a_subtotal_is_no_task():
+    assert [each.title for each in tasks("a.csv", b"title,limit\nA,3\nSubtotal,3\nB,1")] == ["A", "B"]
+
+
+def test_a_spreadsheets_error_is_neither_text_nor_a_blank():
+    for row in ("#REF!,1", "A,#N/A"):
+        with pytest.raises(Refusal, match=r"Row 2, column \w+ has the error"):
+            tasks("a.csv", f"title,limit\n{row}".encode())
+    with pytest.raises(Refusal, match=r"column b \('#REF!'\) is not a number"):
+        read_file("a.csv", b"date,a,b\n2030-03-04,1,#REF!", Choices(direction="site"))
+
+
+def test_a_known_heading_with_a_remark_is_not_passed_over():
+    with pytest.raises(Refusal, match="Rename it hourly_rate"):
+        read_jobs("a.csv", b"name,steps,check_minutes,reversible,Hourly rate (EUR)\nA,1,2,y,60")

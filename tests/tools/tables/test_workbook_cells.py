@@ -9,6 +9,7 @@ from openpyxl import Workbook
 
 from holdco.refusal import Refusal
 from holdco.runtime.imports.importing import read_drafts
+from holdco.runtime.imports.jobs import read_jobs
 from holdco.runtime.imports.measurements import Choices, read_file
 from holdco.runtime.imports.orders import order_of
 from holdco.tools.tables.cells import Hints
@@ -45,7 +46,17 @@ def test_a_limit_that_is_shown_in_dollars_or_bare_is_read(form):
 
 
 @pytest.mark.parametrize(
-    "form", ["#,##0.00 [$€-407]", '#,##0.00\\ "₽"', "£#,##0", '0.00"р."', "[$CHF-807]\\ 0.00", '0" EUR"']
+    "form",
+    [
+        "#,##0.00 [$€-407]",
+        '#,##0.00\\ "₽"',
+        "£#,##0",
+        '0.00"р."',
+        "[$CHF-807]\\ 0.00",
+        '0" EUR"',
+        '_-"R$"\\ * 0.00_-',
+        '0\\ "zł"',
+    ],
 )
 def test_a_limit_that_is_shown_in_another_currency_is_refused(form):
     with pytest.raises(Refusal, match=r"Row 2, column limit \('2 .+'\) .* Convert it to dollars"):
@@ -105,3 +116,37 @@ def test_one_that_is_not_needed_is_no_obstacle():
     )
     assert signals(raw) == [("a", 1, "2030-03-04")]
     assert [each.usd for each in tasks(book(["title", "limit"], ["A", 1], ["Total", "=SUM(B2:B2)"]))] == [1]
+
+
+def test_a_unit_in_a_cells_format_counts_as_if_it_were_typed():
+    def job(**formats):
+        header = ["name", "steps", "check_minutes", "reversible", "escape_rate", "error_cost"]
+        return read_jobs("a.xlsx", book(header, [7, 1, 2, "y", 0.5, 4000], **formats))[0]
+
+    found = job(A2='"J-"000', C2='0" min"', E2='0.0"%"', F2='$0,"k"')
+    assert (found.name, found.check_minutes, str(found.escape_rate), found.error_cost) == (
+        "7",
+        2,
+        "0.005",
+        4000,
+    )
+    with pytest.raises(Refusal, match="Convert it to minutes"):
+        job(C2='0" h"')
+
+
+@pytest.mark.parametrize("formats", [{"B2": "[$CHF-807] 0"}, {"B2": "0 [$USD]", "B3": '"$"0'}])
+def test_one_currency_may_be_formatted_unevenly(formats):
+    assert [each[1] for each in signals(book(["date", "a"], [DAY, 1], [NEXT_DAY, 3], **formats))] == [1, 3]
+
+
+def test_a_total_beside_a_merged_cell_is_still_a_total():
+    raw = book(["direction", "title", "limit"], ["site", "A", 1], [None, "Total", 1], merged=["A2:A3"])
+    assert [each.title for each in tasks(raw)] == ["A"]
+    rows = ["date", "metric", "value"], [DAY, "web", 1], [None, "Total sales", 2], [None, "Total", 1]
+    assert [each[0] for each in signals(book(*rows, merged=["A2:A4"]))] == ["web", "total_sales"]
+
+
+@pytest.mark.parametrize("below", [[None, "Web", "App"], [None, "Total"]])
+def test_a_header_of_two_rows_is_refused(below):
+    with pytest.raises(Refusal, match="Row 2 is a second row of headings"):
+        signals(book(["Date", "Visits"], below, [DAY, 1, 2], merged=["A1:A2", "B1:C1"]))

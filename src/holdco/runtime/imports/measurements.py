@@ -10,9 +10,21 @@ from holdco.refusal import Refusal, nearest
 from holdco.text import listed
 from holdco.tools.judging.documents import Failed
 from holdco.tools.tables import grids
-from holdco.tools.tables.cells import TOTAL, Cell, Grid, Hints, has_no_value, plain, refusing, text_at
+from holdco.tools.tables.cells import (
+    SPREADSHEET_ERROR,
+    TOTAL,
+    Cell,
+    Grid,
+    Hints,
+    Merged,
+    has_no_value,
+    plain,
+    refusing,
+    text_at,
+)
 from holdco.tools.tables.days import GIVE_ORDER, days
 from holdco.tools.tables.figures import GIVE_DECIMAL, quantities
+from holdco.tools.tables.headers import has_digits
 
 _FIELDS = {
     heading: field
@@ -25,7 +37,7 @@ _FIELDS = {
     for heading in (field, *headings)
 }
 _LEAVE_OUT = ". To leave a column out, name the others with --column"
-_SUMMARY = re.compile(rf"\W*(?:{TOTAL}|sub ?totals?|sum|average|mean|среднее)\b")
+_SUMMARY = re.compile(rf"\W*(?:{TOTAL}|sum|average|mean|среднее)\b")
 
 
 @dataclass(frozen=True)
@@ -129,7 +141,7 @@ class _Layout:
             chosen = [
                 (at, "")
                 for at, name in enumerate(self._plain)
-                if at not in taken and _metric_of(name) and self._has_digits(at)
+                if at not in taken and _metric_of(name) and self._has_figures(at)
             ]
         if metric or self._metric is not None:
             if sum(not name for _, name in chosen) > 1:
@@ -140,8 +152,9 @@ class _Layout:
             named[name or _metric_of(self._header[at])].append(at)
         return [(self._only(places) or 0, name) for name, places in named.items()]
 
-    def _has_digits(self, at: int) -> bool:
-        return any(re.search(r"\d", cells[at]) for _, cells in self._rows if at < len(cells))
+    def _has_figures(self, at: int) -> bool:
+        column = (cells[at] for _, cells in self._rows if at < len(cells))
+        return any(re.search(r"\d", cell) or SPREADSHEET_ERROR.fullmatch(cell) for cell in column)
 
     def find(self) -> tuple[list[_Found], int]:
         found, blanks, choices = [], 0, self._choices
@@ -171,12 +184,21 @@ class _Layout:
         return found, blanks
 
     def _is_data(self, cells: list[str]) -> bool:
-        """Not a comment, a total or an average."""
-        if cells and cells[0].strip().startswith("# "):
+        """Not a comment, a total or an average. A metric may be `Total revenue` or `# of orders`."""
+        date, metric = text_at(cells, self._date), text_at(cells, self._metric)
+        has_value = metric and has_digits([cell for at, _ in self._values for cell in cells[at : at + 1]])
+        is_named = (
+            has_value
+            and (date or self._choices.date)
+            and not _SUMMARY.fullmatch(metric.casefold().rstrip(":"))
+        )
+        others = [cell for at, cell in enumerate(cells) if not (is_named and at == self._metric)]
+        if others and others[0].strip().startswith("# "):
             return False
-        date = text_at(cells, self._date)
-        labels = [date] if date else cells if self._date is not None else cells[:1]
-        return date[:1].isdigit() or not any(_SUMMARY.match(label.casefold()) for label in labels)
+        if date and not isinstance(date, Merged):
+            return not _SUMMARY.match(date.casefold())
+        labels = others if self._date is not None else others[:1]
+        return not any(_SUMMARY.match(label.casefold()) for label in labels)
 
     def _cell(self, row: int, cells: list[str], at: int) -> Cell:
         return Cell(f"Row {row}, column {self._header[at]}", text_at(cells, at))

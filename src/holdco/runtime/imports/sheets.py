@@ -4,8 +4,8 @@ import re
 
 from holdco.refusal import nearest
 from holdco.runtime.imports.drafts import LISTS, NAMES, Draft, item, unquoted
-from holdco.tools.tables.cells import Grid, Merged, has_no_value, plain, refused, text_at
-from holdco.tools.tables.grids import above_totals, data_rows
+from holdco.tools.tables.cells import SPREADSHEET_ERROR, Grid, Merged, has_no_value, plain, refused, text_at
+from holdco.tools.tables.grids import data_rows, without_totals
 
 
 def drafts_in(grid: Grid, is_markdown: bool) -> list[Draft]:
@@ -16,12 +16,14 @@ def drafts_in(grid: Grid, is_markdown: bool) -> list[Draft]:
     if "title" not in names:
         raise refused(f"Row {top}: there is no column title.")
     drafts = []
-    for row, cells in data_rows(header, above_totals(rows)):
+    for row, cells in data_rows(header, without_totals(rows)):
         drafts.append(draft := Draft(row))
         for at, cell in enumerate(cells):
             if at < len(names) and (name := names[at]):
                 text = re.sub(r"(?i)<br ?/?>", "\n", cell) if is_markdown else cell
                 whole = unquoted(text) if is_markdown else text_at(cells, at)
+                if SPREADSHEET_ERROR.fullmatch(whole):
+                    draft.mistake = f"Row {row}, column {header[at].strip()} has the error {whole}. Mend it."
                 if name == "title" and isinstance(cell, Merged):
                     raise refused(f"Row {row}: its title is merged with the row above. Give a task one row.")
                 if name in ("usd", "deadline") and has_no_value(whole):

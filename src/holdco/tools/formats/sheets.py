@@ -9,8 +9,7 @@ from holdco.tools.formats import Unreadable
 from holdco.tools.formats.grids import as_markdown
 from holdco.tools.judging.documents import Failed
 from holdco.tools.tables import workbooks
-
-_TOKEN = re.compile(r'"[^"]*"|\\.|[_*].|\[[^\]]*\]|[#0?][#0?,]*(?:\.[#0?]*)?,*|\.[#0?]+|.', re.DOTALL)
+from holdco.tools.tables.number_formats import literal, sections_of
 
 
 def text_of(raw: bytes) -> str:
@@ -48,12 +47,7 @@ def shown(cell: Any) -> str:
 
 def _formatted(number: Decimal, form: str) -> str | None:
     """None where the plain number is better: general, fractions, exponents, thousands and conditions."""
-    sections: list[list[str]] = [[]]
-    for token in _TOKEN.findall(form):
-        if token == ";":
-            sections.append([])
-        else:
-            sections[-1].append(token)
+    sections = sections_of(form)
     has_own_sign = number < 0 and len(sections) > 1 and sections[1] != ["@"]
     tokens = sections[has_own_sign]
     places = [token for token in tokens if token[0] in "#0?" or (token[0] == "." and token[1:])]
@@ -62,14 +56,14 @@ def _formatted(number: Decimal, form: str) -> str | None:
     if len(places) != 1 or re.search(r"\[[<>=]", form) or places[0].endswith(","):
         return None
     digits = _digits(abs(number) * 100 ** tokens.count("%"), places[0])
-    text = "".join(digits if token == places[0] else _literal(token) for token in tokens).strip()
+    text = "".join(digits if token == places[0] else literal(token) for token in tokens).strip()
     # A negative number that only its colour marks would lose its sign here.
     return f"-{text}" if number < 0 and not (has_own_sign and re.search(r"[-−(]", text)) else text
 
 
 def _code(number: Decimal, tokens: list[str]) -> str | None:
     """Such as a telephone's or a tax number."""
-    pattern = "".join(map(_literal, tokens))
+    pattern = "".join(map(literal, tokens))
     digits = f"{number:f}".zfill(pattern.count("0"))
     fits = digits.isdigit() and len(digits) == pattern.count("0")
     return pattern.replace("0", "{}").format(*digits) if fits else None
@@ -81,9 +75,3 @@ def _digits(number: Decimal, places: str) -> str:
     whole, _, fraction = f"{rounded:f}".partition(".")
     whole = f"{int(whole):,}" if "," in before else whole.zfill(before.count("0"))
     return f"{whole}.{fraction.rstrip('0').ljust(after.count('0'), '0')}".removesuffix(".")
-
-
-def _literal(token: str) -> str:
-    if token.startswith("[$"):
-        return token[2:-1].partition("-")[0]
-    return {'"': token[1:-1], "\\": token[1:], "_": "", "*": "", "[": ""}.get(token[0], token)

@@ -1,7 +1,7 @@
 """A cell with its place, the way that headings are compared, and what a file leaves for its owner to say."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
@@ -10,12 +10,11 @@ from unicodedata import normalize
 from holdco.refusal import Refusal
 from holdco.text import one_line
 from holdco.tools.judging.documents import Failed
-from holdco.tools.tables.limits import MOST_COLUMNS, require_at_most
 
 Grid = list[tuple[int, list[str]]]  # each row with its number
 
-TITLE_ROWS = 40  # how far down a header may be
-TOTAL = r"(?:grand )?totals?|итого?|всего|общий итог|summe|gesamt(?:summe|ergebnis)?"
+TOTAL = r"(?:grand |sub ?)?totals?|итого?|всего|общий итог|(?:zwischen)?summe|gesamt(?:summe|ergebnis)?"
+SPREADSHEET_ERROR = re.compile(r"#(?:(?:REF|VALUE|DIV/0|NUM|NULL|ERROR|SPILL|ССЫЛКА|ЗНАЧ|ДЕЛ/0)!|NAME\?|N/A)")
 
 _YES = ("yes", "y", "true", "1", "x", "✓", "✔", "да", "истина")
 _NO = ("no", "n", "false", "0", "нет", "ложь")
@@ -23,10 +22,9 @@ _NO_VALUE = ("", "-", "--", "\u2013", "\u2014", "n/a", "#n/a", "na", "nan", "nul
 
 
 class Numeral(str):
-    """A number that its file holds as one, so that its point is surely a decimal point.
+    """A number that its file holds as one, so that its point is surely a decimal point."""
 
-    It may end with the percent sign, or a space and the currency, that its cell is shown with.
-    """
+    unit = ""  # which its cell's format shows beside it
 
 
 class Merged(str):
@@ -52,7 +50,8 @@ class Cell:
     beside: tuple[str, ...] = ()  # the rest of its row
 
     def __str__(self) -> str:
-        return f"{self.place} ({str(self.value)[:60]!r})"
+        shown = f"{self.value} {self.value.unit}".strip() if isinstance(self.value, Numeral) else self.value
+        return f"{self.place} ({str(shown)[:60]!r})"
 
 
 @dataclass(frozen=True)
@@ -69,16 +68,6 @@ def plain(heading: str) -> str:
     """Without case, spacing, emphasis or invisible marks."""
     seen = re.sub("[\u200b-\u200f\u2060\ufeff]", "", normalize("NFKC", heading[:500]))
     return " ".join(re.sub(r"[_*:-]", " ", seen).casefold().split())
-
-
-def find_header(name: str, grid: Grid, is_heading: Callable[[str], bool]) -> tuple[tuple[int, int], int]:
-    """How many known and filled cells the likeliest header has, and its place among the rows."""
-    scores = []
-    for _, row in grid[:TITLE_ROWS]:
-        require_at_most(name, len(row), MOST_COLUMNS, "columns")
-        filled = [cell for cell in row if cell.strip()]
-        scores.append((sum(map(is_heading, filled)), len(filled)))
-    return (max(scores), scores.index(max(scores))) if scores else ((0, 0), 0)
 
 
 def text_at(cells: list[str], at: int | None) -> str:

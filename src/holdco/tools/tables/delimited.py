@@ -8,7 +8,9 @@ from itertools import islice
 from typing import Any
 
 from holdco.tools.judging.documents import Document, Failed
-from holdco.tools.tables.cells import TITLE_ROWS, Grid, find_header
+from holdco.tools.tables import headers
+from holdco.tools.tables.cells import Grid
+from holdco.tools.tables.headers import TITLE_ROWS
 from holdco.tools.tables.limits import MOST_CELLS, MOST_COLUMNS, MOST_LINES, require_at_most
 
 _SEPARATORS = "\t;,|"
@@ -19,10 +21,10 @@ def grid_of(file: Document, is_heading: Callable[[str], bool], most_rows: int, b
     """Rows are numbered as a spreadsheet shows them, or else by the line on which each ends."""
     csv.field_size_limit(max(csv.field_size_limit(), len(file.text) + 1))
     heads = {each: [*islice(_filled(file.text[:_HEAD_CHARACTERS], each), TITLE_ROWS)] for each in _SEPARATORS}
-    separator = max(heads, key=lambda each: find_header(file.name, heads[each], is_heading)[0])
+    separator = max(heads, key=lambda each: headers.likeliest(file.name, heads[each], is_heading)[0])
     if not ((head := heads[separator]) and re.search(r"\w", file.text)):
         raise Failed(f"{file.name} cannot be read as a table: it has no header.")
-    top = head[find_header(file.name, head, is_heading)[1]][0]
+    top = head[headers.place_of(file.name, head, is_heading)][0]
     lines = io.StringIO(file.text)
     titles = _reader(lines, separator, strict=False)
     for _ in islice(titles, top - 1):

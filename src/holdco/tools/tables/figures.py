@@ -22,7 +22,8 @@ _MULTIPLIER = re.compile(
     r"|la(?:kh|c)s?|cr(?:ores?)?|к{1,2}|т[ыи]с\w*|млн|млрд|трлн|милли[оа]\w+|[千万萬亿億천만억]\w*"
 )
 _CENTS = re.compile(r"¢|c|cts?|cents?|p|pence|коп\w*")
-_ONLY_A_CURRENCY_OR_PERCENT = re.compile(rf"(?!¢)(?:[a-z]*{CURRENCY_SIGN}|%|usd|eur|gbp|rub|р|руб\w*)")
+_SIGNS = {"usd": "$", "us$": "$", "eur": "€", "gbp": "£", "rub": "₽", "руб": "₽", "р": "₽"}
+_NEVER_MULTIPLIES = re.compile(rf"(?!¢)[a-z]*{CURRENCY_SIGN}|%")
 _SCIENTIFIC = re.compile(r"[-+]?[0-9]+(?:(?P<mark>[.,])[0-9]+)?[eE][-+]?[0-9]{1,3}")
 _VARIANTS = str.maketrans("\u2212\u2013\u2019", "--'") | {
     code + 0xFEE0: code for code in range(33, 127)
@@ -105,8 +106,9 @@ def _narrowed(figure: Figure, readings: dict[str, Decimal], otherwise: str) -> F
 def _require_one_series(figures: list[Figure]) -> None:
     """A word that only some of them have may multiply, in a language that is not known here."""
     _require_one_unit(figures)
-    named, bare = (next((each for each in figures if bool(each.unit) == has), None) for has in (True, False))
-    if named and bare and not _ONLY_A_CURRENCY_OR_PERCENT.fullmatch(named.unit.split()[-1]):
+    typed = (each for each in figures if each.unit and not isinstance(each.cell.value, Numeral))
+    named, bare = next(typed, None), next((each for each in figures if not each.unit), None)
+    if named and bare and not _NEVER_MULTIPLIES.fullmatch(_one_spelling(named.unit.split()[-1])):
         raise Failed(f"{named.cell} has a unit and {bare.cell} has none. Give all the same unit, or none")
 
 
@@ -129,8 +131,8 @@ def _figure(cell: Cell) -> Figure:
     if isinstance(cell.value, Decimal):
         return Figure(cell, dict.fromkeys(".,", cell.value))
     if isinstance(cell.value, Numeral):
-        digits, _, unit = cell.value.replace("%", " %").partition(" ")
-        return Figure(cell, dict.fromkeys(".,", Decimal(digits)), unit.casefold().rstrip("."))
+        digits, percent, _ = cell.value.partition("%")
+        return Figure(cell, dict.fromkeys(".,", Decimal(digits)), percent or cell.value.unit.casefold())
     if isinstance(cell.value, Merged):  # it could be for each of the rows, or for all of them together
         raise Failed(f"{cell} is merged with the cell above. Give each row a number of its own")
     text = " ".join(cell.value.translate(_VARIANTS).split())
@@ -154,8 +156,12 @@ def _require_one_unit(figures: list[Figure]) -> None:
         return
     multiplies = _MULTIPLIER.fullmatch(first.unit.split()[-1])
     for figure in figures:
-        if figure.unit.rstrip("s") != first.unit.rstrip("s") and (figure.unit or multiplies):
+        if _one_spelling(figure.unit) != _one_spelling(first.unit) and (figure.unit or multiplies):
             raise Failed(f"{first.cell} and {figure.cell} are in different units. Use one throughout")
+
+
+def _one_spelling(unit: str) -> str:
+    return _SIGNS.get(unit) or unit.rstrip("s")
 
 
 def _value(figure: Figure, marks: set[str], remedy: str) -> Decimal:

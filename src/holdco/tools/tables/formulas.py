@@ -10,13 +10,16 @@ from holdco.tools.tables.cells import Grid, Uncalculated
 AsText = Callable[[Any], str]
 Read = Callable[[AsText, bool], dict[str, Grid]]  # with formulas in place of their values, or without
 
-_SAVED_VALUE = re.compile(rb"(?:</(?:\w+:)?f>|<(?:\w+:)?f [^<>]*/>)\s*(?:<(?:\w+:)?v>([^<]*))?")
+_FORMULA = re.compile(
+    rb'(t="str"[^<>]{0,99}>\s*)?<(?:\w+:)?f(?=[\s/>])[^<>]*>(?:[^<]*</(?:\w+:)?f>)?\s*(?:<(?:\w+:)?v>([^<]*))?'
+)
 _CALCULATES_ON_OPENING = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
 
 
 def with_uncalculated(archive: ZipFile, read: Read, as_text: AsText) -> dict[str, Grid]:
     parts = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
-    values = {value for name in parts for value in _SAVED_VALUE.findall(archive.read(name))}
+    found = (each for name in parts for each in _FORMULA.findall(archive.read(name)))
+    values = {value for gives_text, value in found if value or not gives_text}
     saved: dict[tuple[str, str], str] = {}
 
     def note(cell: Any) -> str:

@@ -8,8 +8,8 @@ from typing import Any
 from holdco.decoding import LARGEST_TABLE_BYTES
 from holdco.text import listed
 from holdco.tools.judging.documents import Document, Failed
-from holdco.tools.tables import delimited, workbooks
-from holdco.tools.tables.cells import TOTAL, Grid, Hints, Numeral, find_header, plain
+from holdco.tools.tables import delimited, headers, workbooks
+from holdco.tools.tables.cells import TOTAL, Grid, Hints, Merged, Numeral, plain
 from holdco.tools.tables.limits import (
     MOST_CELLS,
     MOST_MARKDOWN_CHARACTERS,
@@ -64,17 +64,27 @@ def data_rows(header: list[str], rows: Grid) -> Iterator[tuple[int, list[str]]]:
                 "Put double quotes around a cell with a separator (in Markdown, write \\|), "
                 "or name the column."
             )
-        if any(map(str.strip, cells)) and (plain(cells[0]) != first or _words(cells) != _words(header)):
-            yield number, cells
+        if not any(map(str.strip, cells)):
+            continue
+        if plain(cells[0]) == first:
+            if _words(cells) == _words(header):
+                continue
+            if first and not headers.has_digits(cells):
+                raise headers.another(number)
+        yield number, cells
 
 
-def above_totals(rows: Grid) -> Grid:
-    """Without a last row of totals, and a line set apart below it that dates the export."""
+def without_totals(rows: Grid) -> Grid:
+    """Nor with a last line, set apart, that dates the export."""
     if len(rows) > 1 and rows[-1][0] > rows[-2][0] + 1:
         note, *beside = _words(rows[-1][1]) or [""]
         rows = rows[:-1] if _EXPORTED.match(note) and re.search(r"\d{4}", note) and not beside else rows
-    label, *totals = (_words(rows[-1][1]) if rows else None) or [""]
-    return rows[:-1] if re.fullmatch(TOTAL, label) and re.search(r"\d", "".join(totals)) else rows
+    return [(number, cells) for number, cells in rows if not _is_total(cells)]
+
+
+def _is_total(cells: list[str]) -> bool:
+    own = [cell for cell in cells if cell.strip() and not isinstance(cell, Merged)]
+    return bool(own and re.fullmatch(TOTAL, plain(own[0]))) and headers.has_digits(own)
 
 
 def may_hold_markdown_table(file: Document) -> bool:
@@ -130,13 +140,14 @@ def _require_size(name: str, raw: bytes) -> None:
 
 
 def _one_of(name: str, sheets: dict[str, Grid], is_heading: Callable[[str], bool]) -> Grid:
-    found = {title: find_header(name, grid, is_heading) for title, grid in sheets.items() if grid}
+    found = {title: headers.likeliest(name, grid, is_heading) for title, grid in sheets.items() if grid}
     if not found:
         raise Failed(f"{name} is empty.")
     fitting = [title for title, ((known, _), _) in found.items() if known] or list(found)
     if len(fitting) > 1:
         raise Failed(f"{name} has several tables. Choose one with --sheet: {listed(fitting)}.")
-    return sheets[fitting[0]][found[fitting[0]][1] :]
+    grid = sheets[fitting[0]]
+    return grid[headers.place_of(name, grid, is_heading) :]
 
 
 def _json_grid(file: Document) -> Grid | None:

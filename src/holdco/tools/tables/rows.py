@@ -67,7 +67,7 @@ def rows_of(name: str, raw: bytes, columns: Sequence[Column], hints: Hints) -> l
     places = _places(top, header, known)
     rows = [
         Row(number, dict.fromkeys(each.name for each in columns), _cells(number, cells, header, places))
-        for number, cells in grids.data_rows(header, grids.above_totals(body))
+        for number, cells in grids.data_rows(header, grids.without_totals(body))
     ]
     given = {each: [row.cells[each.name] for row in rows if each.name in row.cells] for each in places}
     values = _values(given, {each for each, at in places.items() if "%" in header[at]}, hints)
@@ -87,6 +87,11 @@ def _places(top: int, header: list[str], known: dict[str, Column]) -> dict[Colum
             raise Failed(f"Row {top}: two columns give the {column.name}. Keep one.")
     others = {_key(each): each.strip() for each in header if each.strip() and _key(each) not in known}
     for column in (each for each in known.values() if each not in places):
+        if remarked := [key for key in others if known.get(re.split(r"[(\[,]", key)[0]) is column]:
+            raise Failed(
+                f"Row {top}: the heading {others[remarked[0]]!r} may name another unit. "
+                f"Rename it {column.name} if it holds just that, or else give it another name."
+            )
         if slips := get_close_matches(_key(column.name), list(others), n=1, cutoff=0.87):
             raise Failed(f"Row {top}: there is no column {others[slips[0]]!r}. Did you mean {column.name}?")
         if column.required:

@@ -7,7 +7,6 @@ from bisect import bisect
 from contextlib import closing
 from datetime import datetime, time
 from decimal import Decimal
-from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
@@ -16,13 +15,13 @@ from holdco.text import listed
 from holdco.tools.judging.documents import Failed
 from holdco.tools.tables import cells, limits
 from holdco.tools.tables.cells import Grid, Merged, Numeral
-from holdco.tools.tables.figures import CURRENCY_SIGN
 from holdco.tools.tables.formulas import AsText, with_uncalculated
+from holdco.tools.tables.headers import TITLE_ROWS
 from holdco.tools.tables.limits import require_at_most
+from holdco.tools.tables.number_formats import unit_of
 
 _ROW_END = re.compile(rb"</(?:\w+:)?row>")
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+)([0-9]+):[A-Z]+([0-9]+)""")
-_CURRENCY = re.compile(rf'\[\$([^\]-]+)|" ?([A-Z]{{3}}|р\.|руб\.?) ?"|(?<!\[)({CURRENCY_SIGN})')
 
 
 def is_workbook(raw: bytes) -> bool:
@@ -90,7 +89,7 @@ def _require_limits(name: str, archive: ZipFile) -> None:
             longest = max(row.count(b"<") - row.count(b"<row") for row in rows)
             require_at_most(name, longest, limits.MOST_TAGS_AT_ONCE, "XML tags in a row")
             filled = sum(b"v>" in row or b"is>" in row for row in rows)
-            require_at_most(name, filled - cells.TITLE_ROWS, limits.MOST_ROWS, "rows")
+            require_at_most(name, filled - TITLE_ROWS, limits.MOST_ROWS, "rows")
 
 
 def _rows(name: str, sheet: Any, as_text: AsText) -> Grid:
@@ -127,15 +126,11 @@ def plain(cell: Any) -> str:
             return value.date().isoformat() if value.time() == time() else value.isoformat()
         case int() | float() if not isinstance(value, bool):
             number = Decimal(f"{value:.15g}" if isinstance(value, float) else value)
-            if (unit := _unit_of(cell.number_format)) == "%":  # 0.45 is shown, and exported, as 45%
+            is_percentage, unit = unit_of(cell.number_format)
+            if is_percentage:  # 0.45 is shown, and exported, as 45%
                 return Numeral(f"{(number * 100).normalize():f}%")
-            return Numeral(f"{number:f} {unit}".strip())
+            numeral = Numeral(f"{number:f}")
+            if unit:
+                numeral.unit = unit
+            return numeral
     return normalize("NFC", str(value))
-
-
-@lru_cache(maxsize=256)
-def _unit_of(number_format: str) -> str:
-    if "%" in re.sub(r'"[^"]*"|\\.', "", number_format):
-        return "%"
-    found = _CURRENCY.search(re.sub(r"[_*].", "", number_format))  # `_€` is a blank as wide as the sign
-    return "".join(found.groups("")).strip() if found else ""
