@@ -32,7 +32,8 @@ def encoding_of(raw: bytes) -> str:
     from chardet import detect
 
     sample, candidates = (raw[:4096], _WIDE) if is_wide else _words_and_code_pages(raw)
-    guess = detect(sample, include_encodings=candidates)["encoding"] or "utf-8"
+    otherwise = None if is_wide else "cp1252"
+    guess = detect(sample, include_encodings=candidates, no_match_encoding=otherwise)["encoding"] or "utf-8"
     # Windows never saves KOI8-R, whose small letters lie where Windows-1251 has its capitals.
     return "Windows-1251" if guess == "KOI8-R" else guess
 
