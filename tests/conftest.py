@@ -4,6 +4,7 @@ import itertools
 import os
 import shutil
 import signal
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -24,6 +25,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)  # or children of a job
 os.environ["TZ"] = "UTC"
 os.environ["TERM"], os.environ["COLORTERM"] = "xterm-256color", "truecolor"
 os.environ["NO_PROXY"] = os.environ["no_proxy"] = "127.0.0.1,localhost"
+# The sample's scripts run `python3`, which may be a version manager's wrapper that takes a tenth of a second.
+os.environ["PATH"] = os.pathsep.join([str(Path(sys.base_prefix, "bin")), os.environ["PATH"]])
 # Thousands of workspaces are made and synced, which costs a disk more than all the rest. TMPDIR overrides it.
 with suppress(OSError):
     memory = os.statvfs("/dev/shm")
