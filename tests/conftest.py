@@ -43,8 +43,8 @@ def pytest_configure(config):
 
 
 def pytest_xdist_auto_num_workers():
-    """A test waits for the disk or a process for about half of its time."""
-    return min(2 * (os.cpu_count() or 1), 16)
+    """A test waits for the disk or a process for about a third of its time."""
+    return min(3 * (os.cpu_count() or 1) // 2, 16)
 
 
 def pytest_collection_finish():
