@@ -39,7 +39,11 @@ def signals(raw):
 
 @pytest.mark.parametrize(
     "form",
-    ['"$"#,##0.00', "[$$-409]#,##0.00", "#,##0.00\\ [$USD]", "[$-409]0.00", "#,##0.00\\ _€", "#,##0.00_₽"],
+    [
+        *('"$"#,##0.00', "#,##0.00\\ [$USD]", "[$-409]0.00", "#,##0.00\\ _€", "#,##0.00_₽", "[$-C09]0.00"),
+        *("[$$-409]#,##0.00", "[$$-en-US]0", "[$$]0", "[$$-300A]0", "[$$-1010409]0", "[$US$-1009]0"),
+        *("[$$-45C]0", "[$$-chr-Cher-US]0", "[$$-540A]0"),  # in Cherokee, and in Spanish
+    ],
 )
 def test_a_limit_that_is_shown_in_dollars_or_bare_is_read(form):
     assert tasks(book(["title", "limit"], ["A", 1.234], B2=form))[0].usd == 1.234
@@ -56,11 +60,25 @@ def test_a_limit_that_is_shown_in_dollars_or_bare_is_read(form):
         '0" EUR"',
         '_-"R$"\\ * 0.00_-',
         '0\\ "zł"',
+        "[$$-C09]#,##0.00",  # Australia
+        "[$$-1010c09]0",
+        "[$$-1409]0",  # New Zealand, which ends like the United States
+        "[$$-3C09]0",
+        "0\\ [$$-fr-CA]",
+        "_-[$$-80A]* #,##0.00_-",  # Mexico's peso
+        "[$$-en-SG,1]0",
     ],
 )
 def test_a_limit_that_is_shown_in_another_currency_is_refused(form):
     with pytest.raises(Refusal, match=r"Row 2, column limit \('2 .+'\) .* Convert it to dollars"):
         tasks(book(["title", "limit"], ["A", 2], B2=form))
+
+
+def test_the_dollars_of_two_countries_are_two_currencies():
+    rows = ["date", "sales"], [DAY, 2], [NEXT_DAY, 3]
+    assert [value for _, value, _ in signals(book(*rows, B2="[$$-C09]0", B3="[$$-C09]0.0"))] == [2, 3]
+    with pytest.raises(Refusal, match="different units"):
+        signals(book(*rows, B2="[$$-C09]0", B3="[$$-1009]0"))
 
 
 def test_a_signal_keeps_its_value_in_any_one_currency():
