@@ -308,6 +308,7 @@ def place_of(unit: str) -> tuple[str, tuple[str, ...]]:
     return direction_file(direction), tuple(key for team in teams for key in ("teams", team))
 
 
+@cache
 def built_in_roles() -> dict[str, Role]:
     return {name: Role(name, None, file) for name, file in _built_in("roles", RoleFile).items()}
 

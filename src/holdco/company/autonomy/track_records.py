@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from hashlib import sha256
 
 from holdco.company import cards, runs, tasks
@@ -44,7 +44,7 @@ def get(tx: Tx, post: Post) -> TrackRecord:
 
 
 def save(tx: Tx, post: Post, track: TrackRecord) -> None:
-    tx.run("INSERT OR REPLACE INTO track_records VALUES (?,?,?,?,?,?,?,?,?)", *post, *astuple(track))
+    tx.run("INSERT OR REPLACE INTO track_records VALUES (?,?,?,?,?,?,?,?,?)", *post, *vars(track).values())
 
 
 def earned(tx: Tx, post: Post) -> Level | None:
@@ -74,8 +74,8 @@ def restart_outdated(tx: Tx, now: Settings, paths: Collection[str]) -> None:
             )
             restart(tx, post, f"{what if present else 'its settings'} changed")
     is_shared = not all(path.startswith(("directions/", "temporary/")) for path in paths)
-    for direction in (HOLDING, *now.directions) if is_shared else {path.split("/")[1] for path in paths}:
-        _mark_changed_roles(tx, now, direction)
+    directions = (HOLDING, *now.directions) if is_shared else {path.split("/")[1] for path in paths}
+    _mark_changed_roles(tx, now, directions)
 
 
 def is_unchanged_since(tx: Tx, post: Post, run: int) -> bool:
@@ -87,15 +87,20 @@ def is_unchanged_since(tx: Tx, post: Post, run: int) -> bool:
     return _role_basis(kept, post.direction, post.role) == own.basis
 
 
-def _mark_changed_roles(tx: Tx, now: Settings, direction: str) -> None:
+def _mark_changed_roles(tx: Tx, now: Settings, directions: Collection[str]) -> None:
     """A role's row with no action holds its basis, and in `fresh` the last run before that changed."""
-    known: dict[str, str] = dict(
-        tx.rows("SELECT role, basis FROM track_records WHERE direction = ? AND action = ''", direction)
-    )
     last_run = tx.value("SELECT max(id) FROM runs") or 0
-    for role in now.roles(direction).keys() | known.keys():
-        if (basis := _role_basis(now, direction, role)) != known.get(role, ""):
-            save(tx, Post(direction, role, ""), TrackRecord(basis, fresh=last_run))
+    bases: dict[int, str] = {}  # by the identity of a role, since directions share most of theirs
+    for direction in directions:
+        known: dict[str, str] = dict(
+            tx.rows("SELECT role, basis FROM track_records WHERE direction = ? AND action = ''", direction)
+        )
+        roles = now.roles(direction)
+        for name in roles.keys() | known.keys():
+            if (role := id(roles.get(name))) not in bases:
+                bases[role] = _role_basis(now, direction, name)
+            if bases[role] != known.get(name, ""):
+                save(tx, Post(direction, name, ""), TrackRecord(bases[role], fresh=last_run))
 
 
 def _role_basis(now: Settings, direction: str, name: str, *more: object) -> str:
