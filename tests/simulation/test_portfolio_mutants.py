@@ -110,19 +110,22 @@ def the_lead_wakes_itself(patch):
     patch(watch, "_news", lambda *_: {watch.News.NOTE})
 
 
-def _week(seed, root):
-    return trials.simulate(scenarios.year(seed, 7, 5, is_seen_through=False), root, "").breaches
+def _breaches(seed, days, root):
+    return trials.simulate(scenarios.year(seed, days, 5, is_seen_through=False), root, "").breaches
 
 
 @cache
-def _unchanged_week(seed):
+def _unchanged_breaches(seed, days):
     with TemporaryDirectory() as folder:
-        return _week(seed, Path(folder).resolve())
+        return _breaches(seed, days, Path(folder).resolve())
 
 
 # Where the search is best begun, for those that few weeks bring out.
 FIRST_SEEDS = {closing_stops_nothing: 16, reopening_is_free: 11, old_figures_count: 2}
 FIRST_SEEDS |= {a_success_pays_again: 1, any_threshold_will_do: 1}
+# Two days bring out the others.
+DAYS = {reopening_is_free: 4, old_figures_count: 5}
+DAYS |= dict.fromkeys((a_success_pays_again, any_threshold_will_do, no_live_count, research_never_ends), 7)
 
 
 @pytest.mark.parametrize(
@@ -147,14 +150,14 @@ FIRST_SEEDS |= {a_success_pays_again: 1, any_threshold_will_do: 1}
     ],
 )
 def test_the_auditor_notices(mutate, check, monkeypatch, tmp_path):
-    """And finds nothing in the same week once the rule is back."""
+    """And finds nothing in the same days once the rule is back."""
     with monkeypatch.context() as patched:
         mutate(patched.setattr)
-        first = FIRST_SEEDS.get(mutate, 0)
+        first, days = FIRST_SEEDS.get(mutate, 0), DAYS.get(mutate, 2)
         seed = next(
             seed
             for seed in range(first, first + 60)
-            for breach in _week(seed, tmp_path / str(seed))
+            for breach in _breaches(seed, days, tmp_path / str(seed))
             if breach.check == check and "Traceback" not in breach.sentence
         )
-    assert not _unchanged_week(seed)
+    assert not _unchanged_breaches(seed, days)
