@@ -10,7 +10,8 @@ import json, socket, sys
 def note(event, arguments):
     reaches = event in ("socket.connect", "socket.sendto", "socket.sendmsg", "socket.bind")
     looks_up = event.startswith(("socket.getaddr", "socket.gethostby"))
-    if looks_up or reaches and arguments[0].family != socket.AF_UNIX:
+    # A message with no address goes where its socket connected, which was noted then.
+    if looks_up or reaches and arguments[0].family != socket.AF_UNIX and arguments[-1] is not None:
         print("NETWORK", event, arguments[-1], file=sys.__stderr__)
 sys.addaudithook(note)
 from holdco.cli.main import holdco

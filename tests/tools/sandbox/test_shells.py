@@ -49,7 +49,9 @@ async def test_the_founders_variables_are_absent(run, monkeypatch):
 async def test_home_and_the_temporary_folder_are_new_each_time(run):
     first = await run('mkdir ~/d && touch ~/d/a "$TMPDIR/b" && chmod 0 ~/d && printf %s ~')
     assert first.exit_code == 0
-    assert (await run('find ~ "$TMPDIR" -mindepth 1')).output == ""
+    found = (await run('find ~ "$TMPDIR" -mindepth 1 -maxdepth 1')).output.splitlines()
+    python = Path(sys.base_prefix)  # shown wherever it is installed, under /tmp too
+    assert [path for path in found if not python.is_relative_to(path)] == []
     await until(lambda: not Path(first.output).exists())
 
 
