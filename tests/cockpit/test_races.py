@@ -35,7 +35,7 @@ class Gate:
 
 def unpainted(screen):
     """Until this ends, whatever waits for the screen's next paint goes on waiting."""
-    return mock.patch.object(screen, "_invoke_and_clear_callbacks")
+    return mock.patch.object(screen, "_invoke_and_clear_callbacks", lambda: asyncio.sleep(0))
 
 
 async def test_a_screen_that_is_left_while_it_reads_goes_no_further(morning):
