@@ -5,9 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from holdco.tools.processes import identity
 from holdco.tools.sandbox import Command
-from holdco.tools.sandbox.reach import Reach
-from holdco.tools.sandbox.seatbelt import profile
+from holdco.tools.sandbox.reach import Reach, find_reach
+from holdco.tools.sandbox.seatbelt import Seatbelt, profile
+from tests.support.processes import until
 
 HOME = Path("/Users/founder")
 REACH = Reach((HOME, Path("/usr/local/holding")), HOME / "py/bin/python3", (HOME / "py/bin",))
@@ -67,3 +69,14 @@ def test_a_folder_above_a_hidden_path_cannot_be_moved(built, tmp_path):
 def test_no_rule_is_left_without_a_filter_when_there_is_nothing_to_name(tmp_path):
     text, _ = profile(Reach((), None, ()), Command("true", tmp_path), tmp_path)
     assert not re.search(r"\((allow|deny) file[\w* -]*\)", text)
+
+
+async def test_a_venv_outlasts_the_scratch_folder_of_the_command_that_made_it(tmp_path):
+    stand_in = tmp_path / "sandbox-exec"
+    stand_in.write_text('#!/bin/sh\nwhile [ "$1" != -- ]; do shift; done\nshift\nexec "$@"\n')
+    stand_in.chmod(0o700)
+    making = Command("python -m venv --without-pip .venv && printf %s ~", tmp_path)
+    made = await Seatbelt(str(stand_in), find_reach([])).run(making, identity)
+    assert made.exit_code == 0, made.output
+    await until(lambda: not Path(made.output).parent.exists())
+    assert (tmp_path / ".venv/bin/python").exists()

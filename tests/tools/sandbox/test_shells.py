@@ -55,6 +55,14 @@ async def test_home_and_the_temporary_folder_are_new_each_time(run):
     await until(lambda: not Path(first.output).exists())
 
 
+async def test_python_is_there_on_a_machine_without_that_name_and_its_venv_lasts(run, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path / "nothing"))
+    made = await run("python -m venv --without-pip .venv && printf %s ~")
+    assert made.exit_code == 0, made.output
+    await until(lambda: not Path(made.output).parent.exists())
+    assert (await run(".venv/bin/python -c 'import sys; print(sys.version)'")).output == f"{sys.version}\n"
+
+
 async def test_a_timeout_leaves_no_child(run):
     sleepers = Sleepers()
     finished = await run(f"{sleepers.command} & {sleepers.command}", seconds=0.3)

@@ -12,7 +12,15 @@ from holdco.tools.sandbox import relay as relay_program
 from holdco.tools.sandbox.launch import environment, launch, scratch, setups_home
 from holdco.tools.sandbox.port import Command
 from holdco.tools.sandbox.ports import sockets_to
-from holdco.tools.sandbox.reach import Reach, hidden_and_pinned, inside, outermost, real, toolchains
+from holdco.tools.sandbox.reach import (
+    PYTHON_ALIASES,
+    Reach,
+    hidden_and_pinned,
+    inside,
+    outermost,
+    real,
+    toolchains,
+)
 
 WORKTREE = Path("/workspace")
 _HOME = Path("/run/holdco/home")
@@ -117,8 +125,8 @@ class Bubblewrap:
             argv += ["--ro-bind-try", str(path), str(path)]
         for path in covered:
             argv += ["--remount-ro", str(path)]
-        for name, target in self.reach.aliases().items():
-            argv += ["--symlink", str(target), str(_ALIASES / name)]
+        for name in PYTHON_ALIASES if self.reach.python else ():
+            argv += ["--symlink", str(self.reach.python), str(_ALIASES / name)]
         return argv
 
 

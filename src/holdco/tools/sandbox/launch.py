@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shlex
 import shutil
 import sys
 import tempfile
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from holdco.tools.processes import Finished, Limits, Mask, run_process
 from holdco.tools.sandbox.port import Command
-from holdco.tools.sandbox.reach import real
+from holdco.tools.sandbox.reach import PYTHON_ALIASES, real
 
 # Models write bash, whatever they are told.
 SHELL = "/bin/bash" if Path("/bin/bash").exists() else "/bin/sh"
@@ -66,6 +67,13 @@ def home_in(command: Command, root: Path) -> Path:
         (root / "home" / place).parent.mkdir(parents=True, exist_ok=True)
         (root / "home" / place).symlink_to(installed)
     return root / "home"
+
+
+def write_aliases(folder: Path, python: Path | None) -> None:
+    """Scripts, not links: a virtual environment made through a link breaks when this folder is removed."""
+    for name in PYTHON_ALIASES if python else ():
+        (folder / name).write_text(f'#!/bin/sh\nexec {shlex.quote(str(python))} "$@"\n')
+        (folder / name).chmod(0o700)
 
 
 async def launch(

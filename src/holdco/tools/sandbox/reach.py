@@ -12,6 +12,7 @@ from holdco.tools.sandbox.port import Command
 
 # Not the whole prefix: conda keeps its tokens and its other environments there.
 _PYTHON_PARTS = ("bin", "lib", "lib64", "include", "share/zoneinfo", "share/terminfo", "Python", "Resources")
+PYTHON_ALIASES = ("python", "python3")  # Debian and macOS have no `python`
 
 
 @dataclass(frozen=True)
@@ -24,17 +25,19 @@ class Reach:
     def search_path(self, aliases: Path, system: str) -> str:
         return ":".join([str(aliases), str(self.python.parent), system]) if self.python else system
 
-    def aliases(self) -> dict[str, Path]:
-        return dict.fromkeys(("python", "python3"), self.python) if self.python else {}
+
+def founders_python() -> Path | None:
+    """The interpreter that runs holdco, outside its virtual environment."""
+    programs = real(Path(sys.base_prefix)) / "bin"
+    names = (f"python{sys.version_info.major}.{sys.version_info.minor}", "python3")
+    return next((programs / name for name in names if (programs / name).exists()), None)
 
 
 def find_reach(private: Sequence[Path]) -> Reach:
     homes = _homes()
     workspaces = [real(path) for path in private]
     closed = tuple(sorted({*homes, *workspaces}))
-    prefix = real(Path(sys.base_prefix))
-    names = (f"python{sys.version_info.major}.{sys.version_info.minor}", "python3")
-    python = next((prefix / "bin" / name for name in names if (prefix / "bin" / name).exists()), None)
+    prefix, python = real(Path(sys.base_prefix)), founders_python()
     shared = [*closed, *(real(home / ".local") for home in homes)]
 
     def may_show(path: Path) -> bool:

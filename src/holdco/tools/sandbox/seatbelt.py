@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from holdco.tools.processes import Finished, Mask
-from holdco.tools.sandbox.launch import environment, home_in, launch, scratch, setups_home
+from holdco.tools.sandbox.launch import environment, home_in, launch, scratch, setups_home, write_aliases
 from holdco.tools.sandbox.port import Command
 from holdco.tools.sandbox.reach import Reach, hidden_and_pinned, real, toolchains
 
@@ -69,8 +69,7 @@ class Seatbelt:
         self, command: Command, mask: Mask, on_output: Callable[[str], None] | None = None
     ) -> Finished:
         async with scratch("home", "tmp", "bin") as root:
-            for name, target in self.reach.aliases().items():
-                (root / "bin" / name).symlink_to(target)
+            write_aliases(root / "bin", self.reach.python)
             search_path = self.reach.search_path(root / "bin", _SEARCH_PATH)
             env = environment(
                 command, real(command.folder), search_path, home_in(command, root), root / "tmp"

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import ClassVar
 
 from holdco.tools.processes import Finished, Mask
-from holdco.tools.sandbox.launch import environment, home_in, launch, scratch
+from holdco.tools.sandbox.launch import environment, home_in, launch, scratch, write_aliases
 from holdco.tools.sandbox.port import Command
+from holdco.tools.sandbox.reach import founders_python
 
 
 class Unconfined:
@@ -17,12 +18,8 @@ class Unconfined:
     async def run(
         self, command: Command, mask: Mask, on_output: Callable[[str], None] | None = None
     ) -> Finished:
-        async with scratch("home", "tmp") as root:
-            env = environment(
-                command,
-                command.folder,
-                os.environ.get("PATH", os.defpath),
-                home_in(command, root),
-                root / "tmp",
-            )
+        async with scratch("home", "tmp", "bin") as root:
+            write_aliases(root / "bin", founders_python())
+            search_path = f"{os.environ.get('PATH', os.defpath)}:{root / 'bin'}"
+            env = environment(command, command.folder, search_path, home_in(command, root), root / "tmp")
             return await launch([], env, command, mask, on_output)
